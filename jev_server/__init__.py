@@ -1,0 +1,3 @@
+"""A supervisor of coding agents."""
+
+__version__ = "0.1.0"

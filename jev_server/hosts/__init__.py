@@ -1,0 +1,1 @@
+"""Agent hosts: hook dialects, transcripts and installation."""

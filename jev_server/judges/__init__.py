@@ -1,0 +1,1 @@
+"""Judges that live outside the process."""

@@ -1,0 +1,78 @@
+"""Things that run code, and how they came out."""
+
+from typing import Literal
+
+from attrs import frozen
+
+CheckKind = Literal["test", "build", "lint", "types", "script"]
+Outcome = Literal["passed", "failed", "inconclusive"]
+
+
+@frozen
+class Check:
+    """What a command exercises, however it is spelled. Equal checks are the same check."""
+
+    kind: CheckKind
+    runner: str
+    """`pytest`, `go test`, `make test`, `npm run lint`; for a script, its interpreter or program."""
+    cwd: str
+    targets: tuple[str, ...] = ()
+    """The files, folders, packages or test ids that it is limited to. For a script, its absolute path first."""
+    filters: tuple[str, ...] = ()
+    """Patterns that select some tests: `-k`, `-run`, `--lf`."""
+    excludes: tuple[str, ...] = ()
+    """What it leaves out: `--deselect`, `--ignore`, `-skip`, `-k "not x"`."""
+    variant: tuple[str, ...] = ()
+    """Arguments that make it another suite, not a part of one: build tags, features, a config file."""
+
+    @property
+    def whole(self) -> bool:
+        return not (self.targets or self.filters or self.excludes)
+
+
+@frozen
+class Summary:
+    """What a program's output says of itself."""
+
+    outcome: Literal["passed", "failed", "empty"] | None = None
+    """From a runner's own closing lines. `empty`: it found no tests. None: there are no such lines."""
+    passed: int | None = None
+    failed: int | None = None
+    """Errors included."""
+    skipped: int | None = None
+    """Deselected and ignored tests included."""
+    failing: tuple[str, ...] = ()
+    skipping: tuple[str, ...] = ()
+    started: bool = False
+    """A known runner began to report, so a missing summary means that it ended early."""
+    error: str | None = None
+    """A line that shows a crash or failure, whoever printed it: a traceback's last line, a compiler error."""
+    missing: str | None = None
+    """The program, runner module, script or make target that was not found."""
+
+
+@frozen
+class Run:
+    """One verification."""
+
+    check: Check
+    command: str
+    outcome: Outcome
+    started: int
+    """The session's `clock` when it started, which fixes the content that it speaks for."""
+    passed: int | None = None
+    failed: int | None = None
+    skipped: int | None = None
+    failing: tuple[str, ...] = ()
+    skipping: tuple[str, ...] = ()
+    error: str | None = None
+    baseline: bool = False
+    """It ran without the agent's change."""
+    detached: bool = False
+    """It ran on content that its own command line made and then took back."""
+
+
+@frozen
+class DeclaredCheck:
+    command: str
+    source: Literal["user", "goal", "plan", "jev.toml"]

@@ -1,0 +1,30 @@
+"""Paths as text: absolute, normalised, with forward slashes on every platform."""
+
+import posixpath
+
+
+def resolve(cwd: str, path: str) -> str:
+    if _has_drive(path) or _has_drive(cwd):
+        path = path.replace("\\", "/")
+    if _has_drive(path):
+        return path[0].upper() + ":" + posixpath.normpath("/" + path[2:].lstrip("/"))
+    joined = posixpath.normpath(posixpath.join(cwd, path))
+    return joined[1:] if joined.startswith("//") else joined
+
+
+def inside(path: str, folder: str) -> bool:
+    """A folder is inside itself."""
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def relative(path: str, folder: str) -> str:
+    """The short form of a path inside `folder`; any other stays as it is."""
+    return (path[len(folder.rstrip("/")) + 1 :] or ".") if inside(path, folder) else path
+
+
+def is_absolute(path: str) -> bool:
+    return path.startswith(("/", "\\\\")) or _has_drive(path)
+
+
+def _has_drive(path: str) -> bool:
+    return path[1:3] in (":/", ":\\") and path[0].isalpha()

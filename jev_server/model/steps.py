@@ -1,0 +1,62 @@
+"""A command line, read: the steps that it runs and what they do to files."""
+
+from typing import Literal
+
+from attrs import frozen
+
+UNKNOWN = "\ufffd"
+"""Stands in a word for the part that only the shell can know, such as `$(...)` or an unset variable."""
+
+EffectKind = Literal[
+    "write",  # The whole content is replaced; by `text`, where the line shows it.
+    "append",
+    "edit",  # Changed in place: sed -i, patch, git apply.
+    "format",  # Rewritten by a formatter, which keeps behaviour.
+    "delete",
+    "copy",  # From `source`.
+    "move",  # From `source`, which is gone afterwards.
+    "create",  # A folder or an empty file, unless it exists: mkdir, touch, git clone.
+    "restore",  # Put back to what git holds: checkout --, restore, reset --hard.
+    "stash",
+    "unstash",
+    "checkout",  # Git brings in other content: switch, merge, pull, rebase.
+]
+
+
+@frozen
+class Effect:
+    kind: EffectKind
+    path: str
+    """Absolute and normalised. It may be a folder, or hold a glob or `UNKNOWN`."""
+    source: str | None = None
+    text: str | None = None
+    recursive: bool = False
+
+
+@frozen
+class Command:
+    """One program that the line runs, with wrappers such as `env`, `timeout` and `uv run` taken off."""
+
+    program: str
+    """The bare name, in lower case and without folder, `.exe` or version: `python` for `.venv/bin/python3.11`."""
+    argv: tuple[str, ...]
+    """The words after quote removal, the program as written first."""
+    text: str
+    """How to run it again: its source with wrappers and assignments, without redirects."""
+    cwd: str
+    effects: tuple[Effect, ...] = ()
+    stdin: str | None = None
+    """Text that it is fed, where the line shows it: a heredoc, a here-string, a piped `echo`."""
+    inert: bool = False
+    """It is known to run none of the project's code, and to change no file beyond `effects`."""
+    runs_if: Literal["always", "success", "failure", "maybe"] = "always"
+    """What it takes of the commands before it: `;`, `&&`, `||`, or a branch or loop."""
+    masked: bool = False
+    """The line can exit 0 although this command failed."""
+    piped: bool = False
+    """Its output goes through a filter, which may drop some of it."""
+    redirected: bool = False
+    """Its output goes to a file or a substitution."""
+    background: bool = False
+    elsewhere: bool = False
+    """It runs in a container or on another host, so its paths are not this machine's."""

@@ -1,0 +1,113 @@
+"""Everything outside a session that a decision may depend on. The supervisor hands it to the core."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple, Protocol
+
+from attrs import frozen
+
+from jev_server.model.judging import Ruling
+from jev_server.model.wire import JudgeOptions, Policy, Signals
+
+ABSENT = "-"
+"""The version of a file that does not exist."""
+
+
+@frozen
+class Settings:
+    policy: Policy = "balanced"
+    max_supplement_rounds: int = 3
+    no_progress_rounds: int = 3
+    evidence_chars: int = 24_000
+    judge: JudgeOptions = JudgeOptions()
+    allow: tuple[str, ...] = ()
+    """Commands with the user's standing consent."""
+    signals: Signals = Signals()
+
+
+@frozen
+class Places:
+    home: str = "/home/user"
+    temporary: tuple[str, ...] = (
+        "/tmp",
+        "/var/tmp",
+        "/private/tmp",
+        "/var/folders",
+        "/private/var/folders",
+        "/dev/shm",
+    )
+    own: tuple[str, ...] = ()
+    """The supervisor's settings and state folders."""
+
+
+@frozen
+class Project:
+    """What a workspace's own files say."""
+
+    root: str
+    checks: tuple[str, ...] = ()
+    strict: bool = False
+    test_command: str | None = None
+    problem: str | None = None
+    """What is wrong with `jev.toml`."""
+
+
+class Difference(NamedTuple):
+    path: str
+    before: str
+    after: str
+    changed_ns: int
+    """When the file last changed; 0 if it is gone."""
+    committed: bool = False
+    """Git holds this content."""
+
+
+class Scan(NamedTuple):
+    mark: str
+    """Names what an unlisted file holds, such as git's HEAD. The next scan needs it."""
+    differences: Sequence[Difference]
+
+
+class Unsaved(NamedTuple):
+    path: str
+    """An ignored folder is listed once, with a closing slash."""
+    state: Literal["modified", "untracked", "ignored"]
+
+
+class SlowRead(Exception):
+    """A `Files` method would block. The supervisor runs the step again off its loop, so read before recording."""
+
+
+class Files(Protocol):
+    """A read-only view of a live workspace. Paths are absolute."""
+
+    def project(self) -> Project: ...
+
+    def scan(self, mark: str | None, known: Mapping[str, str]) -> Scan | None:
+        """Each file whose version is not the known one, or that left `mark`. None if the workspace is unreadable."""
+
+    def unsaved(self, path: str) -> Sequence[Unsaved] | None:
+        """The files at or under `path` that git could not bring back. None where git does not keep `path`."""
+
+    def git(self, cwd: str, *arguments: str) -> str | None:
+        """The output of a read-only git command, or None if it fails."""
+
+    def kind(self, path: str) -> Literal["file", "folder", "link"] | None: ...
+
+    def real(self, path: str) -> str:
+        """With symbolic links followed."""
+
+    def glob(self, pattern: str) -> Sequence[str]: ...
+
+    def read(self, path: str) -> str | None:
+        """The text of a file of modest size."""
+
+
+@frozen
+class World:
+    settings: Settings = Settings()
+    places: Places = Places()
+    files: Files | None = None
+    """None in an `events` workspace."""
+    now_ns: int = 0
+    ruling: Ruling | None = None
+    """How the question that this event raised has ended."""

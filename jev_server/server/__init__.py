@@ -1,0 +1,1 @@
+"""JSON-RPC: framing, the pygls server and what it tells editors."""

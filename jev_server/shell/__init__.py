@@ -1,0 +1,1 @@
+"""A command line as ordered steps with their effects."""

@@ -1,0 +1,1 @@
+"""Decisions: the step function, the stop, the gate and goals."""
