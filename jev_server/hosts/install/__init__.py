@@ -1,0 +1,1 @@
+"""Wiring a host to the supervisor, and taking the wiring out again."""
