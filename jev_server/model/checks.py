@@ -24,6 +24,8 @@ class Check:
     """What it leaves out: `--deselect`, `--ignore`, `-skip`, `-k "not x"`."""
     variant: tuple[str, ...] = ()
     """Arguments that make it another suite, not a part of one: build tags, features, a config file."""
+    shallow: bool = False
+    """It leaves out the folders below its targets, as `go test` does without `/...`."""
 
     @property
     def whole(self) -> bool:
@@ -49,6 +51,8 @@ class Summary:
     """A line that shows a crash or failure, whoever printed it: a traceback's last line, a compiler error."""
     missing: str | None = None
     """The program, runner module, script or make target that was not found."""
+    kind: CheckKind | None = None
+    """Whose closing lines gave `outcome`. A test runner's outrank a linter's or a compiler's."""
 
 
 @frozen

@@ -1,0 +1,116 @@
+"""A runner's arguments, sorted by what they do to the set of things that it checks."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Literal
+
+from attrs import frozen
+
+from jev_server.model.checks import Check, CheckKind
+from jev_server.model.paths import resolve
+
+Roles = defaultdict[str, list[str]]
+
+IDLE = "--help -h --version --dry-run"
+TEST_FOLDERS = ("tests", "test", "spec", "__tests__")
+
+
+@frozen
+class Runner:
+    """Options are listed with spaces between them. One that ends in `=` takes a value."""
+
+    name: str
+    kind: CheckKind = "test"
+    words: Literal["paths", "modules", "packages", "filters", "ignored"] = "paths"
+    """What its plain arguments are. `packages` are Go's: a folder alone, or with `/...` all below it."""
+    plain: str = ""
+    """Options that change nothing about what is checked. Only those with a value need listing."""
+    targets: str = ""
+    filters: str = ""
+    excludes: str = ""
+    variant: str = ""
+    folder: str = ""
+    """Options that name the folder to run in."""
+    idle: str = ""
+    """With one of these it checks nothing."""
+    builds: str = ""
+    """With one of these it only compiles."""
+    needs: str = ""
+    """Without one of these it checks nothing, as with a formatter's `--check`."""
+
+    @cached_property
+    def options(self) -> dict[str, tuple[str, bool]]:
+        """Each option's role, and whether it takes a value."""
+        roles = ("idle", "plain", "targets", "filters", "excludes", "variant", "folder", "builds", "needs")
+        rows = [("idle", IDLE), *((role, getattr(self, role)) for role in roles)]
+        return {option.rstrip("="): (role, option.endswith("=")) for role, row in rows for option in row.split()}
+
+
+def sort_arguments(runner: Runner, arguments: Sequence[str]) -> Roles:
+    """Plain arguments come under `words`, and options that the runner does not list under `unknown`."""
+    roles: Roles = defaultdict(list)
+    remaining = iter(arguments)
+    for argument in remaining:
+        if not argument.startswith("-"):
+            roles["words"].append(argument)
+            continue
+        name, equals, value = argument.partition("=")
+        if name not in runner.options and runner.options.get(argument[:2], ("", False))[1]:
+            name, equals, value = argument[:2], "=", argument[2:]
+        role, takes_value = runner.options.get(name, ("unknown", False))
+        if takes_value and not equals:
+            value = next(remaining, "")
+        if role == "filters" and _only_leaves_out(value):
+            role = "excludes"
+        if role == "variant" or not takes_value:
+            value = f"{name}={value}" if value else name
+        roles[role].append(value)
+    return roles
+
+
+def read_check(runner: Runner, arguments: Sequence[str], cwd: str) -> Check | None:
+    roles = sort_arguments(runner, arguments)
+    if roles["idle"] or (runner.needs and not roles["needs"]):
+        return None
+    for folder in roles["folder"]:
+        cwd = resolve(cwd, folder)
+    # A bare number or truth value belongs to an option that the table does not know.
+    words = [word for word in roles["words"] if word and not word.isdigit() and word not in ("true", "false")]
+    if runner.words == "filters":
+        roles["filters"] += words
+    if runner.words in ("filters", "ignored"):
+        words = []
+    kind = "build" if roles["builds"] else runner.kind
+    targets = {_target(runner, word, cwd) for word in words} | set(roles["targets"])
+    if cwd in targets or (kind == "test" and any(resolve(cwd, folder) in targets for folder in TEST_FOLDERS)):
+        targets = set()
+    return Check(
+        kind,
+        runner.name,
+        cwd,
+        tuple(sorted(targets)),
+        tuple(sorted(set(roles["filters"]))),
+        tuple(sorted(set(roles["excludes"]))),
+        tuple(sorted(set(roles["variant"]))),
+        shallow=runner.words == "packages" and not any(word.endswith("...") for word in words),
+    )
+
+
+def _target(runner: Runner, word: str, cwd: str) -> str:
+    if runner.words == "packages":
+        return resolve(cwd, word.removesuffix("...")) if word.startswith((".", "/")) else word
+    if runner.words == "modules" and "/" not in word and not word.endswith(".py") and word not in (".", *TEST_FOLDERS):
+        return word
+    path, separator, test = word.partition("::")
+    folder, name = posixpath.split(path)
+    if name in ("*", "test_*.py", "*.py"):
+        path = folder
+    return resolve(cwd, path) + separator + test
+
+
+def _only_leaves_out(expression: str) -> bool:
+    return " or " not in expression.partition("(")[0] and all(
+        term.strip().startswith(("not ", "not(", "!")) for term in expression.split(" and ")
+    )

@@ -1,0 +1,216 @@
+"""The lines by which runners report, one row a line.
+
+A row's pattern is tried only on lines that hold its `mark`, which is far quicker to look for.
+Groups: `tally` holds counts with their words, in either order; `passed`, `failed`, `skipped` and `total` hold one
+number each; `name` holds a test's name or a missing program's.
+"""
+
+from typing import Literal
+
+from attrs import frozen
+
+from jev_server.model.checks import CheckKind
+from jev_server.model.text import Pattern
+
+Meaning = Literal[
+    "counts",  # A closing line whose numbers give the outcome.
+    "passed",
+    "failed",
+    "empty",
+    "ran",  # Numbers that belong to the closing line after it.
+    "more",  # Numbers that belong to the closing line before it.
+    "started",
+    "passing",
+    "failing",
+    "skipping",
+    "error",
+    "missing",
+]
+
+
+@frozen
+class Line:
+    mark: str
+    meaning: Meaning
+    pattern: Pattern
+    kind: CheckKind
+
+
+def _rows(kind: CheckKind, *rows: tuple[str, Meaning, str]) -> list[Line]:
+    return [Line(mark, meaning, Pattern(source, 0), kind) for mark, meaning, source in rows]
+
+
+PYTEST_WORDS = r"(?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?|rerun|subtests \w+)"
+PYTEST_END = rf"=* ?(?P<tally>\d+ {PYTEST_WORDS}(?:, \d+ {PYTEST_WORDS})*) in [\d.]+ ?s"
+TIMING = r"(?: \([\d.]+ ?m?s\)| \[[\d.]+ ?m?s\]| \d+ ?ms)?$"
+RUNNER_MODULES = "pytest|nose2?|tox|nox|mypy|ruff|flake8|pylint|black|coverage|pyright|build|pyflakes"
+
+TESTS = _rows(
+    "test",
+    # pytest
+    (" in ", "counts", PYTEST_END),
+    ("no tests ran", "empty", r"=* ?no tests ran"),
+    ("test session starts", "started", r"=+ test session starts"),
+    ("%]", "started", r"(?:\S+ )?[.FEsxX]+ +\[ *\d+%\]"),
+    ("FAILED", "failing", r"(?:\[gw\d+\] \[ *\d+%\] )?FAILED (?P<name>[^\s:]+::[^\s\[]+(?:\[.*?\](?= |$))?)"),
+    ("ERROR", "failing", r"(?:\[gw\d+\] \[ *\d+%\] )?ERROR (?P<name>[^\s:]+\.py(?:::[^\s\[]+(?:\[.*?\])?)?)(?: - |$)"),
+    (" FAILED", "failing", r"(?P<name>[^\s:]+::[^\s\[]+(?:\[.*\])?) FAILED"),
+    (" SKIPPED", "skipping", r"(?P<name>[^\s:]+::[^\s\[]+(?:\[.*\])?) SKIPPED"),
+    (" XFAIL", "skipping", r"(?P<name>[^\s:]+::[^\s\[]+(?:\[.*\])?) XFAIL"),
+    ("ERROR", "missing", r"ERROR: (?:file or directory )?not found: (?P<name>\S+)"),
+    # unittest and Django
+    ("Ran ", "ran", r"Ran (?P<total>\d+) tests? in [\d.]+s"),
+    ("\nOK", "passed", r"OK(?: \((?P<tally>(?:skipped|expected failures)=.*)\))?$"),
+    ("FAILED", "failed", r"FAILED \((?P<tally>(?:failures|errors|skipped|expected|unexpected)[ =].*)\)$"),
+    ("NO TESTS RAN", "empty", r"NO TESTS RAN"),
+    ("FAIL", "failing", r"FAIL: (?P<name>\w+ \([\w.]+\))"),
+    ("ERROR", "failing", r"ERROR: (?P<name>\w+ \([\w.]+\))"),
+    ("... skipped", "skipping", r"(?P<name>\w+ \([\w.]+\)) \.\.\. skipped"),
+    ("Testing against Django", "started", r"Testing against Django"),
+    # SymPy's bin/test, and doctest
+    ("tests finished", "counts", r"=* ?tests finished: (?P<tally>.*)"),
+    ("test process starts", "started", r"=+ test process starts"),
+    (".py:test_", "failing", r"_* ?(?P<name>[^\s_]\S*\.py:test_\w+) ?_*$"),
+    ("***Test Failed***", "failed", r"\*\*\*Test Failed\*\*\* (?P<failed>\d+)"),
+    # Jest, Vitest, Mocha, Playwright, Jasmine, Bun, Node and TAP
+    ("Tests:", "counts", r"Tests: +(?P<tally>\d+ [a-z]+.*)"),
+    ("Test Suites:", "failed", r"Test Suites: \d+ failed"),
+    ("No test", "empty", r"(?:Error: )?No test(?:s| files) (?:were )?(?:found|executed)"),
+    ("●", "failing", r"● (?!Console$|Validation|Deprecation)(?P<name>.+ › .+|Test suite failed to run)"),
+    ("✕", "failing", rf"✕ (?P<name>.+?){TIMING}"),
+    ("○", "skipping", r"○ skipped (?P<name>.+)"),
+    ("Tests  ", "counts", r"Tests  (?P<tally>\d+ [a-z]+.*) \(\d+\)$"),
+    ("Test Files ", "failed", r"Test Files +\d+ failed"),
+    ("FAIL", "failing", r"FAIL  (?P<name>\S+ > .+)"),
+    (" RUN  v", "started", r"RUN  v\d"),
+    (" passing", "counts", r"(?P<passed>\d+) passing \(\d+\w+\)"),
+    (" failing", "more", r"(?P<failed>\d+) failing$"),
+    (" pending", "more", r"(?P<skipped>\d+) pending$"),
+    (" passed (", "counts", r"(?P<passed>\d+) passed \([\d.]+m?s?\)$"),
+    (" specs, ", "counts", r"(?P<total>\d+) specs, (?P<tally>\d+ failures?.*)"),
+    (" pass\n", "counts", r"(?P<passed>\d+) pass$"),
+    (" fail\n", "more", r"(?P<failed>\d+) fail$"),
+    ("(fail) ", "failing", rf"\(fail\) (?P<name>.+?){TIMING}"),
+    (" pass ", "counts", r"[#ℹ] pass +(?P<passed>\d+)$"),
+    (" fail ", "more", r"[#ℹ] fail +(?P<failed>\d+)$"),
+    (" cancelled ", "more", r"[#ℹ] cancelled (?P<failed>\d+)$"),
+    (" skipped ", "more", r"[#ℹ] skipped (?P<skipped>\d+)$"),
+    ("not ok ", "failing", r"not ok \d+ (?:- )?(?P<name>[^#]+)$"),
+    ("# SKIP", "skipping", r"ok \d+ (?:- )?(?P<name>[^#]+) # SKIP"),
+    ("✖", "failing", r"✖ (?P<name>.+) \([\d.]+ms\)$"),
+    ("TAP version", "started", r"TAP version \d"),
+    # Go
+    ("ok  ", "empty", r"ok\s+\S+\s+\S+ .*\[no tests to run\]"),
+    ("ok  ", "passed", r"ok\s+\S+\s+(?:[\d.]+s|\(cached\))(?!.*\[no tests to run\])"),
+    ("[no test files]", "empty", r"\?\s+\S+\s+\[no test files\]"),
+    ("FAIL", "failed", r"FAIL\s+\S+\s+(?:[\d.]+s$|\[(?:build|setup) failed\])"),
+    ("--- ", "passing", r"--- PASS: (?P<name>\S+)"),
+    ("FAIL", "failing", r"--- FAIL: (?P<name>\S+)"),
+    ("--- SKIP", "skipping", r"--- SKIP: (?P<name>\S+)"),
+    ("=== RUN", "started", r"=== RUN "),
+    # Rust
+    ("test result: ", "counts", r"test result: \w+\. (?P<tally>\d+ passed.*)"),
+    (" FAILED", "failing", r"test (?P<name>.+) \.\.\. FAILED"),
+    ("... ignored", "skipping", r"test (?P<name>.+) \.\.\. ignored"),
+    ("running ", "started", r"running \d+ tests?$"),
+    (" run: ", "counts", r"Summary \[.*\] [\d/]+ tests? run: (?P<tally>.*)"),
+    # Java and .NET
+    ("Tests run: ", "counts", r"(?:\[\w+\] )?Tests run: (?P<total>\d+), +(?P<tally>Failures: [\w ,:]+)$"),
+    ("<<< ", "failing", r"(?:\[ERROR\] )?(?P<name>[\w.$]+(?:\([\w., ]*\))?(?:\[\d+\])?) +(?:-- )?Time elapsed"),
+    ("T E S T S", "started", r"(?:\[INFO\] +)?T E S T S"),
+    ("No tests to run", "empty", r"(?:\[INFO\] )?No tests to run"),
+    (" completed, ", "counts", r"(?P<total>\d+) tests? completed, (?P<tally>.*)"),
+    (" FAILED", "failing", r"(?P<name>\w\S* > .+) FAILED$"),
+    ("! ", "counts", r"(?:Passed|Failed|Skipped)! +- (?P<tally>Failed: .*?), Duration"),
+    ("Test summary: ", "counts", r"Test summary: (?P<tally>total: .*?)[,;] duration"),
+    ("Failed ", "failing", r"Failed (?P<name>\S.*) \[[<\d][\d ms]*\]$"),
+    ("No test", "empty", r"No test (?:is available|matches)"),
+    # Ruby, PHP, Elixir
+    (" example", "counts", r"(?P<total>\d+) examples?, (?P<tally>\d+ failures?.*)"),
+    ("rspec ", "failing", r"rspec \S+ # (?P<name>.+)"),
+    (" assertions, ", "counts", r"(?P<total>\d+) (?:runs|tests), \d+ assertions, (?P<tally>.*)"),
+    ("OK (", "counts", r"OK \((?P<total>\d+) tests?\b"),
+    ("Tests:", "counts", r"Tests: (?P<total>\d+), (?P<tally>Assertions: .*)"),
+    (") ", "failing", r"\d+\) (?P<name>[\w\\]+Test::\w+|test .+ \([\w.]+Test\)$)"),
+    (" failure", "counts", r"(?:\d+ doctests?, )?(?P<total>\d+) tests?, (?P<tally>\d+ failures?.*)"),
+    # C++, Swift, Dart
+    ("% tests passed", "counts", r"\d+% tests passed(?:, (?P<failed>\d+) tests? failed)? out of (?P<total>\d+)"),
+    (" - ", "failing", r"\d+ - (?P<name>\S+) \((?:Failed|SEGFAULT|Timeout|Subprocess aborted|Not Run)\)"),
+    ("[  PASSED  ]", "counts", r"\[  PASSED  \] (?P<passed>\d+) tests?"),
+    ("FAILED", "more", r"\[  FAILED  \] (?P<failed>\d+) tests?, listed"),
+    ("FAILED", "failing", r"\[  FAILED  \] (?P<name>[\w/]+\.[\w/]+)"),
+    ("All tests passed", "counts", r"All tests passed \(\d+ assertions? in (?P<total>\d+) test"),
+    ("test cases: ", "counts", r"(?:\[doctest\] )?test cases: +\d+ \| (?P<tally>.*)"),
+    ("Test Suite '", "passed", r"Test Suite '(?:All|Selected) tests' passed"),
+    ("Test Suite '", "failed", r"Test Suite '(?:All|Selected) tests' failed"),
+    ("Test Case '", "passing", r"Test Case '(?P<name>.+)' passed"),
+    ("Test Case '", "failing", r"Test Case '(?P<name>.+)' failed"),
+    ("All tests passed", "counts", r"[\d:]+ \+(?P<passed>\d+)(?: ~(?P<skipped>\d+))?: All tests passed"),
+    ("Some tests failed", "counts", r"[\d:]+ \+(?P<passed>\d+)(?: ~\d+)? -(?P<failed>\d+): Some tests failed"),
+)
+LINTS = _rows(
+    "lint",
+    ("All checks passed", "passed", r"All checks passed!$"),
+    ("Found ", "failed", r"Found [1-9]\d* errors?(?:\.| \(\d+ fixed, [1-9]\d* remaining\)\.)$"),
+    ("✖", "failed", r"✖ \d+ problems? \([1-9]"),
+    ("✖", "passed", r"✖ \d+ problems? \(0 errors"),
+    (" inspected, ", "passed", r"\d+ files? inspected, no offenses"),
+    (" inspected, ", "failed", r"\d+ files? inspected, \d+ offenses? detected(?!.* corrected)"),
+    ("0 issues.", "passed", r"0 issues\.$"),
+)
+TYPES = _rows(
+    "types",
+    ("Success: ", "passed", r"Success: no issues found"),
+    ("Found ", "failed", r"Found [1-9]\d* errors? in "),
+    (" information", "passed", r"0 errors, \d+ warnings?, \d+ information"),
+    (" information", "failed", r"[1-9]\d* errors?, \d+ warnings?, \d+ information"),
+    ("error TS", "failed", r".*error TS\d+: "),
+)
+BUILDS = _rows(
+    "build",
+    ("BUILD ", "passed", r"(?:\[INFO\] |\*\* )?BUILD SUCCE"),
+    ("BUILD ", "failed", r"(?:\[\w+\] |\*\* )?BUILD FAIL"),
+    ("Build ", "passed", r"Build (?:succeeded|complete!)"),
+    ("Build ", "failed", r"Build FAILED"),
+    ("Finished ", "passed", r"Finished .* target\(s\) in "),
+    ("error", "failed", r"error: could not compile"),
+    ("built in ", "passed", r"✓ built in "),
+    ("ompiled successfully", "passed", r"(?:✓ |webpack \S+ )?[Cc]ompiled successfully"),
+    ("Failed ", "failed", r"Failed to compile"),
+)
+TROUBLE = _rows(
+    "script",
+    ("not found", "missing", r"(?:\S+: )(?:line \d+: |\d+: )?(?P<name>[^\s:]+): (?:command )?not found$"),
+    ("not found", "missing", r"(?:\S+ )?command not found: (?P<name>\S+)"),
+    ("not found", "missing", r"(?P<name>[^\s:]+): command not found$"),
+    ("not found", "missing", r"(?:error|ERR_PNPM\w+) +Command \"(?P<name>[^\"]+)\" not found"),
+    ("is not recognized", "missing", r"'(?P<name>[^']+)' is not recognized as"),
+    ("No module named", "missing", rf"\S+: No module named '?(?P<name>{RUNNER_MODULES})'?$"),
+    ("can't open file", "missing", r"\S+: can't open file '(?P<name>[^']+)'"),
+    ("No such file", "missing", r"(?:\S*sh|env|make|timeout): (?:line \d+: )?(?P<name>[^\s:]+): No such file"),
+    ("No rule to make", "missing", r"\S+ \*\*\* No rule to make target [`'](?P<name>[^']+)'\. "),
+    ("no makefile found", "missing", r"\S+ \*\*\* No targets specified and no (?P<name>makefile) found"),
+    ("Missing script", "missing", r".*Missing script: \"?(?P<name>[^\s\"]+)"),
+    ("Failed ", "missing", r"error: Failed to spawn: `(?P<name>[^`]+)`"),
+    ("error", "missing", r"error: no such (?:sub)?command: `(?P<name>[^`]+)`"),
+    ("panic", "error", r"panic: |thread '.*' (?:\(\d+\) )?panicked at "),
+    ("Segmentation fault", "error", r"(?:\S+: line \d+: +\d+ |\S+: )?Segmentation fault"),
+    ("core dumped", "error", r".*\(core dumped\)"),
+    ("error", "error", r"\S+:\d+(?::\d+)?: (?:fatal )?error\b|error\[E\d+\]: |fatal error: |\S+\(\d+,\d+\): error "),
+    (".go:", "error", r"[\w./-]+\.go:\d+:\d+: "),
+    ("*** ", "error", r"g?make(?:\[\d+\])?: \*\*\* .*Error \d+$"),
+    ("FAIL", "error", r"FAIL(?:ED)?(?::|$| +\S+\.\w+)"),
+    ("Exception in thread", "error", r"Exception in thread \""),
+    ("Fatal ", "error", r"(?:PHP )?Fatal (?:Python )?error: "),
+    ("Error", "error", r"(?:Syntax|Indentation|Tab)Error: |\S+\.rb:\d+:in .*\([\w:]+Error\)$"),
+)
+LINES = (*TESTS, *LINTS, *TYPES, *BUILDS, *TROUBLE)
+
+COUNTED_AS = {
+    **dict.fromkeys(("passed", "succeeded", "xpassed", "flaky"), "passed"),
+    **dict.fromkeys(("failed", "failure", "failures", "error", "errors", "exceptions", "timed"), "failed"),
+    "unexpected successes": "failed",
+    **dict.fromkeys(("skipped", "skips", "deselected", "ignored", "pending", "todo", "excluded"), "skipped"),
+    **dict.fromkeys(("xfailed", "expected", "expected failures", "incomplete"), "skipped"),
+    "total": "total",
+}
