@@ -2,7 +2,7 @@
 
 A row's pattern is tried only on lines that hold its `mark`, which is far quicker to look for.
 Groups: `tally` holds counts with their words, in either order; `passed`, `failed`, `skipped` and `total` hold one
-number each; `name` holds a test's name or a missing program's.
+number each; `name` holds a test's name or a missing program's, and `owner` the class that a test is in.
 """
 
 from typing import Literal
@@ -19,6 +19,7 @@ Meaning = Literal[
     "empty",
     "ran",  # Numbers that belong to the closing line after it.
     "more",  # Numbers that belong to the closing line before it.
+    "overruled",  # The closing line before it passed for one part only, and the whole failed.
     "started",
     "passing",
     "failing",
@@ -34,10 +35,12 @@ class Line:
     meaning: Meaning
     pattern: Pattern
     kind: CheckKind
+    before: str = ""
+    """For a line that anything might print: text of the runner's own that has to follow it."""
 
 
-def _rows(kind: CheckKind, *rows: tuple[str, Meaning, str]) -> list[Line]:
-    return [Line(mark, meaning, Pattern(source, 0), kind) for mark, meaning, source in rows]
+def _rows(kind: CheckKind, *rows: tuple[str, Meaning, str], before: str = "") -> list[Line]:
+    return [Line(mark, meaning, Pattern(source, 0), kind, before) for mark, meaning, source in rows]
 
 
 PYTEST_WORDS = r"(?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?|rerun|subtests \w+)"
@@ -52,8 +55,8 @@ TESTS = _rows(
     ("no tests ran", "empty", r"=* ?no tests ran"),
     ("test session starts", "started", r"=+ test session starts"),
     ("%]", "started", r"(?:\S+ )?[.FEsxX]+ +\[ *\d+%\]"),
-    ("FAILED", "failing", r"(?:\[gw\d+\] \[ *\d+%\] )?FAILED (?P<name>[^\s:]+::[^\s\[]+(?:\[.*?\](?= |$))?)"),
-    ("ERROR", "failing", r"(?:\[gw\d+\] \[ *\d+%\] )?ERROR (?P<name>[^\s:]+\.py(?:::[^\s\[]+(?:\[.*?\])?)?)(?: - |$)"),
+    ("FAILED", "failing", r"(?:SUB)?FAILED(?:[(\[].*?[)\]])? (?P<name>[^\s:]+::[^\s\[]+(?:\[.*?\](?= |$))?)"),
+    ("ERROR", "failing", r"ERROR (?P<name>[^\s:]+\.py(?:::[^\s\[]+(?:\[.*?\])?)?)(?: - |$)"),
     (" FAILED", "failing", r"(?P<name>[^\s:]+::[^\s\[]+(?:\[.*\])?) FAILED"),
     (" SKIPPED", "skipping", r"(?P<name>[^\s:]+::[^\s\[]+(?:\[.*\])?) SKIPPED"),
     (" XFAIL", "skipping", r"(?P<name>[^\s:]+::[^\s\[]+(?:\[.*\])?) XFAIL"),
@@ -63,9 +66,9 @@ TESTS = _rows(
     ("\nOK", "passed", r"OK(?: \((?P<tally>(?:skipped|expected failures)=.*)\))?$"),
     ("FAILED", "failed", r"FAILED \((?P<tally>(?:failures|errors|skipped|expected|unexpected)[ =].*)\)$"),
     ("NO TESTS RAN", "empty", r"NO TESTS RAN"),
-    ("FAIL", "failing", r"FAIL: (?P<name>\w+ \([\w.]+\))"),
-    ("ERROR", "failing", r"ERROR: (?P<name>\w+ \([\w.]+\))"),
-    ("... skipped", "skipping", r"(?P<name>\w+ \([\w.]+\)) \.\.\. skipped"),
+    ("FAIL", "failing", r"FAIL: (?P<name>\w+) \((?P<owner>[\w.]+)\)"),
+    ("ERROR", "failing", r"ERROR: (?P<name>\w+) \((?P<owner>[\w.]+)\)"),
+    ("... skipped", "skipping", r"(?P<name>\w+) \((?P<owner>[\w.]+)\) \.\.\. skipped"),
     ("Testing against Django", "started", r"Testing against Django"),
     # SymPy's bin/test, and doctest
     ("tests finished", "counts", r"=* ?tests finished: (?P<tally>.*)"),
@@ -76,8 +79,6 @@ TESTS = _rows(
     ("Tests:", "counts", r"Tests: +(?P<tally>\d+ [a-z]+.*)"),
     ("Test Suites:", "failed", r"Test Suites: \d+ failed"),
     ("No test", "empty", r"(?:Error: )?No test(?:s| files) (?:were )?(?:found|executed)"),
-    ("●", "failing", r"● (?!Console$|Validation|Deprecation)(?P<name>.+ › .+|Test suite failed to run)"),
-    ("✕", "failing", rf"✕ (?P<name>.+?){TIMING}"),
     ("○", "skipping", r"○ skipped (?P<name>.+)"),
     ("Tests  ", "counts", r"Tests  (?P<tally>\d+ [a-z]+.*) \(\d+\)$"),
     ("Test Files ", "failed", r"Test Files +\d+ failed"),
@@ -87,6 +88,7 @@ TESTS = _rows(
     (" failing", "more", r"(?P<failed>\d+) failing$"),
     (" pending", "more", r"(?P<skipped>\d+) pending$"),
     (" passed (", "counts", r"(?P<passed>\d+) passed \([\d.]+m?s?\)$"),
+    (" failed\n", "counts", r"(?P<failed>[1-9]\d*) failed$"),
     (" specs, ", "counts", r"(?P<total>\d+) specs, (?P<tally>\d+ failures?.*)"),
     (" pass\n", "counts", r"(?P<passed>\d+) pass$"),
     (" fail\n", "more", r"(?P<failed>\d+) fail$"),
@@ -98,13 +100,15 @@ TESTS = _rows(
     ("not ok ", "failing", r"not ok \d+ (?:- )?(?P<name>[^#]+)$"),
     ("# SKIP", "skipping", r"ok \d+ (?:- )?(?P<name>[^#]+) # SKIP"),
     ("✖", "failing", r"✖ (?P<name>.+) \([\d.]+ms\)$"),
+    ("﹣", "skipping", r"﹣ (?P<name>.+) \([\d.]+ms\)"),
     ("TAP version", "started", r"TAP version \d"),
     # Go
-    ("ok  ", "empty", r"ok\s+\S+\s+\S+ .*\[no tests to run\]"),
+    ("ok  ", "empty", r"ok\s.*\[no tests to run\]"),
     ("ok  ", "passed", r"ok\s+\S+\s+(?:[\d.]+s|\(cached\))(?!.*\[no tests to run\])"),
     ("[no test files]", "empty", r"\?\s+\S+\s+\[no test files\]"),
     ("FAIL", "failed", r"FAIL\s+\S+\s+(?:[\d.]+s$|\[(?:build|setup) failed\])"),
-    ("--- ", "passing", r"--- PASS: (?P<name>\S+)"),
+    ("FAIL", "overruled", r"FAIL$"),
+    ("--- PASS", "passing", r"--- PASS: (?P<name>\S+)"),
     ("FAIL", "failing", r"--- FAIL: (?P<name>\S+)"),
     ("--- SKIP", "skipping", r"--- SKIP: (?P<name>\S+)"),
     ("=== RUN", "started", r"=== RUN "),
@@ -115,10 +119,10 @@ TESTS = _rows(
     ("running ", "started", r"running \d+ tests?$"),
     (" run: ", "counts", r"Summary \[.*\] [\d/]+ tests? run: (?P<tally>.*)"),
     # Java and .NET
-    ("Tests run: ", "counts", r"(?:\[\w+\] )?Tests run: (?P<total>\d+), +(?P<tally>Failures: [\w ,:]+)$"),
-    ("<<< ", "failing", r"(?:\[ERROR\] )?(?P<name>[\w.$]+(?:\([\w., ]*\))?(?:\[\d+\])?) +(?:-- )?Time elapsed"),
-    ("T E S T S", "started", r"(?:\[INFO\] +)?T E S T S"),
-    ("No tests to run", "empty", r"(?:\[INFO\] )?No tests to run"),
+    ("Tests run: ", "counts", r"Tests run: (?P<total>\d+), +(?P<tally>Failures: [\w ,:]+)$"),
+    ("<<< ", "failing", r"(?P<name>[\w.$]+(?:\([\w., ]*\))?(?:\[\d+\])?) +(?:-- )?Time elapsed"),
+    ("T E S T S", "started", r"T E S T S"),
+    ("No tests to run", "empty", r"No tests to run"),
     (" completed, ", "counts", r"(?P<total>\d+) tests? completed, (?P<tally>.*)"),
     (" FAILED", "failing", r"(?P<name>\w\S* > .+) FAILED$"),
     ("! ", "counts", r"(?:Passed|Failed|Skipped)! +- (?P<tally>Failed: .*?), Duration"),
@@ -140,13 +144,26 @@ TESTS = _rows(
     ("FAILED", "more", r"\[  FAILED  \] (?P<failed>\d+) tests?, listed"),
     ("FAILED", "failing", r"\[  FAILED  \] (?P<name>[\w/]+\.[\w/]+)"),
     ("All tests passed", "counts", r"All tests passed \(\d+ assertions? in (?P<total>\d+) test"),
-    ("test cases: ", "counts", r"(?:\[doctest\] )?test cases: +\d+ \| (?P<tally>.*)"),
+    ("test cases: ", "counts", r"test cases: +\d+ \| (?P<tally>.*)"),
     ("Test Suite '", "passed", r"Test Suite '(?:All|Selected) tests' passed"),
     ("Test Suite '", "failed", r"Test Suite '(?:All|Selected) tests' failed"),
     ("Test Case '", "passing", r"Test Case '(?P<name>.+)' passed"),
     ("Test Case '", "failing", r"Test Case '(?P<name>.+)' failed"),
     ("All tests passed", "counts", r"[\d:]+ \+(?P<passed>\d+)(?: ~(?P<skipped>\d+))?: All tests passed"),
     ("Some tests failed", "counts", r"[\d:]+ \+(?P<passed>\d+)(?: ~\d+)? -(?P<failed>\d+): Some tests failed"),
+)
+LISTED = [
+    *_rows("test", ("●", "failing", r"● (?!Console$|Validation|Deprecation)(?P<name>.+)"), before="Tests: "),
+    *_rows("test", (") ", "failing", r"\d+\) (?P<name>.+)"), before=" passing ("),
+]
+# The tallies that people print from scripts of their own.
+SCRIPTS = _rows(
+    "script",
+    (
+        " passed, ",
+        "counts",
+        r"(?:(?:Results?|Summary|Total|RESULTS?|SUMMARY): +)?(?P<tally>\d+ passed, \d+ failed)\.?$",
+    ),
 )
 LINTS = _rows(
     "lint",
@@ -156,7 +173,8 @@ LINTS = _rows(
     ("✖", "passed", r"✖ \d+ problems? \(0 errors"),
     (" inspected, ", "passed", r"\d+ files? inspected, no offenses"),
     (" inspected, ", "failed", r"\d+ files? inspected, \d+ offenses? detected(?!.* corrected)"),
-    ("0 issues.", "passed", r"0 issues\.$"),
+    (" issues", "passed", r"0 issues\.$"),
+    (" issues", "failed", r"[1-9]\d* issues:$"),
 )
 TYPES = _rows(
     "types",
@@ -168,8 +186,8 @@ TYPES = _rows(
 )
 BUILDS = _rows(
     "build",
-    ("BUILD ", "passed", r"(?:\[INFO\] |\*\* )?BUILD SUCCE"),
-    ("BUILD ", "failed", r"(?:\[\w+\] |\*\* )?BUILD FAIL"),
+    ("BUILD ", "passed", r"(?:\*\* )?BUILD SUCCE"),
+    ("BUILD ", "failed", r"(?:\*\* )?BUILD FAIL"),
     ("Build ", "passed", r"Build (?:succeeded|complete!)"),
     ("Build ", "failed", r"Build FAILED"),
     ("Finished ", "passed", r"Finished .* target\(s\) in "),
@@ -199,12 +217,13 @@ TROUBLE = _rows(
     ("error", "error", r"\S+:\d+(?::\d+)?: (?:fatal )?error\b|error\[E\d+\]: |fatal error: |\S+\(\d+,\d+\): error "),
     (".go:", "error", r"[\w./-]+\.go:\d+:\d+: "),
     ("*** ", "error", r"g?make(?:\[\d+\])?: \*\*\* .*Error \d+$"),
+    ("ERROR", "error", r"ERROR task failed$"),
     ("FAIL", "error", r"FAIL(?:ED)?(?::|$| +\S+\.\w+)"),
     ("Exception in thread", "error", r"Exception in thread \""),
     ("Fatal ", "error", r"(?:PHP )?Fatal (?:Python )?error: "),
     ("Error", "error", r"(?:Syntax|Indentation|Tab)Error: |\S+\.rb:\d+:in .*\([\w:]+Error\)$"),
 )
-LINES = (*TESTS, *LINTS, *TYPES, *BUILDS, *TROUBLE)
+LINES = (*TESTS, *LISTED, *SCRIPTS, *LINTS, *TYPES, *BUILDS, *TROUBLE)
 
 COUNTED_AS = {
     **dict.fromkeys(("passed", "succeeded", "xpassed", "flaky"), "passed"),

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Literal
 
-from attrs import Factory, define
+from attrs import define
 
-from jev_server.evidence.runners.lines import COUNTED_AS, LINES, Line
+from jev_server.evidence.runners.lines import COUNTED_AS, LINES, Line, Meaning
 from jev_server.model.checks import CheckKind, Summary
 from jev_server.model.secrets import clip
 from jev_server.model.text import Pattern
@@ -14,8 +15,15 @@ from jev_server.model.text import Pattern
 HEAD, TAIL = 64_000, 192_000
 LONGEST_LINE = 400
 MOST_NAMES = 200
+WORST_FIRST = ("failed", "passed", "empty")
+
+Hit = tuple[int, Line, re.Match[str]]
 
 ESCAPES = Pattern(r"\x1b(?:\[[0-9;?]{0,40}[A-Za-z]|\][^\x07\x1b\n]{0,400}(?:\x07|\x1b\\)|\(B)", 0)
+# What task runners, loggers and containers put before each line: `[lint] `, `web:test: `, `app-1  | `.
+PREFIX = Pattern(
+    r"(?:\[ ?[\w:./@-]+\] +(?:\[ *\d+%\] )?|[\w@/.-]+[: ](?:test|lint|build)[\w:-]*: +|[\w.-]+-\d+ +\| +)", 0
+)
 NUMBER_FIRST = Pattern(r"(?<!\d)(?P<number>\d{1,9}) (?P<word>[a-z]+)")
 WORD_FIRST = Pattern(r"(?P<word>(?:(?:un)?expected )?\b[a-z]+)[=:] *(?P<number>\d{1,9})")
 TRACEBACK = Pattern(r"^Traceback \(most recent call last\):\n(?:[ \t].*\n)*(?P<line>\S.*)?", re.MULTILINE)
@@ -31,46 +39,34 @@ class Closing:
     """One runner's closing lines."""
 
     kind: CheckKind
-    said: str
-    counts: Counter[str] = Factory(Counter)
+    said: Meaning
+    counts: Counter[str]
+
+    @property
+    def counted(self) -> bool:
+        """`OK (skipped=1)` without the line before it does not tell how many ran."""
+        return self.said == "counts" or "total" in self.counts
 
     @property
     def passed(self) -> int:
         counts = self.counts
-        return (
-            counts["passed"] if "passed" in counts else max(counts["total"] - counts["failed"] - counts["skipped"], 0)
-        )
+        return counts.get("passed", max(counts["total"] - counts["failed"] - counts["skipped"], 0))
 
     @property
-    def outcome(self) -> str:
+    def outcome(self) -> Literal["passed", "failed", "empty"]:
         if self.counts["failed"] or self.said == "failed":
             return "failed"
-        if self.counts or self.said == "counts":
-            return "passed" if self.passed else "empty"
-        return self.said
+        return "passed" if (self.passed if self.counted else self.said == "passed") else "empty"
 
 
 def read_summary(output: str) -> Summary:
     text = _readable(output)
-    closings: list[Closing] = []
+    hits = sorted(_matches(text), key=lambda hit: hit[0])
     found: defaultdict[str, dict[str, None]] = defaultdict(dict)
-    ran: Counter[str] | None = None
-    for _, row, match in sorted(_matches(text), key=lambda hit: hit[0]):
-        if row.meaning == "ran":
-            ran = _counts(match)
-        elif row.meaning == "more":
-            if closings:
-                closings[-1].counts.update(_counts(match))
-        elif row.meaning in ("counts", "passed", "failed", "empty"):
-            if match[0] == "OK" and ran is None:  # Any script may print that.
-                continue
-            counts = _counts(match)
-            counts.update(ran)
-            closings.append(Closing(row.kind, row.meaning, counts))
-            ran = None
-        else:
-            found[row.meaning][match.groupdict().get("name") or match.string] = None
-    return _summary(closings, found, _crash(text) or next(iter(found["error"]), None))
+    for _, row, match in hits:
+        found[row.meaning][_name(match)] = None
+    error = _crash(text) or next(iter(found["error"]), None)
+    return _summary(_closings(hits), found, error) if hits or error else Summary()
 
 
 def _readable(output: str) -> str:
@@ -83,16 +79,44 @@ def _readable(output: str) -> str:
     return f"\n{output}\n"
 
 
-def _matches(text: str) -> Iterator[tuple[int, Line, re.Match[str]]]:
+def _matches(text: str) -> Iterator[Hit]:
     for mark in [mark for mark in BY_MARK if mark in text]:
         at = text.find(mark)
+        rows = [(row, text.rfind(row.before)) for row in BY_MARK[mark]]
         while at >= 0:
             start, end = text.rfind("\n", 0, at + 1) + 1, text.find("\n", at + 1)
             line = text[start : min(end, start + LONGEST_LINE)].strip()
-            for row in BY_MARK[mark]:
-                if match := row.pattern.match(line):
+            if prefix := PREFIX.match(line):
+                line = line[prefix.end() :]
+            for row, limit in rows:
+                if start < limit and (match := row.pattern.match(line)):
                     yield start, row, match
             at = text.find(mark, end)
+
+
+def _name(match: re.Match[str]) -> str:
+    groups = match.groupdict()
+    name: str = groups.get("name") or match.string
+    # Python 3.11 began to repeat a test's name after its class.
+    return f"{groups['owner'].removesuffix('.' + name)}.{name}" if "owner" in groups else name
+
+
+def _closings(hits: list[Hit]) -> list[Closing]:
+    closings: list[Closing] = []
+    ran: Counter[str] | None = None
+    for _, row, match in hits:
+        if row.meaning == "ran":
+            ran = _counts(match)
+        elif row.meaning == "more" and closings:
+            closings[-1].counts.update(_counts(match))
+        elif row.meaning == "overruled" and closings:
+            closings[-1].said = "failed"
+        # Any script may print a bare OK.
+        elif row.meaning in ("counts", "passed", "failed", "empty") and (ran or match[0] != "OK"):
+            closings.append(Closing(row.kind, row.meaning, _counts(match)))
+            closings[-1].counts.update(ran)
+            ran = None
+    return closings
 
 
 def _counts(match: re.Match[str]) -> Counter[str]:
@@ -116,30 +140,32 @@ def _crash(text: str) -> str | None:
     return None
 
 
-def _summary(closings: list[Closing], found: dict[str, dict[str, None]], error: str | None) -> Summary:
+def _summary(closings: list[Closing], found: Mapping[str, Mapping[str, None]], error: str | None) -> Summary:
     tests = [closing for closing in closings if closing.kind == "test"]
     started = bool(tests or found["started"] or found["failing"] or found["passing"])
     # A build that succeeded says nothing of the tests that began after it.
     deciding = tests or [closing for closing in closings if closing.outcome == "failed" or not started]
-    outcomes = {closing.outcome: closing.kind for closing in deciding}
-    outcome = next((name for name in ("failed", "passed", "empty") if name in outcomes), None)
+    worst = min(deciding, key=lambda closing: WORST_FIRST.index(closing.outcome), default=None)
+    outcome = worst.outcome if worst else None
     passed = failed = skipped = None
-    if counted := [closing for closing in tests if closing.counts]:
+    if counted := [closing for closing in deciding if closing.counted]:
         passed = sum(closing.passed for closing in counted)
         failed = sum(closing.counts["failed"] for closing in counted)
         skipped = sum(closing.counts["skipped"] for closing in counted)
-    elif tests and found["passing"]:
-        passed, failed, skipped = (len(found[name]) for name in ("passing", "failing", "skipping"))
-    missing = next(iter(found["missing"]), None)
+    elif tests:
+        outcome = "failed" if found["failing"] else outcome
+        # Go prints no totals, and people count its subtests in more than one way.
+        if found["passing"] and not any("/" in name for name in found["passing"]):
+            passed, failed, skipped = (len(found[name]) for name in ("passing", "failing", "skipping"))
     return Summary(
-        outcome,  # type: ignore[arg-type]
+        outcome,
         passed,
         failed,
         skipped,
-        tuple(found["failing"])[:MOST_NAMES],
-        tuple(found["skipping"])[:MOST_NAMES],
-        started,
-        clip(error, 200) if error else None,
-        missing,
-        outcomes[outcome] if outcome else None,
+        failing=tuple(found["failing"])[:MOST_NAMES],
+        skipping=tuple(found["skipping"])[:MOST_NAMES],
+        started=started,
+        error=clip(error, 200) if error else None,
+        missing=next(iter(found["missing"]), None),
+        kind=worst.kind if worst else None,
     )
