@@ -5,7 +5,7 @@ from typing import Any
 
 from attrs import evolve
 
-from jev_server.judges.endpoints import locate
+from jev_server.judges.endpoints import Endpoint, locate
 from jev_server.judges.exchange import connect, malformed
 from jev_server.judges.probes import Asked, decide, questions_for
 from jev_server.judges.usage import Judgment, Usage, read_usage
@@ -27,11 +27,7 @@ NOTE = (
 
 
 async def consult(question: Question, options: JudgeOptions) -> Judgment:
-    base_url = options.base_url or os.environ.get("TYPESAFE_BASE_URL", "").strip() or f"https://{HOST}"
-    endpoint = locate(base_url, "TYPESAFE_API_KEY")
-    # People paste the root, the root with /v1, or the whole address.
-    path = endpoint.base.path.rstrip("/").removesuffix("/systemone").removesuffix("/v1") + "/v1/systemone"
-    model = options.model or GATEWAY_MODELS.get(endpoint.base.host, MODEL)
+    endpoint, path, model = route(options)
     # The model reads even an empty list as a signal, and no question is about one.
     state = {"note": NOTE} | {name: value for name, value in question.material.items() if value != []}
     questions = questions_for(question)
@@ -47,6 +43,16 @@ async def consult(question: Question, options: JudgeOptions) -> Judgment:
     if usage.input_tokens and (price := DOLLARS_PER_INPUT_TOKEN.get((endpoint.base.host, model))):
         usage = evolve(usage, dollars=usage.input_tokens * price)
     return Judgment(decide(question.check, chances), usage)
+
+
+def route(options: JudgeOptions) -> tuple[Endpoint, str, str]:
+    """The endpoint, the path and the model."""
+    # Whoever set TYPESAFE_BASE_URL for the vendor's SDK has that server's key in TYPESAFE_API_KEY.
+    base_url = options.base_url or os.environ.get("TYPESAFE_BASE_URL", "").strip() or f"https://{HOST}"
+    endpoint = locate(base_url, "TYPESAFE_API_KEY")
+    # People paste the root, the root with /v1, or the whole address.
+    path = endpoint.base.path.rstrip("/").removesuffix("/systemone").removesuffix("/v1") + "/v1/systemone"
+    return endpoint, path, options.model or GATEWAY_MODELS.get(endpoint.base.host, MODEL)
 
 
 def _read_chances(reply: dict[str, Any], batch: dict[str, Asked]) -> dict[Asked, float]:
