@@ -27,10 +27,12 @@ EffectKind = Literal[
 class Effect:
     kind: EffectKind
     path: str
-    """Absolute and normalised. It may be a folder, or hold a glob or `UNKNOWN`."""
+    """Absolute and normalised. It may be a folder, or hold a glob (`**/` is any depth) or `UNKNOWN`."""
     source: str | None = None
     text: str | None = None
     recursive: bool = False
+    anywhere: bool = False
+    """The path begins with an unknown part, so it need not lie under the command's `cwd`, where `path` puts it."""
 
 
 @frozen
@@ -60,3 +62,5 @@ class Command:
     background: bool = False
     elsewhere: bool = False
     """It runs in a container or on another host, so its paths are not this machine's."""
+    host: str | None = None
+    """The other machine or the cluster's pod that it runs on. None for a local container."""

@@ -1,0 +1,96 @@
+"""A git command's words, and what it does to the work tree."""
+
+import posixpath
+from collections.abc import Sequence
+
+from jev_server.model.steps import UNKNOWN, Effect
+from jev_server.model.text import Pattern
+from jev_server.shell.options import Arguments, names, sort_words
+from jev_server.shell.patches import patch_effects
+
+GLOBAL_VALUED = names("-C -c --git-dir --work-tree --namespace")
+VALUED = {
+    "checkout": names("-b -B --orphan"),
+    "switch": names("-c -C --create"),
+    "restore": names("-s --source"),
+    "clean": names("-e --exclude"),
+    "stash": names("-m --message"),
+    "commit": names("-m --message -F --file -C -c --author --date"),
+    "merge": names("-m -s -X"),
+    "tag": names("-m -F"),
+    "push": names("-o --push-option --repo"),
+    "clone": names("-b --branch --depth -o --origin -c --config --filter --reference -j"),
+}
+BRINGS_CONTENT = names("am bisect cherry-pick merge pull rebase revert")
+# A branch may hold dots and slashes too, but seldom ends as a file name or a folder does.
+LIKE_A_PATH = Pattern(r"^\.|[*]|/$|\.[a-z][a-z0-9]{0,5}$(?<!\.x)|^/|(?:^|/)(?:Makefile|Dockerfile)$")
+
+
+def read_git(argv: Sequence[str]) -> tuple[str, Arguments]:
+    """The subcommand and its arguments."""
+    words = sort_words(argv[1:], GLOBAL_VALUED, leading=True).operands or [""]
+    return words[0], sort_words(words[1:], VALUED.get(words[0], ()))
+
+
+def git_folders(argv: Sequence[str]) -> list[str]:
+    return sort_words(argv[1:], GLOBAL_VALUED, leading=True).values("-C", "--work-tree")
+
+
+def git_effects(argv: Sequence[str], stdin: str | None) -> list[Effect]:
+    """A command that works on the whole tree names its own folder."""
+    verb, arguments = read_git(argv)
+    operands, has = arguments.operands, arguments.has
+    if has("--dry-run", "--help"):
+        return []
+    match verb:
+        case "checkout" | "switch":
+            return _checkout(verb, arguments)
+        case "restore" if has("--worktree", "-W") or not has("--staged", "-S"):
+            return _restored(operands, arguments.value("-s", "--source"))
+        case "reset" if has("--hard"):
+            return _restored(["."], next(iter(operands), None))
+        case "stash":
+            return _stash(arguments)
+        case "clean" if not has("-n"):
+            return [Effect("delete", posixpath.join(path, UNKNOWN), recursive=True) for path in operands or ["."]]
+        case "rm" if not has("--cached", "-n"):
+            return [Effect("delete", path, recursive=has("-r")) for path in operands]
+        case "mv" if len(operands) == 2:
+            return [Effect("move", operands[1], source=operands[0])]
+        case "apply" if has("--apply") or not has("--check", "--stat", "--numstat", "--cached"):
+            return patch_effects(stdin)
+        case "clone" if operands:
+            name = posixpath.basename(operands[0].rstrip("/")).removesuffix(".git")
+            return [Effect("create", operands[1] if len(operands) > 1 else name, recursive=True)]
+        case "worktree" if len(operands) > 1 and operands[0] == "add":
+            return [Effect("create", sort_words(argv[argv.index("add") + 1 :], ("-b", "-B")).operands[0])]
+    return [Effect("checkout", ".")] if verb in BRINGS_CONTENT else []
+
+
+def _restored(paths: Sequence[str], revision: str | None) -> list[Effect]:
+    restores = [Effect("restore", "." if path == ":/" else path, recursive=True) for path in paths]
+    if revision in (None, "HEAD", "@"):
+        return restores
+    return restores + [Effect("checkout", effect.path) for effect in restores]
+
+
+def _checkout(verb: str, arguments: Arguments) -> list[Effect]:
+    operands, start = arguments.operands, arguments.dashes
+    creates = arguments.has("-b", "-B", "-c", "-C", "--create", "--orphan")
+    if verb == "checkout" and operands and not creates:
+        if start is None:
+            start = 0 if LIKE_A_PATH.search(operands[0]) or arguments.has("--ours", "--theirs") else 1
+        if operands[start:]:
+            return _restored(operands[start:], operands[0] if start else None)
+    if arguments.has("-f", "--force", "--discard-changes"):
+        return _restored(["."], next(iter(operands), None))
+    return [Effect("checkout", ".")] if operands else []
+
+
+def _stash(arguments: Arguments) -> list[Effect]:
+    verb, *paths = arguments.operands if arguments.operands and arguments.dashes != 0 else ["push", *arguments.operands]
+    if verb in ("pop", "apply"):
+        return [Effect("unstash", ".")]
+    if verb in ("push", "save"):
+        return [Effect("stash", path) for path in (paths if paths and verb == "push" else ["."])]
+    return []

@@ -1,0 +1,78 @@
+"""What a command prints, where its words show it."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+
+from jev_server.model.paths import resolve
+from jev_server.model.steps import UNKNOWN
+from jev_server.model.text import Pattern
+from jev_server.shell.finds import read_find
+from jev_server.shell.options import sort_words
+from jev_server.shell.words import unescape
+
+FRESH_NAME = "tmp.XXXXXXXXXX"
+"""What `mktemp` is taken to call its file."""
+
+ECHO_OPTION = Pattern(r"-[neE]+", 0)
+CONVERSION = Pattern(r"%%|%[-+ #\d.]{0,12}[a-zA-Z]", 0)
+
+
+def printed(program: str, argv: Sequence[str], stdin: str | None, cwd: str) -> str | None:
+    words = argv[1:]
+    match program:
+        case "echo" | "write-output":
+            options = words[0] if words and ECHO_OPTION.fullmatch(words[0]) else ""
+            text = " ".join(words[bool(options) :]) + ("" if "n" in options else "\n")
+            return unescape(text) if "e" in options else text
+        case "printf" if words:
+            return _printf(words[1:] if words[0] == "--" and len(words) > 1 else words)
+        case "cat" if all(word == "-" for word in words):
+            return stdin
+        case "tee":
+            return stdin
+        case "pwd":
+            return cwd + "\n"
+        case "mktemp":
+            arguments = sort_words(words, ("-p", "--suffix"))
+            if arguments.operands and not arguments.has("-t", "-p", "--tmpdir"):
+                return resolve(cwd, posixpath.join(posixpath.dirname(arguments.operands[0]), FRESH_NAME))
+            return posixpath.join(arguments.value("-p", "--tmpdir") or "/tmp", FRESH_NAME)
+        case "realpath" | "readlink" if words:
+            return resolve(cwd, words[-1])
+        case "dirname" if len(words) == 1 and UNKNOWN not in words[0]:
+            return posixpath.dirname(words[0].rstrip("/")) or "."
+        case "which" if len(words) == 1:
+            return f"/{UNKNOWN}/{words[0]}"
+    return None
+
+
+def listed_paths(program: str, argv: Sequence[str]) -> list[str] | None:
+    """Globs for the paths that it prints."""
+    if program == "find":
+        return read_find(argv[1:]).selected
+    if program in ("ls", "dir", "gci", "get-childitem"):
+        arguments = sort_words(
+            [word.lower() if word[:1] == "-" else word for word in argv[1:]], ("-filter", "-include")
+        )
+        pattern = ("**/" if arguments.has("-recurse") else "") + (arguments.value("-filter", "-include") or "*")
+        return [
+            path if "*" in path or "-d" in argv else f"{path.rstrip('/')}/{pattern}"
+            for path in arguments.operands or ["."]
+        ]
+    return None
+
+
+def _printf(words: Sequence[str]) -> str:
+    values = list(words[:0:-1])
+
+    def convert(match: re.Match[str]) -> str:
+        return "%" if match[0] == "%%" else values.pop() if values else ""
+
+    template, parts = unescape(words[0]), list[str]()
+    while len(parts) < 1000:
+        left = len(values)
+        parts.append(CONVERSION.sub(convert, template))
+        if len(values) in (0, left):
+            break
+    return "".join(parts)

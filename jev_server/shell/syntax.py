@@ -1,0 +1,48 @@
+"""The parser, and what is left to read when it fails."""
+
+from collections.abc import Iterator
+from functools import cache
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+from jev_server.model.text import Pattern
+
+QUOTED = r"""'[^']*+'|"(?:[^"\\$`]|\\.|\$(?!\())*+\""""
+PIECE = Pattern(rf"""(?s)(?<!\S)#[^\n]*|((?:{QUOTED}|\\.|[<>]&|&>|(?<!\|)\|(?!\|)|[^;&|()`\n#]|(?<=\S)#)++)""", 0)
+STAGE = Pattern(rf"(?s)(?:{QUOTED}|[^|])++", 0)
+KEYWORDS = Pattern(r"(?:\s|(?:if|then|elif|else|fi|while|until|do|done|esac|[{}!])(?!\S))*+", 0)
+WORD = Pattern(rf"(?s)(?:{QUOTED}|\S)++", 0)
+QUOTES = Pattern(r"""(?s)'([^']*+)'|"([^"]*+)"|['"]""", 0)
+
+
+@cache
+def _language() -> Language:
+    return Language(tree_sitter_bash.language())
+
+
+def parse(script: str) -> Node | None:
+    """None for a syntax error: the parser's own recovery can turn commands into text, and text into commands."""
+    root = Parser(_language()).parse(script.encode("utf-8", "replace") + b"\n").root_node
+    return None if root.has_error else root
+
+
+def source(node: Node) -> str:
+    return (node.text or b"").decode("utf-8", "replace")
+
+
+def pieces(script: str) -> Iterator[str]:
+    """The pipelines of a script, with all structure around them dropped."""
+    for match in PIECE.finditer(script):
+        keywords = KEYWORDS.match(match[1] or "")
+        if keywords and (piece := keywords.string[keywords.end() :]):
+            yield piece
+
+
+def stages(piece: str) -> list[str]:
+    return [match[0] for match in STAGE.finditer(piece)]
+
+
+def rough_words(text: str) -> list[str]:
+    """Split at blanks and unquoted. Backslashes stay, as Windows needs them."""
+    return [QUOTES.sub(r"\1\2", match[0]) for match in WORD.finditer(text)]
