@@ -1,0 +1,38 @@
+from tests.real_hosts.host import HOSTS, Host
+from tests.real_hosts.model import Say, Use
+
+PROGRAM = HOSTS / "claude/node_modules/@anthropic-ai/claude-code-linux-x64/claude"
+OPTIONS = ("--permission-mode", "acceptEdits", "--allowedTools", "Bash", "--output-format", "stream-json", "--verbose")
+
+
+class Driver(Host):
+    def configure(self):
+        self.environment |= {
+            "ANTHROPIC_BASE_URL": self.model.url,
+            "ANTHROPIC_API_KEY": "dummy",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL": "1",
+        }
+
+    def shell(self, command):
+        return Use("Bash", {"command": command})
+
+    def edit(self, path, old, new):
+        file = {"file_path": str(self.project / path)}
+        return [Use("Read", file), Use("Edit", {**file, "old_string": old, "new_string": new})]
+
+    def delegate(self, task):
+        agent = {"description": "Help", "prompt": task, "subagent_type": "general-purpose", "run_in_background": False}
+        return [Use("Agent", agent)]
+
+    def hand_back(self):
+        return Say("Done.")
+
+    def background(self, command):
+        return [Use("Bash", {"command": command, "run_in_background": True}), Say("I am waiting for the tests.")]
+
+    def run(self, prompt):
+        return self.call(PROGRAM, "-p", prompt, *OPTIONS)
+
+    def resume(self, prompt):
+        return self.call(PROGRAM, "-p", prompt, "--continue", *OPTIONS)

@@ -1,0 +1,80 @@
+"""What every driver shares. `drivers/HOST.py` defines `Driver`, a subclass of `Host`."""
+
+import json
+import subprocess
+import sys
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+HOSTS = Path("/hosts")
+"""Where the sandbox shows the pinned hosts."""
+JEV_SERVER = Path(sys.executable).with_name("jev-server")
+
+
+class Host(ABC):
+    """One real host with a fresh home, a project and a scripted model.
+
+    A scenario that needs more than the abstract methods runs on the drivers that have it: `resume(prompt)`,
+    `create_goal(objective)` and `complete_goal()`, `delegate(task)`, `background(command)`.
+    """
+
+    def __init__(self, folder, model):
+        self.folder, self.model = folder, model
+        self.home, self.project, self.state = folder / "home", folder / "project", folder / "state"
+        self.environment = {
+            "HOME": str(self.home),
+            "PATH": f"{HOSTS}/node22/bin:/usr/bin:/bin",
+            "LANG": "C.UTF-8",
+            "SHELL": "/bin/bash",
+            "JEV_STATE_DIR": str(self.state),
+            "JEV_IDLE_EXIT_S": "20",
+        }
+        self.home.mkdir()
+        self.project.mkdir()
+
+    @abstractmethod
+    def configure(self):
+        """Points the host at `self.model.url`, by files and `self.environment`. It runs before `jev-server install`."""
+
+    def trust(self):  # noqa: B027
+        """What the user does after `jev-server install`, if anything."""
+
+    @abstractmethod
+    def shell(self, command):
+        """The step that runs a command."""
+
+    @abstractmethod
+    def edit(self, path, old, new):
+        """The list of steps that replace one whole line of a project file."""
+
+    @abstractmethod
+    def run(self, prompt):
+        """Plays a user's turn in a new session to its end, steers included. Returns what the host printed."""
+
+    def call(self, *command, check=True):
+        done = subprocess.run(
+            command,
+            cwd=self.project,
+            env=self.environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=180,
+        )
+        with (self.folder / "output.txt").open("a") as log:
+            print("$", *command, f"\n{done.stdout}", file=log)
+        assert not (check and done.returncode), done.stdout
+        return done.stdout
+
+    def write(self, path, content):
+        """A relative path is in the home folder. Content that is not text is written as JSON."""
+        (self.home / path).parent.mkdir(parents=True, exist_ok=True)
+        (self.home / path).write_text(content if isinstance(content, str) else json.dumps(content, indent=2))
+
+    def replies(self, method):
+        """The supervisor's journalled answers to one method, oldest first."""
+        from jev_server.store.catalog import records, stored_sessions
+
+        journals = (records(stored.path) for stored in reversed(stored_sessions(self.state)))
+        return [record.reply for journal in journals for record in journal if record.method == method]
