@@ -10,10 +10,14 @@ from attrs import frozen
 
 from jev_server.model.checks import Check, CheckKind
 from jev_server.model.paths import resolve
+from jev_server.model.text import Pattern
 
 Roles = defaultdict[str, list[str]]
 
 IDLE = "--help -h --version --dry-run"
+# A one-letter option with its value joined on, perhaps after the usual switches: `-j4`, `-xvk`.
+SHORT_OPTION = Pattern(r"-(?:[qsvx]+(?=[kmn]$))?(\w)(.*)", 0)
+MATCH_ALL = ("", ".", ".*", "*", "test*.py", "test_*.py", "*_test.py")
 TEST_FOLDERS = ("tests", "test", "spec", "__tests__")
 
 
@@ -49,19 +53,22 @@ class Runner:
 
 
 def sort_arguments(runner: Runner, arguments: Sequence[str]) -> Roles:
-    """Plain arguments come under `words`, and options that the runner does not list under `unknown`."""
+    """Plain arguments come under `words`."""
     roles: Roles = defaultdict(list)
-    remaining = iter(arguments)
-    for argument in remaining:
-        if not argument.startswith("-"):
+    remaining = list(reversed(arguments))
+    while remaining:
+        argument = remaining.pop()
+        if not argument.startswith("-") and argument not in runner.options:
             roles["words"].append(argument)
             continue
         name, equals, value = argument.partition("=")
-        if name not in runner.options and runner.options.get(argument[:2], ("", False))[1]:
-            name, equals, value = argument[:2], "=", argument[2:]
-        role, takes_value = runner.options.get(name, ("unknown", False))
-        if takes_value and not equals:
-            value = next(remaining, "")
+        if name not in runner.options and (short := SHORT_OPTION.match(argument)):
+            option = f"-{short[1]}"
+            if runner.options.get(option, ("", False))[1]:
+                name, equals, value = option, short[2], short[2]
+        role, takes_value = runner.options.get(name, ("plain", False))
+        if takes_value and not equals and remaining and not remaining[-1].startswith("-"):
+            value = remaining.pop()
         if role == "filters" and _only_leaves_out(value):
             role = "excludes"
         if role == "variant" or not takes_value:
@@ -84,6 +91,7 @@ def read_check(runner: Runner, arguments: Sequence[str], cwd: str) -> Check | No
         words = []
     kind = "build" if roles["builds"] else runner.kind
     targets = {_target(runner, word, cwd) for word in words} | set(roles["targets"])
+    roles["filters"] = [pattern for pattern in roles["filters"] if pattern not in MATCH_ALL]
     if cwd in targets or (kind == "test" and any(resolve(cwd, folder) in targets for folder in TEST_FOLDERS)):
         targets = set()
     return Check(
@@ -105,7 +113,7 @@ def _target(runner: Runner, word: str, cwd: str) -> str:
         return word
     path, separator, test = word.partition("::")
     folder, name = posixpath.split(path)
-    if name in ("*", "test_*.py", "*.py"):
+    if name in MATCH_ALL:
         path = folder
     return resolve(cwd, path) + separator + test
 

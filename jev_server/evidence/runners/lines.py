@@ -63,7 +63,7 @@ TESTS = _rows(
     ("ERROR", "missing", r"ERROR: (?:file or directory )?not found: (?P<name>\S+)"),
     # unittest and Django
     ("Ran ", "ran", r"Ran (?P<total>\d+) tests? in [\d.]+s"),
-    ("\nOK", "passed", r"OK(?: \((?P<tally>(?:skipped|expected failures)=.*)\))?$"),
+    ("OK", "passed", r"OK(?: \((?P<tally>(?:skipped|expected failures)=.*)\))?$"),
     ("FAILED", "failed", r"FAILED \((?P<tally>(?:failures|errors|skipped|expected|unexpected)[ =].*)\)$"),
     ("NO TESTS RAN", "empty", r"NO TESTS RAN"),
     ("FAIL", "failing", r"FAIL: (?P<name>\w+) \((?P<owner>[\w.]+)\)"),
@@ -133,10 +133,11 @@ TESTS = _rows(
     (" example", "counts", r"(?P<total>\d+) examples?, (?P<tally>\d+ failures?.*)"),
     ("rspec ", "failing", r"rspec \S+ # (?P<name>.+)"),
     (" assertions, ", "counts", r"(?P<total>\d+) (?:runs|tests), \d+ assertions, (?P<tally>.*)"),
+    ("#test_", "failing", r"(?P<name>[\w:]+#test_\w+)(?: \[\S+\])?:$"),
     ("OK (", "counts", r"OK \((?P<total>\d+) tests?\b"),
     ("Tests:", "counts", r"Tests: (?P<total>\d+), (?P<tally>Assertions: .*)"),
     (") ", "failing", r"\d+\) (?P<name>[\w\\]+Test::\w+|test .+ \([\w.]+Test\)$)"),
-    (" failure", "counts", r"(?:\d+ doctests?, )?(?P<total>\d+) tests?, (?P<tally>\d+ failures?.*)"),
+    (" failure", "counts", r"(?P<tally>(?:\d+ (?:doctests?|properties), )*\d+ tests?, \d+ failures?.*)"),
     # C++, Swift, Dart
     ("% tests passed", "counts", r"\d+% tests passed(?:, (?P<failed>\d+) tests? failed)? out of (?P<total>\d+)"),
     (" - ", "failing", r"\d+ - (?P<name>\S+) \((?:Failed|SEGFAULT|Timeout|Subprocess aborted|Not Run)\)"),
@@ -205,6 +206,7 @@ TROUBLE = _rows(
     ("is not recognized", "missing", r"'(?P<name>[^']+)' is not recognized as"),
     ("No module named", "missing", rf"\S+: No module named '?(?P<name>{RUNNER_MODULES})'?$"),
     ("can't open file", "missing", r"\S+: can't open file '(?P<name>[^']+)'"),
+    ("Cannot find module", "missing", r"Error: Cannot find module '(?P<name>/[^']+)'$"),
     ("No such file", "missing", r"(?:\S*sh|env|make|timeout): (?:line \d+: )?(?P<name>[^\s:]+): No such file"),
     ("No rule to make", "missing", r"\S+ \*\*\* No rule to make target [`'](?P<name>[^']+)'\. "),
     ("no makefile found", "missing", r"\S+ \*\*\* No targets specified and no (?P<name>makefile) found"),
@@ -231,5 +233,5 @@ COUNTED_AS = {
     "unexpected successes": "failed",
     **dict.fromkeys(("skipped", "skips", "deselected", "ignored", "pending", "todo", "excluded"), "skipped"),
     **dict.fromkeys(("xfailed", "expected", "expected failures", "incomplete"), "skipped"),
-    "total": "total",
+    **dict.fromkeys(("total", "test", "tests", "doctest", "doctests", "properties"), "total"),
 }

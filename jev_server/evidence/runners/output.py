@@ -62,9 +62,9 @@ class Closing:
 def read_summary(output: str) -> Summary:
     text = _readable(output)
     hits = sorted(_matches(text), key=lambda hit: hit[0])
-    found: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    found: defaultdict[str, list[str]] = defaultdict(list)
     for _, row, match in hits:
-        found[row.meaning][_name(match)] = None
+        found[row.meaning].append(_name(match))
     error = _crash(text) or next(iter(found["error"]), None)
     return _summary(_closings(hits), found, error) if hits or error else Summary()
 
@@ -140,11 +140,13 @@ def _crash(text: str) -> str | None:
     return None
 
 
-def _summary(closings: list[Closing], found: Mapping[str, Mapping[str, None]], error: str | None) -> Summary:
+def _summary(closings: list[Closing], found: Mapping[str, list[str]], error: str | None) -> Summary:
     tests = [closing for closing in closings if closing.kind == "test"]
     started = bool(tests or found["started"] or found["failing"] or found["passing"])
     # A build that succeeded says nothing of the tests that began after it.
     deciding = tests or [closing for closing in closings if closing.outcome == "failed" or not started]
+    # What cannot be compiled has not been tested, whatever else passed.
+    deciding = [*deciding, *(last for last in closings[-1:] if last.kind == "build" and last.outcome == "failed")]
     worst = min(deciding, key=lambda closing: WORST_FIRST.index(closing.outcome), default=None)
     outcome = worst.outcome if worst else None
     passed = failed = skipped = None
@@ -162,8 +164,8 @@ def _summary(closings: list[Closing], found: Mapping[str, Mapping[str, None]], e
         passed,
         failed,
         skipped,
-        failing=tuple(found["failing"])[:MOST_NAMES],
-        skipping=tuple(found["skipping"])[:MOST_NAMES],
+        failing=tuple(dict.fromkeys(found["failing"]))[:MOST_NAMES],
+        skipping=tuple(dict.fromkeys(found["skipping"]))[:MOST_NAMES],
         started=started,
         error=clip(error, 200) if error else None,
         missing=next(iter(found["missing"]), None),

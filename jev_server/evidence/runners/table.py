@@ -44,6 +44,7 @@ VITEST = Runner(
     excludes="--exclude=",
     variant="-c= --config=",
     folder="-r= --root=",
+    idle="list init",
 )
 MOCHA = Runner(
     "mocha",
@@ -144,7 +145,7 @@ RUNNERS: dict[str, Runner] = {
     # Python
     **dict.fromkeys(("pytest", "py.test"), PYTEST),
     "unittest": UNITTEST,
-    "unittest discover": evolve(UNITTEST, words="paths", plain=f"{UNITTEST.plain} -p= --pattern=", filters="-k="),
+    "unittest discover": evolve(UNITTEST, words="paths"),
     **dict.fromkeys(("runtests.py", "manage.py test", "django test", "django-admin test"), DJANGO),
     **_each(UNITTEST, "nose, nosetests, nose2, trial, twisted.trial, setup.py test, stestr run"),
     **_each(evolve(OTHER, plain="--timeout= --seed= -t= --types="), "bin/test, bin/doctest, doctest, behave"),

@@ -15,7 +15,7 @@ WORD = Pattern(r"[A-Z]?[a-z]+(?:2[a-z])?|[A-Z]+", 0)
 
 # The first row with a word of the task's name decides.
 NAMES: list[tuple[CheckKind | Literal["chore"], str]] = [
-    ("chore", "clean distclean install uninstall setup bootstrap deploy publish release help list"),
+    ("chore", "clean distclean install uninstall setup bootstrap deploy publish release help list dependency deps"),
     ("types", "typecheck types type typing tsc mypy pyright phpstan psalm"),
     ("lint", "lint linter linting eslint clippy vet ruff flake pylint rubocop checkstyle ktlint detekt style"),
     ("chore", "format fmt prettier fix spotless"),
@@ -96,7 +96,7 @@ OWN_COMMANDS = frozenset(
 # Java builds run the tests on their way to these goals.
 TESTING_GOALS = {"mvn": ("package", "install", "verify"), "gradle": ("build", "check")}
 # The names under which a project keeps its whole check of one kind.
-USUAL_NAMES = frozenset(("test", "tests", "check", "spec", "ci", "lint", "typecheck", "type-check", "build", "all"))
+USUAL_NAME = Pattern(r"tests?(?:[:_-](?:all|ci|run|cov|coverage))?|check|spec|ci|py[\d.]*|lint|type-?check|build|all")
 
 
 def read_task(runner: Runner, arguments: Sequence[str], cwd: str) -> Check | None:
@@ -131,7 +131,7 @@ def is_task(check: Check) -> bool:
 def is_usual_task(check: Check) -> bool:
     """It is the project's own name for running its usual runner: `make test`, but not `make test-e2e`."""
     words = check.runner.split(" ")[1:]
-    return is_task(check) and (not words or words[-1] in USUAL_NAMES)
+    return is_task(check) and (not words or bool(USUAL_NAME.fullmatch(words[-1])))
 
 
 def _split(runner: Runner, arguments: list[str]) -> tuple[list[str], list[str]]:
@@ -172,6 +172,8 @@ def _named(runner: Runner, name: str, roles: Roles) -> tuple[CheckKind, str] | N
     words = [match[0].lower() for match in WORD.finditer(name)]
     if "check" in words and (FORMAT_WORDS.intersection(words) or (name == "check" and runner.name in PACKAGE_MANAGERS)):
         return "lint", name
+    if words[:1] in (["test"], ["tests"]) and not {"types", "lint", "clean", "setup"}.intersection(words):
+        return "test", name
     for kind, row in NAMES:
         if not set(words).isdisjoint(row.split()):
             return None if kind == "chore" else (kind, name)
