@@ -77,3 +77,5 @@ class Words:
     """Commands named as a condition."""
     template: Template | None = None
     full_verification: bool = False
+    tests_waived: bool = False
+    """The user said that tests need not be run. That is no ban on running them."""
