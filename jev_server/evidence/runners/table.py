@@ -208,6 +208,7 @@ RUNNERS: dict[str, Runner] = {
     **_each(BUILD, "meson compile, bazel build, swift build, zig build, mix compile, dune build, forge build"),
     **_each(BUILD, "cabal build, stack build, flutter build, xcodebuild, docker build"),
     **_each(COMPILER, "cc, c++, gcc, g++, clang, clang++, gfortran, nvcc, rustc, javac, kotlinc, scalac, swiftc, ghc"),
+    **_each(COMPILER, "tcc, cobc, nasm, ocamlopt, erlc, elixirc, luac"),
     **_each(LINTER, "clang-tidy, cppcheck, swiftlint, ktlint, detekt, mix credo, dart analyze, flutter analyze"),
     **_each(FORMATTER, "clang-format, mix format, terraform fmt"),
     # The rest
@@ -227,6 +228,7 @@ NO_CHECKS = frozenset(
     docker docker-compose podman kubectl helm terraform tofu pulumi aws gcloud az vercel netlify fly flyctl heroku
     ssh scp sftp rsync ping dig nslookup systemctl service launchctl crontab kill pkill killall open xdg-open
     rm rmdir mv cp ln mkdir touch chmod chown tar zip unzip gzip gunzip patch sed awk tee dd install find
+    useradd usermod chpasswd mount umount ssh-keygen cpio 7z aria2c
     vi vim nvim nano emacs code apply_patch source . eval jev-server
     """.split()  # noqa: SIM905
 )

@@ -1,0 +1,1 @@
+"""The transcripts that hosts keep of their sessions, read as wire events and judged after the fact."""

@@ -1,0 +1,89 @@
+"""Claude Code's transcripts: one line for each block of a message, among many lines of bookkeeping."""
+
+from jev_server.hosts.native.calls import Call, Json, members, objects, plain_text, text_at
+from jev_server.hosts.native.claude import CLAUDE, read_failure, read_result
+from jev_server.hosts.transcripts.reader import Events, Heading, Reader
+from jev_server.model.text import Pattern
+
+BOOKKEEPING = Pattern(
+    r"summary|progress|queue-operation|last-prompt|tools-used|call-started|cost-state|atis-latch|tag|pr-link"
+    r"|(?:permission-)?mode|(?:custom|ai)-title|(?:api-request|file-history|agent|attribution|worktree)(?:-[\w-]+)?"
+)
+TURN_ENDS = ("turn_duration", "stop_hook_summary")
+SLASH_COMMAND = Pattern(r"<command-(?:name|message)>")
+COMMAND_PART = Pattern(r"<command-(?:name|args)>([^<]*)")
+
+
+class ClaudeReader(Reader):
+    host = "Claude Code"
+    vocabulary = CLAUDE
+    will_resume = True
+
+    @staticmethod
+    def heading_of(data: Json) -> Heading | None:
+        if data.get("type") not in ("user", "assistant") or not isinstance(data.get("message"), dict):
+            return None
+        session = text_at(data, "sessionId", "session_id") or "unnamed"
+        if data.get("isSidechain"):
+            return Heading(f"{session}/{text_at(data, 'agentId') or 'agent'}", session)
+        return Heading(session)
+
+    def read(self, data: Json, delegated: bool) -> Events:
+        kind = text_at(data, "type") or ""
+        # Early versions kept a subagent's lines in the session's own file.
+        delegated = delegated or (bool(data.get("isSidechain")) and not self.heading.parent)
+        if not delegated:
+            self.move_to(text_at(data, "cwd"))
+        if kind == "assistant":
+            yield from self._assistant(data, delegated)
+        elif kind == "user":
+            yield from self._user(data, delegated)
+        elif kind == "attachment":
+            attachment = members(data.get("attachment"))
+            if attachment.get("type") == "queued_command" and not delegated:
+                yield from self.told(plain_text(attachment.get("prompt")))
+        elif kind == "system":
+            if data.get("subtype") in TURN_ENDS and not delegated:
+                yield from self.stop()
+        elif not BOOKKEEPING.fullmatch(kind):
+            self.unknown_lines += 1
+
+    def _assistant(self, data: Json, delegated: bool) -> Events:
+        message = members(data.get("message"))
+        content = message.get("content")
+        if message.get("model") == "<synthetic>" or data.get("isApiErrorMessage"):
+            if not delegated:
+                yield from self.stop("error")
+            return
+        if not delegated and message.get("stop_reason") != "tool_use":
+            self.said(plain_text(content))
+        for block in objects(content):
+            if block.get("type") == "tool_use":
+                name, arguments = text_at(block, "name") or "", members(block.get("input"))
+                call = Call(text_at(block, "id") or "", name, arguments, text_at(data, "cwd"))
+                yield from self.called(call, delegated)
+
+    def _user(self, data: Json, delegated: bool) -> Events:
+        content = members(data.get("message")).get("content")
+        results = [block for block in objects(content) if block.get("type") == "tool_result"]
+        for block in results:
+            if call := self.waiting(text_at(block, "tool_use_id")):
+                shown = plain_text(block.get("content"))
+                response = (len(results) == 1 and data.get("toolUseResult")) or shown
+                result = read_failure(shown) if block.get("is_error") else read_result(call, response)
+                yield from self.returned(call, result, delegated)
+        if results or delegated:
+            return
+        text = _typed(content)
+        if text.startswith("[Request interrupted by user"):
+            yield from self.stop("interrupted")
+        else:
+            yield from self.told(text, by_host=bool(data.get("isMeta") or data.get("isCompactSummary")))
+
+
+def _typed(content: object) -> str:
+    """The message without what an editor or the host put beside it, and a slash command as it was typed."""
+    parts = [text_at(block, "text") or "" for block in objects(content)]
+    own = [part for part in parts if not part.startswith(("<ide_", "<system-reminder>"))]
+    text = "\n".join(own).strip() or plain_text(content)
+    return " ".join(part[1] for part in COMMAND_PART.finditer(text)).strip() if SLASH_COMMAND.match(text) else text
