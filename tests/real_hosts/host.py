@@ -6,6 +6,8 @@ import sys
 from abc import ABC, abstractmethod
 from pathlib import Path
 
+from jev_server.store.catalog import records, stored_sessions
+
 HOSTS = Path("/hosts")
 """Where the sandbox shows the pinned hosts."""
 JEV_SERVER = Path(sys.executable).with_name("jev-server")
@@ -73,8 +75,7 @@ class Host(ABC):
         (self.home / path).write_text(content if isinstance(content, str) else json.dumps(content, indent=2))
 
     def replies(self, method):
-        """The supervisor's journalled answers to one method, oldest first."""
-        from jev_server.store.catalog import records, stored_sessions
-
-        journals = (records(stored.path) for stored in reversed(stored_sessions(self.state)))
-        return [record.reply for journal in journals for record in journal if record.method == method]
+        """The supervisor's journalled answers to one method, oldest first. A plain "allow" of a tool is not kept."""
+        journalled = (record for stored in reversed(stored_sessions(self.state)) for record in records(stored.path))
+        holders = (each for record in journalled if record["method"] == method for each in (record, *record["facts"]))
+        return [holder["reply"] for holder in holders if holder.get("reply")]

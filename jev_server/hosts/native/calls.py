@@ -12,7 +12,7 @@ from jev_server.model.secrets import redact
 Json = Mapping[str, Any]
 
 TODO_STATUSES = ("pending", "in_progress", "completed")
-MOST_BACKGROUND_CALLS = 32
+MOST_IN_FLIGHT = 32
 
 
 @frozen
@@ -80,8 +80,7 @@ class Translator:
         tools = self._tools(call)
         events: list[wire.Event] = [self._post(call_id, tool, result) for call_id, tool in tools]
         if result.task and isinstance(tool := tools[0][1], wire.ShellTool):
-            running = {**self.recall("background"), result.task: [call.id, tool.command, tool.cwd, result.output_path]}
-            self.keep("background", dict(list(running.items())[-MOST_BACKGROUND_CALLS:]))
+            self.remember("background", result.task, [call.id, tool.command, tool.cwd, result.output_path])
         # A poll that reports another call's exit code has worked, whatever that code is.
         if (result.status == "ok" or result.exit_code) and call.name in self.vocabulary.signals:
             events += self.vocabulary.signals[call.name](self, call, result)
@@ -89,11 +88,9 @@ class Translator:
 
     def ended(self, task: str, result: Result) -> list[wire.Event]:
         """A background task has ended. One whose start was not seen gives nothing."""
-        running = self.recall("background")
-        if task not in running or result.status == "running":
+        if result.status == "running" or not (started := self.forget("background", task)):
             return []
-        call_id, command, cwd, output_path = running.pop(task)
-        self.keep("background", running)
+        call_id, command, cwd, output_path = started
         return [self._post(call_id, wire.ShellTool(command, cwd), evolve(result, output_path=output_path))]
 
     def recall(self, key: str) -> dict[str, Any]:
@@ -104,6 +101,16 @@ class Translator:
             self.notes[key] = json.dumps(_redacted(value), ensure_ascii=False)
         else:
             self.notes.pop(key, None)
+
+    def remember(self, key: str, name: str, value: Any) -> None:
+        """For what belongs to a call in flight. The call may never end, so only the latest are kept."""
+        self.keep(key, dict([*self.recall(key).items(), (name, value)][-MOST_IN_FLIGHT:]))
+
+    def forget(self, key: str, name: str) -> Any:
+        remembered = self.recall(key)
+        value = remembered.pop(name, None)
+        self.keep(key, remembered)
+        return value
 
     def _tools(self, call: Call) -> list[tuple[str, wire.Tool]]:
         """One native call can be several tools, as a patch is. Each gets an id of its own."""

@@ -1,0 +1,119 @@
+"""The hosts that run `jev-hook`. All three keep `hooks: {EVENT: [{hooks: [HANDLER]}]}` in a JSON file."""
+
+import os
+import shlex
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
+from operator import getitem
+from pathlib import Path
+from typing import Any
+
+from attrs import frozen
+
+from jev_server import hook
+from jev_server.hosts.dialects import DIALECTS
+from jev_server.hosts.install.document import Document
+from jev_server.hosts.install.files import read_text
+from jev_server.hosts.install.installer import Change, Project
+from jev_server.model.codec import InvalidInput
+from jev_server.model.text import Pattern
+
+OUR_COMMAND = Pattern(r"""(?:jev_server[/\\]hook\.py|\bjev-hook(?:\.exe)?)['"]? +\w+(?: \|\| exit 1)?$""")
+TIMEOUT_S = 60
+
+HandlerKeys = tuple[str, str, int, str, int]
+
+
+@frozen
+class HookFile:
+    host: str
+    user_folder: Callable[[], Path]
+    user_name: str
+    project_path: str
+    timeout: int = TIMEOUT_S
+
+    def path(self, project: Project) -> Path:
+        return project / self.project_path if project else self.user_folder() / self.user_name
+
+    def read(self, project: Project) -> Document:
+        text = read_text(self.path(project)) or ""
+        document = Document(text if text.strip("\ufeff \t\r\n") else "{}\n", str(self.path(project)))
+        _expect(document, "the top level", document.value, dict)
+        _expect(document, "hooks", document.value.get("hooks", {}), dict)
+        return document
+
+    def install(self, project: Project) -> list[Change]:
+        document, command = self.read(project), hook_command(self.host)
+        if "hooks" not in document.value:
+            document.append((), {}, "hooks")
+        for event in DIALECTS[self.host].events:
+            if event not in document.value["hooks"]:
+                document.append(("hooks",), [], event)
+            _expect(document, f"hooks.{event}", document.value["hooks"][event], list)
+            present = [keys for keys in our_handlers(document) if keys[1] == event]
+            # In place, because Codex trusts a hook by its position.
+            for keys in present:
+                document.replace((*keys, "command"), command)
+            if not present:
+                handler = {"type": "command", "command": command, "timeout": self.timeout}
+                document.append(("hooks", event), {"hooks": [handler]})
+        return [Change(self.path(project), document.text)]
+
+    def uninstall(self, project: Project) -> list[Change]:
+        document = self.read(project)
+        handlers = list(our_handlers(document))
+        for keys in reversed(handlers):
+            # The handler goes, then its group, its event and `hooks`, each if that leaves it empty.
+            for depth in (5, 3, 2, 1):
+                document.remove(keys[:depth])
+                if value_at(document, keys[: depth - 1]):
+                    break
+        return [Change(self.path(project), document.text)] if handlers else []
+
+
+def hook_command(host: str) -> str:
+    """Python exits with 2 if the script is gone, and a host would take that for a refusal of every prompt and tool."""
+    return (
+        shlex.join([Path(sys.executable).as_posix(), "-I", "-S", Path(hook.__file__).as_posix(), host]) + " || exit 1"
+    )
+
+
+def our_handlers(document: Document) -> Iterator[HandlerKeys]:
+    for event, groups in document.value.get("hooks", {}).items():
+        for group_index, group in _numbered_objects(groups):
+            for index, handler in _numbered_objects(group.get("hooks")):
+                if OUR_COMMAND.search(str(handler.get("command"))):
+                    yield "hooks", event, group_index, "hooks", index
+
+
+def value_at(document: Document, keys: Iterable[str | int]) -> Any:
+    return reduce(getitem, keys, document.value)
+
+
+def _numbered_objects(value: Any) -> list[tuple[int, dict[str, Any]]]:
+    items = value if isinstance(value, list) else []
+    return [(index, item) for index, item in enumerate(items) if isinstance(item, dict)]
+
+
+def _expect(document: Document, where: str, value: Any, kind: type) -> None:
+    if not isinstance(value, kind):
+        raise InvalidInput(f"{document.name}: {where} must be {'an object' if kind is dict else 'an array'}")
+
+
+def _folder(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or Path.home() / default)
+
+
+# The command names this machine's paths, so in a project it goes in Claude Code's file that is not shared.
+CLAUDE = HookFile(
+    "claude", lambda: _folder("CLAUDE_CONFIG_DIR", ".claude"), "settings.json", ".claude/settings.local.json"
+)
+CODEX = HookFile("codex", lambda: _folder("CODEX_HOME", ".codex"), "hooks.json", ".codex/hooks.json")
+GEMINI = HookFile(
+    "gemini",
+    lambda: _folder("GEMINI_CLI_HOME", "") / ".gemini",
+    "settings.json",
+    ".gemini/settings.json",
+    timeout=TIMEOUT_S * 1000,
+)

@@ -1,0 +1,104 @@
+"""What `jev-hook` falls back on when no resident server answers: start one, or tell the user once."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from jev_server.hook import exchange
+from jev_server.model.text import digest
+from jev_server.store.places import make_private, state_dir
+
+HOOK_HOSTS = ("claude", "codex", "gemini")
+RESIDENT = ("-EPc", "import sys; from jev_server.cli.main import main; sys.exit(main())", "resident")
+# One resident serves every project, so it must not inherit one project's repository.
+REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+# The first attempt may reach a server that is just leaving.
+ATTEMPTS = 3
+
+
+def resident_folder() -> Path:
+    """Only its owner can enter it, which is what protects the socket."""
+    folder = make_private(state_dir() / "resident")
+    folder.chmod(0o700)
+    return folder
+
+
+def main(host: str, timed_out: bool) -> int:
+    if host not in HOOK_HOSTS:
+        print(f"usage: jev-hook {{{','.join(HOOK_HOSTS)}}} < PAYLOAD", file=sys.stderr)
+        return 1
+    payload = sys.stdin.buffer.read()
+    try:
+        if timed_out:
+            raise TimeoutError("the resident server does not answer")
+        answer = _through_resident(host, payload) if hasattr(socket, "AF_UNIX") else _in_process(host, payload)
+    except OSError as error:
+        answer = _tell_once(payload, error)
+    sys.stdout.buffer.write(answer)
+    return 0
+
+
+def _through_resident(host: str, payload: bytes) -> bytes:
+    folder = resident_folder()
+    for _ in range(ATTEMPTS):
+        _ensure_resident(folder)
+        with suppress(ConnectionError, FileNotFoundError):
+            if answer := exchange(str(folder), host, payload):
+                return answer
+    raise ConnectionError(f"the resident server hung up, see {folder / 'log'}")
+
+
+def _ensure_resident(folder: Path) -> None:
+    """Hooks that race wait here for the one that starts it."""
+    import fcntl
+
+    with (folder / "starting").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        os.chdir(folder)
+        with socket.socket(socket.AF_UNIX) as probe:
+            if probe.connect_ex("socket") == 0:
+                return
+        environment = {name: value for name, value in os.environ.items() if name not in REPOSITORY_VARIABLES}
+        with (folder / "log").open("w") as log:
+            resident = subprocess.Popen(
+                [sys.executable, *RESIDENT],
+                env={**environment, "JEV_STATE_DIR": str(folder.parent)},
+                # A host waits for its pipes to close, and ends the hook's process group.
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                start_new_session=True,
+            )
+        assert resident.stdout
+        if not resident.stdout.readline():
+            raise ConnectionError(f"the resident server did not start, see {folder / 'log'}")
+
+
+def _in_process(host: str, payload: bytes) -> bytes:
+    import asyncio
+
+    from jev_server.hosts.adapter import Adapter
+
+    return asyncio.run(Adapter(state_dir()).answer(host, payload))
+
+
+def _tell_once(payload: bytes, error: OSError) -> bytes:
+    """Once a session. The mark is a temporary file, since the state folder may be what is broken."""
+    from jev_server.hosts.native.calls import members
+
+    session = members(payload.decode(errors="replace").strip()).get("session_id")
+    try:
+        Path(tempfile.gettempdir(), f"jev-server-told-{digest(str(state_dir()), str(session))}").touch(0o600, False)
+    except OSError:
+        return b"{}"
+    message = f"jev-server: this session is not supervised ({error}). `jev-server doctor` shows more."
+    return json.dumps({"systemMessage": message}).encode()
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1], "timeout" in sys.argv[2:]))
