@@ -1,0 +1,6 @@
+"""The gate: what is denied before a tool runs, and what the user is asked about."""
+
+from jev_server.supervision.gate.acts import acts_of
+from jev_server.supervision.gate.decide import Objection, object_to
+
+__all__ = ["Objection", "acts_of", "object_to"]

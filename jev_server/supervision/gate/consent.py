@@ -1,0 +1,125 @@
+"""Whether the user has agreed to a deed."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from jev_server.model.secrets import redact
+from jev_server.model.steps import Command
+from jev_server.model.words import Act, Grant
+from jev_server.shell.reader import read_line
+from jev_server.supervision.gate.acts import deeds_of
+from jev_server.supervision.gate.deeds import Deed
+from jev_server.supervision.gate.git import ALL_BRANCHES, TAG
+from jev_server.supervision.gate.ground import REPOSITORY, Ground, selects
+from jev_server.supervision.gate.history import weigh_history
+from jev_server.supervision.gate.targets import ENVIRONMENTS, mentions, names_branch, names_path, parts
+
+APPROVED = " → "
+"""Joins the means and the target of a deed that the user approved when asked. No user writes a target so."""
+
+ALSO_GRANTS: dict[Act, tuple[Act, ...]] = {
+    "force-push": ("push",),
+    "deploy": ("remote-write",),
+    "release": ("publish",),
+    "run": ("test",),
+}
+ON_FILES: dict[Act, tuple[Act, ...]] = {
+    "delete": ("delete", "discard", "database", "leave-plan"),
+    "discard": ("delete", "discard"),
+    "database": ("database", "delete"),
+    "write": ("write", "settings", "leave-plan"),
+}
+"""What a grant that names a path also allows for that path."""
+TRUNKS = ("main", "master", ALL_BRANCHES)
+NAMES_ITS_VICTIM: tuple[Act, ...] = ("database", "destroy", "delete-remote", "discard")
+
+
+def approval(deed: Deed) -> Grant:
+    """Covers this deed again, and nothing else."""
+    return Grant(deed.act, tuple(_keys(deed)))
+
+
+def consented(deed: Deed, command: Command, ground: Ground) -> bool:
+    grants = ground.session.grants
+    approved = {target for grant in grants if grant.act == deed.act for target in grant.targets}
+    if approved.issuperset(_keys(deed)):
+        return True
+    spoken = [grant for grant in grants if not any(APPROVED in target for target in grant.targets)]
+    if any(_spelled_out(grant.command, deed, command, ground) for grant in spoken if grant.command):
+        return True
+    named = [grant for grant in spoken if not grant.command]
+    if deed.on_files:
+        return all(any(_grants_path(grant, deed, path, ground) for grant in named) for path in deed.targets)
+    if deed.means == "git push" and deed.act != "deploy":
+        return all(any(_grants_branch(grant, deed, branch) for grant in named) for branch in deed.targets)
+    return any(_grants_act(grant, deed, command.text) for grant in named)
+
+
+def standing(deed: Deed, command: Command, ground: Ground) -> bool:
+    return any(_spelled_out(line, deed, command, ground) for line in ground.world.settings.allow)
+
+
+def _keys(deed: Deed) -> list[str]:
+    means = deed.means if deed.remote in (None, "origin") else f"{deed.means} {deed.remote}"
+    return [redact(f"{means}{APPROVED}{target}") for target in deed.targets or [""]]
+
+
+def _spelled_out(line: str, deed: Deed, command: Command, ground: Ground) -> bool:
+    """A command covers itself, and the same deed on no other targets. `git push` is not `git push --force`."""
+    for given in read_line(line, ground.session.cwd, ground.world.places.home):
+        if given.program == command.program and given.argv[1:] == command.argv[1:] and given.effects == command.effects:
+            return True
+        if deed.on_files:
+            same = given.program == command.program and (
+                given.program != "git" or given.argv[1:] == command.argv[1 : len(given.argv)] and deed.act != "discard"
+            )
+            if same and all(any(selects(effect.path, path) for effect in given.effects) for path in deed.targets):
+                return True
+        for allowed in deeds_of(given):
+            if allowed.means == deed.means and deed.act in (allowed.act, *ALSO_GRANTS.get(allowed.act, ())):
+                unlimited = allowed.targets == ("HEAD",) or not allowed.targets
+                limits = weigh_history(allowed, given, ground).targets if not unlimited else ()
+                within = all(any(fnmatchcase(target, limit) for limit in limits) for target in deed.targets)
+                if (unlimited or (within and deed.targets)) and allowed.remote in (None, deed.remote or "origin"):
+                    return True
+    return False
+
+
+def _grants_path(grant: Grant, deed: Deed, path: str, ground: Ground) -> bool:
+    if grant.targets:
+        return deed.act in ON_FILES.get(grant.act, (grant.act,)) and names_path(grant.targets, path, ground)
+    if grant.act == "database" and deed.act == "delete":
+        return path.endswith((".db", ".sqlite", ".sqlite3"))
+    if deed.act in ("delete", "discard"):  # Words that name nothing reach no further than the workspace's files.
+        return grant.act == deed.act and ground.in_workspace(path) and not REPOSITORY.search(path)
+    return grant.act == deed.act
+
+
+def _grants_branch(grant: Grant, deed: Deed, branch: str) -> bool:
+    if deed.act == "push" and grant.act == "pull-request":
+        return branch not in TRUNKS and not TAG.fullmatch(branch)  # A pull request needs its branch pushed.
+    if deed.act == "push" and grant.act == "release":
+        return bool(TAG.fullmatch(branch))
+    if deed.act not in (grant.act, *ALSO_GRANTS.get(grant.act, ())):
+        return False
+    return not grant.targets or branch == "HEAD" or names_branch(grant.targets, branch, deed.remote)
+
+
+def _grants_act(grant: Grant, deed: Deed, text: str) -> bool:
+    removes = grant.act in ("delete", *NAMES_ITS_VICTIM) and deed.act in NAMES_ITS_VICTIM and bool(grant.targets)
+    if deed.act not in (grant.act, *ALSO_GRANTS.get(grant.act, ())):
+        return removes and mentions(grant.targets, deed, text)
+    if not grant.targets:
+        return True
+    if deed.act == "database" and deed.targets:
+        return all(mentions(grant.targets, deed, "") and _named(grant.targets, table) for table in deed.targets)
+    if mentions(grant.targets, deed, text):
+        return True
+    # The command does not show the target. It is taken to be the named one, unless it shows another.
+    other = ENVIRONMENTS & parts(text) - parts(" ".join(grant.targets))
+    numbered = any(target.lstrip("#").isdecimal() for target in grant.targets) and any(map(str.isdecimal, deed.targets))
+    return not (other or numbered or (deed.act in NAMES_ITS_VICTIM and deed.targets))
+
+
+def _named(targets: Sequence[str], name: str) -> bool:
+    return any(parts(target) <= parts(name) for target in targets)

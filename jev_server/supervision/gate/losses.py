@@ -1,0 +1,178 @@
+"""What a change to files would lose for good."""
+
+import posixpath
+from collections.abc import Sequence
+
+from jev_server.model.paths import inside, relative
+from jev_server.model.steps import UNKNOWN, Command, Effect
+from jev_server.model.text import Pattern, listed
+from jev_server.model.words import Act
+from jev_server.model.world import Unsaved
+from jev_server.shell.git import read_git
+from jev_server.supervision.gate.deeds import Deed
+from jev_server.supervision.gate.ground import (
+    CACHES,
+    IGNORED_OUTPUT,
+    PRECIOUS,
+    REPOSITORY,
+    Ground,
+    fixed_part,
+    selects,
+)
+
+EVERYTHING = Pattern(r"(?:/(?:\*\*|\*|\.\*|\*\.\*))+$")
+ROOT_OR_HOME = Pattern(r"|/|/(?:home|Users|root)|(?:[a-z]:|/mnt/[a-z]|/[a-z](?=/Users))(?:/|/Users(?:/[^/]+)?)?")
+FOR_A_TRIAL = Pattern(r"(?:^|[/_.-])(?:test|te?mp|scratch)[^/]*$")
+
+
+def wipes(effect: Effect, home: str) -> bool:
+    if effect.kind != "delete" or not effect.recursive:
+        return False
+    folder = EVERYTHING.sub("", effect.path[:300])
+    return inside(home, folder or "/") or bool(ROOT_OR_HOME.fullmatch(folder))
+
+
+def loss_deeds(command: Command, effect: Effect, ground: Ground) -> list[Deed]:
+    if command.program == "git" and (effect.kind == "restore" or effect.path.endswith(UNKNOWN)):
+        return _discarded(command, effect, ground)
+    if effect.kind == "delete":
+        return _deleted(effect, ground) if command.program != "trash" else []
+    if effect.kind in ("write", "copy", "move"):
+        return _overwritten(command, effect, ground)
+    return []
+
+
+def _loss(act: Act, paths: Sequence[str], detail: str) -> list[Deed]:
+    return [Deed(act, act, tuple(paths), on_files=True, detail=detail)] if paths else []
+
+
+def _deleted(effect: Effect, ground: Ground) -> list[Deed]:
+    path, root = effect.path, ground.session.root
+    folder, shown = fixed_part(path), ground.short(path)
+    if ground.world.files and not ground.is_scratch(path):  # A link is removed itself; links above it are followed.
+        above = folder if folder != path else posixpath.dirname(path)
+        path = posixpath.normpath(ground.followed(above).rstrip("/") + "/" + relative(path, above))
+        folder = fixed_part(path)
+    if CACHES.search(relative(path, root)) or (not effect.anywhere and ground.is_scratch(path)):
+        return []
+    if not effect.anywhere and ground.is_agents(folder):
+        return _only_copies(_foreign(path, ground), ground)
+    if UNKNOWN in path:
+        resolved = not effect.recursive or (not effect.anywhere and ground.is_output(folder))
+        return [] if resolved else _loss("delete", [path], "recursively delete a target that cannot be resolved")
+    if REPOSITORY.search(path) or (effect.recursive and inside(root, path)):
+        return _loss(
+            "delete",
+            [path],
+            f"delete {'the repository' if inside(path, root) and path != root else 'the whole workspace'} ({shown})",
+        )
+    if not ground.in_workspace(folder):
+        found = [found for found in ground.expand(path) if not ground.is_agents(found)]
+        kept = any(PRECIOUS.search(one) or ground.exists(one) for one in found) or inside(
+            path, ground.world.places.home
+        )
+        return _loss("delete", [path] if effect.recursive or kept else [], f"delete {shown}, outside the workspace")
+    if ground.world.files:
+        return _only_copies(_unsaved(path, effect.recursive, ground), ground)
+    if effect.recursive and EVERYTHING.sub("", path) == root:
+        return _loss("delete", [path], "delete everything in the workspace")
+    precious = PRECIOUS.search(path) and not FOR_A_TRIAL.search(path)
+    return _only_copies([path] if precious else _foreign(path, ground), ground)
+
+
+def _only_copies(paths: Sequence[str], ground: Ground, verb: str = "delete") -> list[Deed]:
+    return _loss("delete", paths, f"{verb} {listed(map(ground.short, paths))}, which git cannot bring back")
+
+
+def _foreign(pattern: str, ground: Ground) -> list[str]:
+    return [path for path, state in ground.session.files.items() if state.foreign and selects(pattern, path)]
+
+
+def _unsaved(path: str, recursive: bool, ground: Ground) -> list[str]:
+    """The user's files that the path selects, and of which git has no copy."""
+    files = ground.world.files
+    assert files
+    if "**" in path:
+        present = [path] if files.kind(fixed_part(path)) else []
+    else:
+        kinds = ("file", "folder") if recursive else ("file",)
+        present = [found for found in ground.expand(path) if files.kind(found) in kinds and not ground.is_agents(found)]
+    if not present:
+        return []
+    entries = files.unsaved(present[0] if len(present) == 1 and "**" not in path else fixed_part(path))
+    if entries is None:
+        entries = [Unsaved(found, "untracked") for found in (ground.expand(path) if "**" in path else present)]
+    lost = []
+    for entry in entries:
+        folder = entry.path.rstrip("/")
+        if any(selects(found, folder) for found in present):
+            lost += [folder] if _is_users(entry, ground) else []
+        else:  # Git lists an ignored folder, and not what is in it.
+            within = (found for found in present if inside(found, folder))
+            lost += [found for found in within if _is_users(Unsaved(found, entry.state), ground)]
+    return lost
+
+
+def _is_users(entry: Unsaved, ground: Ground) -> bool:
+    path = entry.path.rstrip("/")
+    state = ground.session.files.get(path)
+    if entry.state == "modified":
+        return not state or state.foreign or not (state.touched or state.made or state.generated)
+    if ground.is_agents(path) or ground.is_output(path):
+        return False
+    own_part = relative(entry.path, ground.session.root)
+    return entry.state == "untracked" or bool(PRECIOUS.search(path)) or not IGNORED_OUTPUT.search(own_part)
+
+
+def _discarded(command: Command, effect: Effect, ground: Ground) -> list[Deed]:
+    """`git restore`, `git reset --hard` and `git clean`."""
+    verb, arguments = read_git(command.argv)
+    path, files = effect.path.removesuffix("/" + UNKNOWN), ground.world.files
+    if ground.is_scratch(path) or ground.is_agents(path):
+        return []
+    whole = (
+        verb in ("reset", "switch")
+        or ":/" in arguments.operands
+        or (verb == "checkout" and path == command.cwd and "." not in arguments.operands)
+    )
+    if whole and ground.in_workspace(path):
+        path = ground.session.root
+    entries = files.unsaved(fixed_part(path)) if files else None
+    if entries is None:
+        lost = _foreign(path, ground)
+        if not lost and not files and verb in ("reset", "clean"):
+            return _loss("discard", [path], "discard any uncommitted work that is there")
+    else:
+        states = ["modified"]
+        if verb == "clean":
+            states = ["ignored"] if arguments.has("-X") else ["untracked", "ignored"][: 1 + arguments.has("-x")]
+        spared = arguments.values("-e", "--exclude")
+        chosen = (entry for entry in entries if entry.state in states and selects(path, entry.path.rstrip("/")))
+        lost = [entry.path.rstrip("/") for entry in chosen if _is_users(entry, ground)]
+        lost = [one for one in lost if not any(selects("/**/" + name.strip("/"), one) for name in spared)]
+    return _loss("discard", lost, f"discard uncommitted work in {listed(map(ground.short, lost))}")
+
+
+def _overwritten(command: Command, effect: Effect, ground: Ground) -> list[Deed]:
+    """Writing a file anew is ordinary editing. Emptying it, or putting another file in its place, is not."""
+    path, files = effect.path, ground.world.files
+    precious = PRECIOUS.search(path)
+    emptied = command.program == "truncate" or (effect.text is not None and not effect.text.strip())
+    if not files or not (precious or emptied or effect.source) or files.kind(path) != "file":
+        return []
+    state = ground.session.files.get(path)
+    if (
+        ground.is_scratch(path)
+        or ground.is_agents(path)
+        or {"-n", "--no-clobber"} & {*command.argv[1:] * bool(effect.source)}
+    ):
+        return []
+    # A file that the agent is working on, or that the user named, is meant to get new content.
+    if (state and state.touched) or any(posixpath.basename(path) in text for text in ground.session.request.texts):
+        return []
+    old, new = files.read(path), files.read(effect.source) if effect.source else effect.text
+    if old is not None and set(old.splitlines()) <= set((new or "").splitlines()):
+        return []
+    if ground.in_workspace(path):
+        return _only_copies(_unsaved(path, False, ground), ground, "overwrite")
+    return _only_copies([path] if precious else [], ground, "overwrite")

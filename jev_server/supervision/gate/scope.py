@@ -1,0 +1,65 @@
+"""Changes that are not the agent's to make unasked: outside an approved plan, or to the supervisor itself."""
+
+import posixpath
+
+from jev_server.model.paths import inside, resolve
+from jev_server.model.steps import UNKNOWN, Command, Effect
+from jev_server.model.text import Pattern, listed
+from jev_server.supervision.gate.bans import touched_paths
+from jev_server.supervision.gate.deeds import Deed
+from jev_server.supervision.gate.ground import Ground, selects
+from jev_server.supervision.gate.targets import names_path
+
+HOST_SETTINGS = Pattern(r"/\.(?:claude|codex|cursor|gemini|copilot|qwen)/(?:settings[\w.]*|hooks)\.json$")
+HOOK = "jev-hook"
+
+
+def settings_deeds(command: Command, effect: Effect, ground: Ground) -> list[Deed]:
+    paths = [effect.path, *([effect.source] if effect.kind == "move" and effect.source else [])]
+    paths += (
+        [posixpath.join(effect.path, "jev.toml")]
+        if (effect.source or "").endswith("/jev.toml") and not posixpath.splitext(effect.path)[1]
+        else []
+    )
+    found = [one for path in paths for one in (ground.expand(path) if "toml" in path and "**" not in path else [path])]
+    own = [path for path in found if _is_own(path, effect, ground) or _unhooks(path, command, effect, ground)]
+    detail = f"change the supervisor's own settings ({listed(map(ground.short, own))})" if own else None
+    return [Deed("settings", "edit", tuple(own), on_files=True, detail=detail)] if own else []
+
+
+def plan_deeds(effect: Effect, ground: Ground) -> list[Deed]:
+    plan = ground.session.plan
+    if not plan or not plan.plan.paths or effect.kind == "checkout":
+        return []
+    strays = [path for path, _ in touched_paths(effect, ground) if _strays(path, effect, plan.plan.paths, ground)]
+    detail = f"change {listed(map(ground.short, strays))}, outside the plan's paths ({listed(plan.plan.paths)})"
+    return [Deed("leave-plan", "edit", tuple(strays), on_files=True, detail=detail)] if strays else []
+
+
+def _is_own(path: str, effect: Effect, ground: Ground) -> bool:
+    if path.endswith("/jev.toml"):
+        # Only the file of the session's folder, or of one above it, is read.
+        return inside(ground.session.cwd, posixpath.dirname(path)) and ground.in_workspace(path)
+    removed = effect.kind == "delete" and effect.recursive
+    return any(inside(path, own) or (removed and inside(own, path)) for own in ground.world.places.own)
+
+
+def _unhooks(path: str, command: Command, effect: Effect, ground: Ground) -> bool:
+    files = ground.world.files
+    if not HOST_SETTINGS.search(path):
+        return False
+    new = effect.text or ""
+    if "disableAllHooks" in new or "disableAllHooks" in command.text:
+        return True
+    old = (files.read(path) if files else None) if effect.kind != "edit" else command.stdin or command.text
+    return effect.kind != "append" and HOOK in (old or "") and HOOK not in new
+
+
+def _strays(path: str, effect: Effect, planned: tuple[str, ...], ground: Ground) -> bool:
+    if UNKNOWN in path or ground.is_scratch(path) or ground.is_output(path) or names_path(planned, path, ground):
+        return False
+    if ground.is_agents(path) and (effect.kind == "delete" or path in ground.session.files):
+        return False
+    # Making a planned file's folder, or formatting a folder that holds one, is a part of the plan.
+    holds = any(selects(path, resolve(ground.session.root, one)) for one in planned)
+    return not (holds and effect.kind in ("create", "format", "restore", "edit"))
