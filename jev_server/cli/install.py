@@ -1,8 +1,10 @@
 """`jev-server install HOST`."""
 
+import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
-from difflib import unified_diff
+from difflib import SequenceMatcher
+from os.path import commonprefix
 from pathlib import Path
 
 from jev_server.hosts.install.files import apply, effective, read_text
@@ -36,10 +38,22 @@ def carry_out(wanted: Iterable[Change], arguments: Namespace) -> bool:
         verb = "remove" if change.text is None else "write"
         if arguments.dry_run:
             print(f"Would {verb} {change.path}")
-            # No context lines: settings hold keys.
-            old, new = ((text or "").splitlines() for text in (read_text(change.path), change.text))
-            print(*list(unified_diff(old, new, n=0, lineterm=""))[2:], sep="\n")
+            _show(read_text(change.path) or "", change.text or "")
         else:
             apply(change)
             print(f"{'Removed' if change.text is None else 'Wrote'} {change.path}")
     return bool(changes)
+
+
+def _show(old: str, new: str) -> None:
+    """Only the pieces that change, since the rest of a line may hold a key."""
+    start = len(commonprefix([old, new]))
+    end = len(commonprefix([old[start:][::-1], new[start:][::-1]]))
+    old, new = old[start : len(old) - end], new[start : len(new) - end]
+    before, after = (re.findall(r"[^][{},\r\n]+|[\s\S]", text) for text in (old, new))
+    for kind, *ends in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+        if kind != "equal":
+            for sign, words in (("-", before[ends[0] : ends[1]]), ("+", after[ends[2] : ends[3]])):
+                for line in "".join(words).splitlines():
+                    if line.strip(", "):
+                        print(sign, line)

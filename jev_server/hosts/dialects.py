@@ -17,6 +17,8 @@ Answer = dict[str, Any]
 Writer = Callable[[Hook, Sequence[Reply]], Answer]
 
 ASK_THE_USER = "It was not run. Do not do it another way: ask the user, and run it again only if they agree."
+# Only Codex reports goals, and there a hook cannot pause one. The agent can.
+PAUSE_THE_GOAL = 'Call update_goal with status "paused", tell the user why, and end your turn.'
 
 
 @frozen
@@ -79,6 +81,8 @@ def _refusal(replies: Sequence[Reply]) -> str | None:
     if not (objection := _objection(replies)):
         return None
     reason = signed(objection.reason or "")
+    if objection.pause_goal:
+        return f"{reason} {PAUSE_THE_GOAL}"
     return f"{reason} {ASK_THE_USER}" if objection.decision == "ask" else reason
 
 
@@ -92,8 +96,11 @@ def _steer(hook: Hook, replies: Sequence[Reply]) -> Answer:
     for reply in replies:
         if isinstance(reply, StopReply) and reply.action == "steer" and reply.steer:
             return {"decision": "block", "reason": signed(reply.steer.text)}
-        if isinstance(reply, StopReply) and reply.action == "pause":
-            return {"continue": False, "stopReason": signed(reply.notice or "the goal needs you.")}
+        if isinstance(reply, StopReply) and reply.action == "pause" and not hook.payload.get("stop_hook_active"):
+            return {
+                "decision": "block",
+                "reason": f"{signed(reply.notice or 'the goal needs the user.')} {PAUSE_THE_GOAL}",
+            }
     return {}
 
 

@@ -51,16 +51,18 @@ class Document:
     def remove(self, keys: Keys) -> None:
         container, member = self._find(keys[:-1]), self._find(keys)
         before, after = self.text[: member.start], self.text[member.end :]
+        below_comment = len(before.rstrip()) > len(self.plain[: member.start].rstrip())
         if self.plain[member.end :].lstrip().startswith(","):
             comma = self.plain.index(",", member.end)
             after = self.text[member.end : comma] + self.text[comma + 1 :]
         elif len(self._members(container.value_start)) > 1:
             comma = self.plain.rindex(",", 0, member.start)
             before = before[:comma] + before[comma + 1 :]
+            below_comment = bool(before[len(self.plain[:comma].rstrip()) :].strip())
         elif not (before[container.value_start + 1 :] + self.text[member.end : container.end - 1]).strip():
             before, after = before.rstrip(), after.lstrip()
-        # Its line goes with it, unless more follows there, which a comment above would swallow.
-        self._load((before.rstrip() if after.startswith(("\r", "\n")) else before) + after)
+        # The space before it goes too, unless a comment above would then swallow what follows.
+        self._load((before if below_comment and not after.startswith(("\r", "\n")) else before.rstrip()) + after)
 
     def _load(self, text: str) -> None:
         self.text = text

@@ -7,7 +7,8 @@ from typing import Any
 from attrs import Factory, define, evolve, frozen
 
 from jev_server.model import wire
-from jev_server.model.secrets import redact
+from jev_server.model.codec import TOOLS, from_json, to_json
+from jev_server.model.secrets import redact_json
 
 Json = Mapping[str, Any]
 
@@ -79,8 +80,9 @@ class Translator:
     def after(self, call: Call, result: Result) -> list[wire.Event]:
         tools = self._tools(call)
         events: list[wire.Event] = [self._post(call_id, tool, result) for call_id, tool in tools]
-        if result.task and isinstance(tool := tools[0][1], wire.ShellTool):
-            self.remember("background", result.task, [call.id, tool.command, tool.cwd, result.output_path])
+        if result.task:
+            tool = tools[0][1] if isinstance(tools[0][1], wire.ShellTool) else wire.OtherTool(call.name)
+            self.remember("background", result.task, [call.id, to_json(tool), result.output_path])
         # A poll that reports another call's exit code has worked, whatever that code is.
         if (result.status == "ok" or result.exit_code) and call.name in self.vocabulary.signals:
             events += self.vocabulary.signals[call.name](self, call, result)
@@ -90,15 +92,16 @@ class Translator:
         """A background task has ended. One whose start was not seen gives nothing."""
         if result.status == "running" or not (started := self.forget("background", task)):
             return []
-        call_id, command, cwd, output_path = started
-        return [self._post(call_id, wire.ShellTool(command, cwd), evolve(result, output_path=output_path))]
+        call_id, tool, output_path = started
+        tool = from_json(tool, TOOLS[tool["kind"]])
+        return [self._post(call_id, tool, evolve(result, output_path=output_path))]
 
     def recall(self, key: str) -> dict[str, Any]:
         return dict(json.loads(self.notes.get(key, "{}")))
 
     def keep(self, key: str, value: Json) -> None:
         if value:
-            self.notes[key] = json.dumps(_redacted(value), ensure_ascii=False)
+            self.notes[key] = json.dumps(redact_json(value), ensure_ascii=False)
         else:
             self.notes.pop(key, None)
 
@@ -195,11 +198,3 @@ def todos(translator: Translator, items: Iterable[Json], content: str) -> wire.T
     statuses = ((item, "pending" if item.get("status") == "blocked" else item.get("status")) for item in items)
     listed = (wire.Todo(text_at(item, content) or "", status) for item, status in statuses if status in TODO_STATUSES)  # type: ignore[arg-type]
     return wire.TodoUpdated(translator.session_id, tuple(listed))
-
-
-def _redacted(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _redacted(member) for key, member in value.items()}
-    if isinstance(value, list):
-        return [_redacted(item) for item in value]
-    return redact(value) if isinstance(value, str) else value

@@ -33,6 +33,8 @@ TASK_EXIT = Pattern(r"exit code (\d{1,10})\)?$")
 def read_result(call: Call, response: Any) -> Result:
     """The response of a call that the host counts as a success."""
     data = members(response)
+    if data.get("status") == "async_launched":
+        return Result("running", task=text_at(data, "agentId", "taskId"))
     if call.name not in SHELLS:
         return Result(data=data)
     streams = (text_at(data, "stdout"), text_at(data, "stderr")) if data else (plain_text(response),)
