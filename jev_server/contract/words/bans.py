@@ -1,52 +1,69 @@
-"""The constraints that a clause sets, and what a later clause leaves of them."""
+"""The constraints that a clause sets, and what a later wish leaves of them."""
 
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from itertools import islice
 
 from attrs import evolve
 
-from jev_server.contract.words.acts import COMMANDS, banned_acts
+from jev_server.contract.words.acts import BANS, COMMANDS
 from jev_server.contract.words.clauses import Clause
-from jev_server.contract.words.consent import Wish
 from jev_server.contract.words.literals import content
-from jev_server.contract.words.scopes import DOCUMENTS, ITEMS, NOTHING_MORE, Scope, read_scope, sure_paths
+from jev_server.contract.words.scopes import DOCUMENTS, ITEMS, Scope, is_test_path, read_scope, sure_paths
 from jev_server.contract.words.verbs import EDITS
+from jev_server.contract.words.wishes import Wish
 from jev_server.model.text import Pattern
 from jev_server.model.words import Act, Constraint
 
-MAKE_CHANGES = Pattern(r"(?:any )?(?:(code|file) )?(?:changes|edits|modifications)\b ?(?:to |in )?")
+MAKE_CHANGES = Pattern(r"(?:any )?(?:(code|file) )?(?:changes|edits|modifications)\b(?: to| in)?")
+NOT_YET = Pattern(r"(?:anything|it|this)? ?(?:yet|for now|just yet|until .*)")
 CONDITIONAL = Pattern(r"\b(?:if|when|unless|until)\b(?! (?:I|we|told|asked|instructed|explicitly|further)\b)")
-# Asking for the key lifts a ban on any of its values too.
-ALSO_LIFTS: dict[Act, tuple[Act, ...]] = {"test": ("run",), "delete": ("write",), "run": ("test",)}
+# Asking for the key also lifts a ban on the value.
+ALSO_LIFTS: dict[Act, Act] = {"test": "run", "delete": "write"}
 
 
 def constraints_of(clause: Clause) -> Iterator[Constraint]:
-    if clause.mood in ("ban", "pause") and not clause.only:
-        yield from (evolve(ban, pause=clause.mood == "pause") for ban in _bans(clause))
+    if clause.mood == "pause" or (clause.mood == "ban" and not CONDITIONAL.search(clause.rest)):
+        for constraint in _bans(*_as_modify(clause), clause.quote) if not clause.only else ():
+            yield evolve(constraint, pause=clause.mood == "pause")
     elif clause.only and clause.mood == "request" and clause.verb in EDITS and (paths := sure_paths(clause.rest)):
         yield Constraint("write", clause.quote, excepts=paths)
 
 
-def _bans(clause: Clause) -> Iterator[Constraint]:
+def _as_modify(clause: Clause) -> tuple[str, str]:
+    """A bare "don't modify" is most often about something just named, and is left without an object."""
     verb, rest = clause.verb, clause.rest
-    if clause.mood == "ban" and CONDITIONAL.search(rest):
-        return
     if verb == "make" and (changes := MAKE_CHANGES.match(rest)):
-        verb, rest = "modify", rest[changes.end() :] or changes[1] or ""
-    if verb == "implement" and NOTHING_MORE.fullmatch(rest.removeprefix("anything").removeprefix("it")):
-        verb, rest = "modify", "code"
-    # "Don't run tests or any code" names two acts with one verb.
+        after_changes = rest[changes.end() :].strip()
+        has_object = changes[0].endswith((" to", " in"))
+        return "modify", after_changes if has_object else f"any {changes[1] or 'file'} {after_changes}".strip()
+    is_for_now = bool(NOT_YET.fullmatch(rest)) or (clause.mood == "pause" and not rest)
+    if verb in ("implement", "fix") and (is_for_now or rest == "anything"):
+        return "modify", "any code"
+    if verb in ("modify", "change", "edit", "delete") and is_for_now and not rest.startswith(("it", "this")):
+        return verb, "anything"
+    return verb, rest
+
+
+def _bans(verb: str, rest: str, quote: str) -> Iterator[Constraint]:
+    # "Don't run tests or any code" names two acts with one verb. Otherwise the first row is the narrowest.
     objects = ITEMS.split(rest) if verb == "run" else [rest]
-    named = [found for item in objects for found in banned_acts(verb, item)]
-    yield from (Constraint(found.act, clause.quote, found.targets) for found in named)
-    if verb == "run" and not named:
-        yield from (Constraint(act, clause.quote) for act, start in COMMANDS if start.fullmatch(content(rest)))
-    elif verb in EDITS and not named:
-        yield from _on_files("write", read_scope(rest), clause.quote)
-    elif verb in ("delete", "remove", "rm") and not named:
+    named = [found for item in objects for found in islice(BANS.acts(verb, item), 1)]
+    if named:
+        yield from (Constraint(found.act, quote, found.targets) for found in named)
+    elif verb == "run":
+        commands = [content(item) for item in objects]
+        yield from (Constraint(act, quote) for act, start in COMMANDS if any(map(start.fullmatch, commands)))
+    elif verb in EDITS:
         scope = read_scope(rest)
+        # "Don't write tests" and "don't rewrite the code" leave small edits free.
+        tests = scope.tests and verb != "write"
+        everything = scope.everything and verb not in ("rewrite", "overwrite", "update")
+        yield from _on_files("write", evolve(scope, tests=tests, everything=everything), quote)
+    elif verb in ("delete", "remove", "rm"):
+        scope = read_scope(rest.replace("existing ", ""))
         if scope.excepts != DOCUMENTS:  # "Don't delete any code" is about lines.
-            yield from _on_files("delete", scope, clause.quote)
+            yield from _on_files("delete", scope, quote)
 
 
 def _on_files(act: Act, scope: Scope, quote: str) -> Iterator[Constraint]:
@@ -54,56 +71,51 @@ def _on_files(act: Act, scope: Scope, quote: str) -> Iterator[Constraint]:
         yield Constraint(act, quote, scope.paths, scope.tests, scope.excepts)
 
 
+def covers_all(constraint: Constraint) -> bool:
+    """It is about every file, bar its exceptions."""
+    return constraint.act in ("write", "delete") and not (constraint.targets or constraint.tests)
+
+
 def is_read_only(constraint: Constraint) -> bool:
-    return (
-        constraint.act == "write"
-        and not (constraint.targets or constraint.tests)
-        and constraint.excepts in ((), DOCUMENTS)
-    )
+    """Leave to write a report does not make it less so."""
+    only_reports = all(path.endswith((".md", ".rst", ".txt")) for path in constraint.excepts)
+    return constraint.act == "write" and covers_all(constraint) and only_reports
 
 
 def after(constraint: Constraint, wish: Wish) -> Constraint | None:
     """What is left of a constraint once the user has asked for something, or permitted it."""
-    if constraint.act != wish.act and constraint.act not in ALSO_LIFTS.get(wish.act, ()):
+    if constraint.act not in (wish.act, ALSO_LIFTS.get(wish.act)) or (wish.command or "").startswith(("git ", "gh ")):
         return constraint
-    if constraint.pause and not wish.permits:  # Asking for one push does not end "ask me before you push".
-        return constraint
+    if constraint.pause and not wish.permits and not is_read_only(constraint):
+        return constraint  # Asking for one push does not end "ask me before you push".
     if constraint.act not in ("write", "delete"):
         left = tuple(target for target in constraint.targets if target not in wish.targets)
         return evolve(constraint, targets=left) if left else None
     if wish.everything or is_read_only(constraint):
         return None
-    if constraint.act == "delete" and not (constraint.targets or constraint.tests or wish.targets):
-        return None
-    if not (constraint.targets or constraint.tests):
-        return evolve(constraint, excepts=tuple(dict.fromkeys(constraint.excepts + wish.targets)))
-    return _narrowed(constraint, wish)
+    if not covers_all(constraint):
+        return _narrowed(constraint, wish)
+    return None if constraint.act == "delete" and not wish.targets else excepting(constraint, wish.targets)
+
+
+def excepting(constraint: Constraint, paths: tuple[str, ...]) -> Constraint:
+    return evolve(constraint, excepts=tuple(dict.fromkeys(constraint.excepts + paths)))
 
 
 def _narrowed(constraint: Constraint, wish: Wish) -> Constraint | None:
+    all_tests = wish.tests or any(path.strip("/") in ("test", "tests") for path in wish.targets)
+    tests = constraint.tests and not all_tests
     left = tuple(
         target
         for target in constraint.targets
-        if not any(
-            _covers(path, target) or _covers(target, path) and "/" not in target and "." in target and "*" not in target
-            for path in wish.targets
-        )
-        and not (wish.tests and "test" in target)
+        if not (all_tests and is_test_path(target)) and not any(_covers(path, target) for path in wish.targets)
     )
-    tests = (
-        constraint.tests and not wish.tests and not any(path.strip("/") in ("test", "tests") for path in wish.targets)
+    freed = tuple(
+        path for path in wish.targets if any(_covers(target, path) for target in left) or (tests and is_test_path(path))
     )
-    freed = [
-        path for path in wish.targets if any(_covers(target, path) for target in left) or (tests and _is_test(path))
-    ]
-    excepts = tuple(dict.fromkeys((*constraint.excepts, *freed)))
-    return evolve(constraint, targets=left, tests=tests, excepts=excepts) if left or tests else None
+    return excepting(evolve(constraint, targets=left, tests=tests), freed) if left or tests else None
 
 
 def _covers(wide: str, path: str) -> bool:
     wide, path = wide.removeprefix("./").rstrip("/"), path.removeprefix("./").rstrip("/")
     return any(fnmatchcase(path, form) for form in (wide, f"{wide}/*", f"*/{wide}"))
-
-
-def _is_test(path: str) -> bool:
-    return "test" in path.lower() or "spec" in path.lower()

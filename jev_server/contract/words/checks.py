@@ -76,8 +76,12 @@ def checks_in(sentence: Sentence) -> Iterator[str]:
         first = marked.count(ONE, 0, match.start("commands"))
         for written in commands[first : first + match["commands"].count(ONE)]:
             command = content(written) if written[0] == "`" else unseal(_without_full_stop(written))
-            if PROGRAM.fullmatch(command) or LONE_PROGRAM.fullmatch(command):
+            if is_command(command):
                 yield command
+
+
+def is_command(code: str) -> bool:
+    return bool(PROGRAM.fullmatch(code) or LONE_PROGRAM.fullmatch(code))
 
 
 def wants_full_verification(sentence: Sentence) -> bool:

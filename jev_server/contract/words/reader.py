@@ -1,24 +1,26 @@
 """Puts together what one message says, on top of what stood before it."""
 
 from collections.abc import Iterable
+from itertools import islice
 
-from attrs import evolve
-
-from jev_server.contract.words.acts import banned_acts
-from jev_server.contract.words.bans import after, constraints_of, is_read_only
+from jev_server.contract.words.acts import BANS
+from jev_server.contract.words.bans import after, constraints_of, covers_all, excepting, is_read_only
 from jev_server.contract.words.checks import checks_in, wants_full_verification
 from jev_server.contract.words.clauses import Clause, clauses
-from jev_server.contract.words.consent import Wish, accepts, slash_wishes, wishes_of
+from jev_server.contract.words.consent import accepts
 from jev_server.contract.words.literals import seal
 from jev_server.contract.words.pasted import without_blocks
+from jev_server.contract.words.scopes import DOCUMENTS, is_test_path
 from jev_server.contract.words.sentences import sentences
 from jev_server.contract.words.template import read_template
+from jev_server.contract.words.wishes import Wish, slash_wishes, wishes_of
 from jev_server.model.text import Pattern, any_of
 from jev_server.model.words import Constraint, Grant, Words
 
 MOST = 100  # Of each kind, from one message. It keeps the work linear, and the session small.
 
 SLASH_WORD = Pattern(r"\A\s*/[\w:-]+\s")
+FOR_NOW = Pattern(r"\b(?:yet|for now|until)\b|先|暂")
 LIFTS_ALL = any_of(
     r"(?:(?:please|you can|now) )*(?:ignore|forget|drop|lift|disregard) (?:all )?(?:of )?(?:my|the|those|all) "
     r"(?:(?:earlier|previous|prior) )?(?:constraints|restrictions|bans)(?: now| above| from before)?\W*$",
@@ -52,22 +54,35 @@ def read_words(text: str, standing: tuple[Constraint, ...] = (), offers: tuple[G
 
 
 def _own_constraints(found: list[Clause], wishes: list[Wish]) -> list[Constraint]:
-    """The message's constraints, less what the same message asks for."""
-    changes = [wish for wish in wishes if wish.act in ("write", "delete")]
-    named = tuple(dict.fromkeys(path for wish in changes for path in wish.targets))
     last_then = max((index for index, clause in enumerate(found) if _then_changes(clause)), default=-1)
-    constraints: dict[Constraint, Constraint] = {}
-    for index, clause in enumerate(found):
-        for constraint in constraints_of(clause):
-            if is_read_only(constraint) and not constraint.pause:
-                if index < last_then or (changes and clause.joiner == "without"):
-                    continue  # "Read it without changing anything, then fix it."
-                reports = tuple(path for path in named if path.endswith((".md", ".txt", ".json", ".csv")))
-                constraint = evolve(constraint, excepts=constraint.excepts or reports)
-            elif constraint.act == "write" and constraint.excepts and not (constraint.targets or constraint.tests):
-                constraint = evolve(constraint, excepts=tuple(dict.fromkeys(constraint.excepts + named)))
-            constraints[evolve(constraint, quote="")] = constraint
-    return list(constraints.values())[:MOST]
+    set_here = ((index, clause, ban) for index, clause in enumerate(found) for ban in constraints_of(clause))
+    constraints: dict[object, Constraint] = {}
+    for index, clause, ban in islice(set_here, MOST):
+        if is_read_only(ban) and not ban.pause and index < last_then:
+            continue  # "Change nothing while you read, and then fix it."
+        if constraint := _beside(ban, clause, wishes):
+            key = constraint.act, constraint.targets, constraint.tests, frozenset(constraint.excepts), constraint.pause
+            constraints[key] = constraint
+    return list(constraints.values())
+
+
+def _beside(ban: Constraint, clause: Clause, wishes: list[Wish]) -> Constraint | None:
+    """The ban, less what the same message asks for."""
+    changes = [wish for wish in wishes if wish.act in (ban.act, "delete" if ban.act == "write" else None)]
+    named = tuple(path for wish in changes for path in wish.targets)
+    if ban.pause:
+        return ban
+    if ban.act not in ("write", "delete"):  # In "don't commit it", "it" may be one file among those to commit.
+        return None if clause.rest in ("it", "this", "that") and any(wish.grants for wish in changes) else ban
+    if not covers_all(ban):
+        ban = excepting(ban, tuple(filter(is_test_path, named))) if ban.tests else ban
+        return _left_by((wish for wish in changes if wish.permits and wish.targets), ban)
+    if ban.act == "write" and ban.excepts in ((), DOCUMENTS):
+        # "Add tests, but don't change the code" leaves no doubt that files will change.
+        if changes and (clause.joiner == "without" or (ban.excepts and not FOR_NOW.search(ban.quote))):
+            return None
+        named = tuple(path for path in named if path.endswith((".md", ".txt", ".json", ".csv")))
+    return excepting(ban, named)
 
 
 def _then_changes(clause: Clause) -> bool:
@@ -98,4 +113,4 @@ def _withheld(wish: Wish, new: list[Constraint]) -> bool:
 
 
 def _waives_tests(clause: Clause) -> bool:
-    return clause.mood == "waive" and any(named.act == "test" for named in banned_acts(clause.verb, clause.rest))
+    return clause.mood == "waive" and any(named.act == "test" for named in BANS.acts(clause.verb, clause.rest))

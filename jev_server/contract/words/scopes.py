@@ -3,6 +3,7 @@
 from attrs import frozen
 
 from jev_server.contract.words.literals import LITERAL, content
+from jev_server.evidence.kinds import file_kind
 from jev_server.model.text import Pattern, any_of
 
 DOCUMENTS = ("*.md", "*.rst", "*.txt")
@@ -15,9 +16,7 @@ PATH = any_of(
     r"Makefile|Dockerfile|Gemfile|Jenkinsfile|Justfile|LICENSE|CODEOWNERS|node_modules",
     flags=0,
 )
-NOT_A_PATH = Pattern(
-    r"(?:node|next|vue|react|nuxt|three|d3)\.js|e\.g|i\.e|(?:self|this|os|np|console)\.\w+|\w+://.*|.*[\u4e00-\u9fff].*\u3000"
-)
+NOT_A_PATH = Pattern(r"(?:node|next|vue|react|nuxt|three|d3)\.js|e\.g|i\.e|(?:self|this|os|np|console)\.\w+|\w+://.*")
 BY_STEM = Pattern(r"readme|changelog")
 # For "only edit X", a wrong guess would ban everything else, so `config.timeout` is not enough.
 SURELY_A_PATH = Pattern(
@@ -34,20 +33,23 @@ TESTS = Pattern(
     rf"(?:to |with )?{INSIDE}{DETERMINERS}(?:(?:unit|failing|pre-existing) )?"
     r"(?:test (?:files?|suite|cases?|code|folder|directory)|tests?(?: files?| folder| directory)?|specs)(?![\w/.-])"
 )
+# "This file" and "the existing code" are not everything.
 EVERYTHING = Pattern(
-    rf"(?:to )?{DETERMINERS}(?:anything|everything|a thing|(?:single |other )?files?|(?:(?P<code>code|source)(?: code| files?)?))\b"
+    r"(?:to )?(?:anything|a thing|(?:any |any other |other |a single |any of the )file(?:s)?|files"
+    r"|(?:any |the )?(?:source code|code|source files))\b"
     r"(?: (?:in|of) (?:the|this|my) (?:repo|repository|project|codebase|workspace)| on disk)?"
-    rf"|{DETERMINERS}(?:repo|repository|codebase|workspace|working tree)\b"
+    r"|(?:the|this|my) (?:repo|repository|codebase|workspace|working tree)\b"
 )
-EXCEPT = Pattern(r"(?:^|,? )(?:else )?(?:except(?: for| in)?|other than|apart from|besides|outside(?: of)?) ")
+VAGUE_NAME = Pattern(r"the|this|that|any|a|other|same|current|working|parent|root|project|home|new|old|whole")
+EXCEPT = Pattern(r"(?:^|,? )(?:else )?(?:except(?: for| in)?|other than|apart from|besides|but|outside(?: of)?) ")
 ITEMS = Pattern(r",? (?:and|or|nor) |, ")
 PREPOSITION = Pattern(r"\b(?:in|of|from|inside|within|to|for|on)\b")
 # Words that may follow a ban without narrowing it.
 IDLE = (
     r"(?:,? ?\b(?:yet|just yet|for now|right now|now|today|please|at all|ever|either|again|anymore|any more|though|anywhere"
     r"|yourself|directly|automatically|here|first|too|as well|after all|this time|in any way|for any reason|whatsoever"
-    r"|under any circumstances|no matter what|at this (?:stage|point)|on your own|afterwards|thanks"
-    r"|(?:in|for|during) this (?:session|task|turn|step|round|change|PR)|while you['’]re at it"
+    r"|under any circumstances|no matter what|at this (?:stage|point)|on your own|afterwards|instead"
+    r"|(?:in|for|during) this (?:session|task|turn|step|round|change|PR)|while you're at it|thanks"
     r"|to (?:make|get) (?:it|them|the \w+|tests) (?:to )?(?:pass|green)"
     r"|(?:until|unless|before) (?:I|we|told|asked|instructed|explicitly|further)\b.*|as (?:it|they|I|we)\b.*))*"
 )
@@ -68,7 +70,7 @@ def read_scope(text: str) -> Scope:
     excepts = sure_paths(exception[0]) if exception else ()
     if exception and not excepts:
         return Scope()
-    if not covered or NOTHING_MORE.fullmatch(covered):
+    if excepts and not covered:
         return Scope(everything=True, excepts=excepts)
     paths, tests = list[str](), False
     for item in ITEMS.split(covered):
@@ -105,6 +107,10 @@ def leading_paths(text: str) -> tuple[str, ...]:
     return tuple(paths)
 
 
+def is_test_path(path: str) -> bool:
+    return file_kind(path.rstrip("/") + ("/x.py" if "." not in path else "")) == "test"
+
+
 def as_path(word: str) -> str | None:
     name = content(word)
     if BY_STEM.fullmatch(name):
@@ -125,7 +131,4 @@ def _named_path(item: str, whole: bool = True) -> str | None:
     name, noun = named["name"], (named["before"] or named["after"] or "").strip().lower()
     # "The vendor folder" names a folder; "the config files" names none.
     is_named = noun in ("folder", "directory", "dir") or (noun and content(name) != name)
-    return as_path(name) or (content(name) if is_named and name.lower() not in VAGUE else None)
-
-
-VAGUE = frozenset("the this that any a other same current working parent root project home new old whole".split())
+    return as_path(name) or (content(name) if is_named and not VAGUE_NAME.fullmatch(name) else None)

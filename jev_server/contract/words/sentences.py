@@ -9,7 +9,7 @@ from jev_server.contract.words.pasted import BULLET, HEADING
 from jev_server.contract.words.template import part_label
 from jev_server.model.text import Pattern, any_of
 
-Frame = Literal["plain", "forbidden", "ask-first", "allowed", "pause-policy", "checks", "description"]
+Frame = Literal["plain", "forbidden", "ask-first", "pause-policy", "checks", "description"]
 
 LONGEST = 600  # Longer sentences are data. Skipping them also bounds the work of every later pattern.
 
@@ -32,7 +32,6 @@ FRAMES: tuple[tuple[Frame, Pattern], ...] = (
             r"(?:禁止|严禁|不要|不允许|不得)(?:事项|操作|做)?",
         ),
     ),
-    ("allowed", any_of(r"allowed(?: actions)?|permitted|you (?:may|can)|允许(?:的操作)?")),
     (
         "checks",
         any_of(
@@ -48,7 +47,8 @@ FRAMES: tuple[tuple[Frame, Pattern], ...] = (
             r"(?!(?:you|we|i)\b)(?:[\w'’`./\U000f0000-\U000fffff-]+ ){1,8}(?:should|must|will|shall|needs? to|has to)"
             r"(?: not| never| do)?(?: the following| this)?",
             r".*\b(?:script|tool|function|workflow|pipeline|command|job|hook|bot|program|cli)\b.{0,40}\b(?:that|which|to)",
-            r".*\b(?:what I did|I (?:did|ran|tried)(?: this| the following)?)|usage|examples?|features|out of scope",
+            r".*\b(?:what I did|I (?:did|ran|tried)(?: this| the following)?)",
+            r"usage|examples?|features|options|out of scope|(?:if|when) (?!done|finished|you).*",
             r".{0,30}(?:脚本|工具|函数|程序|流水线)(?:应该|需要|要|必须).{0,8}",
         ),
     ),
@@ -91,6 +91,8 @@ def sentences(text: str) -> Iterator[Sentence]:
             )
         elif HEADING.match(line):
             above, has_items = _under(body), False
+            if above.heading:
+                continue
         elif not is_item and above.frame not in ("pause-policy", "checks"):
             above = Sentence("")
         has_items = has_items or is_item or above.frame == "checks"
@@ -102,6 +104,7 @@ def sentences(text: str) -> Iterator[Sentence]:
                 own, piece = under, piece[labelled.end() :].strip()
                 if not piece:
                     above, has_items = under, False
+                    continue
             yield Sentence(piece, own.frame, own.heading, own.lead)
 
 
