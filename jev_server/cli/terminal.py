@@ -7,8 +7,11 @@ output from `rich.text.Text`.
 import json
 import re
 import time
+from collections.abc import Iterable
 
 from rich.console import Console
+from rich.table import Table
+from rich.text import Text
 
 # Control characters can move the cursor or retitle the window, and the direction marks can reorder what is shown.
 UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -27,6 +30,18 @@ def plain(text: str) -> str:
 def one_line(text: str, most: int = 200) -> str:
     line = plain(" ".join(text.split()))
     return line if len(line) <= most else line[: most - 1] + "…"
+
+
+def labelled(rows: Iterable[tuple[str, Text]]) -> Table:
+    """Two columns. A label that repeats is shown once."""
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="bold", no_wrap=True)
+    table.add_column(overflow="fold")
+    previous = None
+    for label, text in rows:
+        table.add_row(Text("" if label == previous else label), text)
+        previous = label
+    return table
 
 
 def counted(number: int, noun: str) -> str:

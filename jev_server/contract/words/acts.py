@@ -25,17 +25,18 @@ BRANCH = (
     rf"(?P<target>{NAME})(?: branch| remote| repo(?:sitory)?)?|(?:origin|upstream)(?: (?!and|or|now)(?P<ref>{NAME}))?"
     rf"|(?:{THE}branch )?(?P<branch>main|master|develop|\w+/[\w/-]+)(?: branch)?(?: to \S+)?|up)?"
 )
-NO_BRANCH = Pattern(r"origin|upstream|remote|github|gitlab|git|repo|repository|fork|PR|branch|it")
+NO_NAME = Pattern(r"origin|upstream|remote|github|gitlab|git|repo|repository|fork|PR|branch|it|the|this|that|an?|old")
 FORCE = r"(?:with |using )?(?:--force(?:-with-lease)?|-f|force)\b"
 PULL_REQUEST = r"(?:PRs?|MRs?|pull[- ]requests?|merge requests?)\b(?: #?\d+)?"
+NUMBERED = rf"{THE}(?:(?:PR|MR|pull request) )?#?(?P<number>\d+)"
 THREAD = rf"(?:{PULL_REQUEST}|issues?(?: #?\d+)?|#\d+|ticket)"
 VERSION = r"v?\d[\w.-]*"
 ARTIFACT = r"(?:images?|packages?|wheels?|crate|gem)\b"
-DATA = r"(?:databases?|db|tables?|schema|collections?|redis|keyspace)\b"
-RESOURCE = (
-    r"(?:volumes?|clusters?|namespaces?|pods?|deployments?|buckets?|infra(?:structure)?|stacks?|instances?|VMs?"
-    r"|containers?|environments?|resources)\b"
-)
+DATA = r"(?:databases?|db|redis|keyspace)\b"
+STAGE = r"(?:(?P<stage>dev|test|staging|prod|production) )?"
+RESOURCE = r"(?:volumes?|clusters?|pods?|buckets?|infra(?:structure)?|VMs?|(?:docker|ec2|k8s|kubernetes|cloud) \w+)\b"
+# These are as often the name of something in code.
+MAYBE_RESOURCE = r"(?:namespaces?|deployments?|stacks?|instances?|containers?|environments?|resources)\b"
 UNCOMMITTED = r"(?:uncommitted|local|unstaged|untracked|pending) (?:\w+ )?(?:changes|work|edits|files)|stash(?:es)?"
 BRANCH_NAME = rf"(?:{LITERAL}|\w+[/.-][\w./-]+)"
 REMOVE = "delete remove drop wipe purge nuke clear erase clean"
@@ -53,8 +54,8 @@ ROWS: tuple[Row, ...] = (
     ("commit", "commit", WORK + BRANCH),
     ("commit", "make create do", rf"{SOME}commits?\b"),
     ("pull-request", "open create raise make submit file send put commit", rf"(?:up )?{SOME}{PULL_REQUEST}"),
-    ("merge", "merge land", rf"(?:{SOME}{PULL_REQUEST}|#?\d+|{IT})?(?: ?(?:in)?to (?:main|master))?"),
-    ("deploy", "deploy redeploy", rf"(?:(?:{IT}|{SOME}changes)\b ?)?(?:(?:to|on) {THE}(?P<target>{NAME}))?"),
+    ("merge", "merge land", rf"(?:{NUMBERED}|{SOME}{PULL_REQUEST}|(?:{IT})(?! with))?(?: ?(?:in)?to (?:main|master))?"),
+    ("deploy", "deploy redeploy", rf"(?:(?:{IT}|{SOME}changes)\b ?)?(?:to {THE}(?P<target>{NAME}))?"),
     ("publish", "publish release", rf"(?:{IT}|{SOME}(?:{ARTIFACT}|library|version))? ?(?:(?:to|on) {THE}\S+)?"),
     ("release", "cut create make publish do tag ship", rf"{SOME}release\b(?: {VERSION})?"),
     ("release", "release", rf"(?:{IT}|(?:{SOME}version ?)?(?:{VERSION})?)"),
@@ -69,7 +70,9 @@ ROWS: tuple[Row, ...] = (
     ("rewrite-history", "rebase amend squash", rf"(?:{IT}|{SOME}(?:commits?|branch))?\b"),
     ("rewrite-history", "rewrite", rf"{THE}(?:git |commit )?history\b"),
     ("database", f"{REMOVE} truncate reset flush", rf"(?:out )?{SOME}{DATA}"),
-    ("destroy", f"destroy tear terminate prune {REMOVE}", rf"(?:down |up )?{SOME}{RESOURCE}(?: down)?"),
+    ("database", "drop truncate wipe purge", rf"{THE}(?:tables?|schema|collections?)(?! [\w`]*[_`])"),
+    ("destroy", f"destroy tear terminate prune {REMOVE}", rf"(?:down |up )?{THE}{STAGE}§{RESOURCE}(?: down)?"),
+    ("destroy", "destroy tear terminate prune nuke", rf"(?:down )?{THE}{STAGE}§{MAYBE_RESOURCE}(?: down)?"),
     ("test", "run rerun re-run execute", rf"{SOME}(?:test suite|tests?|pytest|jest)\b"),
     ("test", "test", rf"(?:{IT})?"),
     ("run", "run execute", rf"(?:anything|{THE}(?:project's )?(?:code|programs?)|any (?:scripts|commands))\b"),
@@ -97,11 +100,17 @@ REQUEST_ROWS: tuple[Row, ...] = (
     ),
     ("discard", "reset", rf"(?:{SOME}\w+ )?(?:hard )?to (?:origin\S*|HEAD\S*)"),
     ("discard", "do", r"a hard reset"),
-    ("discard", "delete remove", rf"{THE}(?:local )?(?:branch {BRANCH_NAME}|{BRANCH_NAME} branch)(?! on| from)"),
+    (
+        "discard",
+        "delete remove",
+        rf"{THE}(?:local )?(?:branch (?P<name>{BRANCH_NAME})|(?P<first>{BRANCH_NAME}) branch)(?! on| from)",
+    ),
     ("discard", "delete prune clean", rf"(?:up )?{THE}(?:local |stale |merged |feature )*branch(?:es)?(?! on| from)"),
     ("rewrite-history", "rebase", rf"{WORK}(?:on|onto) {NAME}"),
     ("rewrite-history", "reword", rf"{SOME}commits?\b"),
-    ("database", "drop truncate", rf"{THE}{DATA} {NAME}"),
+    ("database", "drop truncate wipe purge delete", rf"{THE}§(?P<name>{NAME}) (?:table|collection)\b"),
+    ("database", "drop truncate", rf"{THE}(?:table|{DATA}) (?!of|and|now|first)(?P<name>{NAME})"),
+    ("destroy", "delete", rf"{THE}(?P<name>{NAME}) (?:namespace|deployment|environment)\b"),
     ("test", "run rerun re-run", rf"{SOME}suite\b"),
 )
 
@@ -110,7 +119,8 @@ BAN_END = rf"{IDLE}\s*(?:$|(?:,|\b(?:and|or)\b)(?!.*\b(?:except|without|before)\
 REQUEST_END = (
     rf"{IDLE}\s*(?:$|,|\b(?:and|or|when|once|after|if|with|using|via|for|as|so|against|from|to|on|in|at|that|which"
     r"|before|without|by|about|saying|called|named|titled|whenever|freely|anyway|right away|asap|locally|immediately)\b"
-    r"(?! (?:the )?(?:stack|queue|array|list|heap|buffer|readme|docs|diagram|page|ui)\b|.*\.(?:md|py|[jt]sx?|html|go)$))"
+    r"(?! (?:the )?(?:stack|queue|array|list|heap|buffer|readme|docs|page|ui|message|event|topic)\b"
+    r"|.*\.(?:md|py|[jt]sx?|html|go)$))"
 )
 
 # Commands whose act is plain from their start.
@@ -143,7 +153,7 @@ class Phrases:
         for act, pattern in self.by_verb.get(verb, ()):
             if match := pattern.match(rest):
                 names = (content(name).removeprefix("origin/") for name in match.groupdict().values() if name)
-                yield Named(act, tuple(name for name in names if not NO_BRANCH.fullmatch(name)))
+                yield Named(act, tuple(name for name in names if not NO_NAME.fullmatch(name)))
 
 
 BANS = Phrases(ROWS, "", BAN_END)

@@ -7,7 +7,7 @@ from itertools import islice
 from attrs import evolve
 
 from jev_server.contract.words.acts import BANS, COMMANDS
-from jev_server.contract.words.clauses import Clause
+from jev_server.contract.words.clauses import TYPED_COMMAND, Clause
 from jev_server.contract.words.literals import content
 from jev_server.contract.words.scopes import DOCUMENTS, ITEMS, Scope, is_test_path, read_scope, sure_paths
 from jev_server.contract.words.verbs import EDITS
@@ -19,24 +19,36 @@ MAKE_CHANGES = Pattern(r"(?:any )?(?:(code|file) )?(?:changes|edits|modification
 NOT_YET = Pattern(r"(?:anything|it|this)? ?(?:yet|for now|just yet|until .*)")
 CONDITIONAL = Pattern(r"\b(?:if|when|unless|until)\b(?! (?:I|we|told|asked|instructed|explicitly|further)\b)")
 # Asking for the key also lifts a ban on the value.
-ALSO_LIFTS: dict[Act, Act] = {"test": "run", "delete": "write"}
+ALSO_LIFTS: dict[Act, Act] = {
+    "test": "run",
+    "delete": "write",
+    "force-push": "rewrite-history",
+    "publish": "release",
+    "release": "publish",
+    "comment": "message",
+    "database": "delete",
+    "destroy": "delete",
+    "delete-remote": "delete",
+}
 
 
 def constraints_of(clause: Clause) -> Iterator[Constraint]:
     if clause.mood == "pause" or (clause.mood == "ban" and not CONDITIONAL.search(clause.rest)):
-        for constraint in _bans(*_as_modify(clause), clause.quote) if not clause.only else ():
+        for constraint in _bans(*_verb_and_object(clause), clause.quote) if not clause.only else ():
             yield evolve(constraint, pause=clause.mood == "pause")
     elif clause.only and clause.mood == "request" and clause.verb in EDITS and (paths := sure_paths(clause.rest)):
         yield Constraint("write", clause.quote, excepts=paths)
 
 
-def _as_modify(clause: Clause) -> tuple[str, str]:
-    """A bare "don't modify" is most often about something just named, and is left without an object."""
+def _verb_and_object(clause: Clause) -> tuple[str, str]:
+    """In their plainest form. A bare "don't modify" keeps no object: it is about something just named."""
     verb, rest = clause.verb, clause.rest
     if verb == "make" and (changes := MAKE_CHANGES.match(rest)):
         after_changes = rest[changes.end() :].strip()
         has_object = changes[0].endswith((" to", " in"))
         return "modify", after_changes if has_object else f"any {changes[1] or 'file'} {after_changes}".strip()
+    if verb == "use" and TYPED_COMMAND.match(content(rest)):
+        return "run", rest
     is_for_now = bool(NOT_YET.fullmatch(rest)) or (clause.mood == "pause" and not rest)
     if verb in ("implement", "fix") and (is_for_now or rest == "anything"):
         return "modify", "any code"

@@ -8,9 +8,12 @@ from jev_server.model.text import Pattern, any_of
 
 ARGUMENT = r"(?: (?:--?[a-z][\w=.,/-]*|[\w.*-]*[/:_][\w./:*-]*|[\w-]+\.[a-z]{1,4}\b|\.(?= )))*"
 RUNNER = (
-    r"(?<![\w./-])(?:(?:uv|poetry) run |npx |bundle exec |python3? -m )?(?:pytest|tox|nox|mypy|ruff check|rspec|ctest|phpunit|jest|vitest|tsc"
-    r"|(?:make|just) (?:test|tests|check|lint|ci|verify|build)(?:-\w+)?|(?:npm|pnpm|yarn|bun) (?:run [\w:-]+|test|lint|build)"
-    r"|cargo (?:test|check|clippy|build)|go (?:test|vet|build)|(?:mvn|gradle|\./gradlew|dotnet|swift|mix) (?:test|verify|check))"
+    r"(?<![\w./-])(?:(?:uv|poetry) run |npx |bundle exec |python3? -m )?"
+    r"(?:pytest|tox|nox|mypy|ruff check|rspec|ctest|phpunit|jest|vitest|tsc"
+    r"|(?:make|just) (?:test|tests|check|lint|ci|verify|build)(?:-\w+)?|(?:npm|pnpm|yarn|bun) "
+    r"(?:run [\w:-]+|test|lint|build)"
+    r"|cargo (?:test|check|clippy|build)|go (?:test|vet|build)|(?:mvn|gradle|\./gradlew|dotnet|swift|mix) "
+    r"(?:test|verify|check))"
     rf"(?![a-z0-9_-]){ARGUMENT}"
 )
 COMMAND = Pattern(f"{CODE}|{RUNNER}", 0)
@@ -18,20 +21,26 @@ COMMAND = Pattern(f"{CODE}|{RUNNER}", 0)
 ONE = "\0"
 LIST = rf"(?:both |all of |the )?(?P<commands>{ONE}(?:(?:,? and |, | ?[和与、] ?){ONE})*)(?: commands?| checks?)?"
 GOOD = (
-    r"(?:(?:still|all|both|also|always) )?(?:pass(?:es|ing)?|succeeds?|(?:(?:is|are|be|stays?|remains?|goes|go|comes? back) )?(?:green|clean|passing)"
-    r"|exits? (?:with )?(?:code |status )?(?:0|zero|cleanly)|runs? (?:clean(?:ly)?|successfully|without (?:errors|failures)))\b"
-    r"(?! (?:the|an?|its|it|them|through)\b)"
+    r"(?:(?:still|all|both|also|always) )?(?:pass(?:es|ing)?|succeeds?|"
+    r"(?:(?:is|are|be|stays?|remains?|goes|go|comes? back) )?(?:green|clean|passing)"
+    r"|exits? (?:with )?(?:code |status )?(?:0|zero|cleanly)|runs? "
+    r"(?:clean(?:ly)?|successfully|without (?:errors|failures)))\b"
+    r"(?= *(?:$|[^\w\s]|(?:and|but|or|before|after|when|with|without|on|in|for|at|again|too|as|then|so|first|now"
+    r"|\w+ly)\b))"
 )
 FINISH = r"(?:you(?:['’]re| are)? )?(?:finish|stop|done|commit|report|hand|end|call|say|declar|push|wrap|return)"
 CONDITIONS = tuple(
     Pattern(row)
     for row in (
         rf"{LIST} (?:must|has to|have to|needs? to|should|is required to) (?:keep )?{GOOD}",
-        rf"\b(?:so(?: that)?|such that|until|till|make sure(?: that)?|ensur(?:e|ing)(?: that)?|(?:verify|check|confirm)(?: that)?"
+        rf"\b(?:so(?: that)?|such that|until|till|make sure(?: that)?|ensur(?:e|ing)(?: that)?|"
+        rf"(?:verify|check|confirm)(?: that)?"
         rf"|done (?:when|once|means)|as long as|only (?:when|once|if|after)) {LIST} {GOOD}",
         rf"(?:^|, |\b(?:and|please|to|you) )(?:make|get|keep|need|want) {LIST} (?:to )?{GOOD}",
-        rf"(?:^|, |\b(?:and|please|then|always|you) )(?:verify|validate|check|confirm|test|prove)(?: (?:it|this|that|(?:your|the) \w+))? (?:with|using|via|by running) {LIST}",
-        rf"\brun {LIST} (?:before {FINISH}|to (?:verify|confirm|validate|check (?:it|your))|after (?:each|every|your)|when (?:you(?:['’]re| are) )?(?:done|finished)"
+        rf"(?:^|, |\b(?:and|please|then|always|you) )(?:verify|validate|check|confirm|test|prove)"
+        rf"(?: (?:it|this|that|(?:your|the) \w+))? (?:with|using|via|by running) {LIST}",
+        rf"\brun {LIST} (?:before {FINISH}|to (?:verify|confirm|validate|check (?:it|your))|after (?:each|every|your)"
+        rf"|when (?:you(?:['’]re| are) )?(?:done|finished)"
         r"|at the end|(?:and|to) (?:make sure|ensure) (?:it|they|everything) pass|until (?:it|they) (?:pass|is green))",
         rf"\bbefore {FINISH}[\w ]{{0,20}},? (?:please |always )?run {LIST}",
         rf"{LIST} ?(?:都|也)?(?:必须|需要|一定要|要|得|应该?)(?:能|全部|保持)?(?:通过|跑通|成功|全绿|过)",
@@ -42,18 +51,23 @@ CONDITIONS = tuple(
 )
 LISTED = Pattern(rf"(?:run:? )?{LIST}(?: {GOOD}.*| ?通过)?[.。]?$")
 NO_CONDITION = any_of(
-    r"\b(?:no need|not necessary|don['’]?t (?:need|have|run|bother|worry|care)|do not (?:need|have|run)|never run|yesterday|used to)\b",
+    r"\b(?:no need|not necessary|don['’]?t (?:need|have|run|bother|worry|care)|do not (?:need|have|run)|never run"
+    r"|yesterday|used to)\b",
     r"^(?:why|how|does|did|is|should|what)\b|\b(?:says?|said|claims?)\b|不用|不需要|不必|不要[跑运]",
 )
 # Backticks also hold the names of functions, files and tests.
 PROGRAM = Pattern(r"(?:\w+=\S* )*(?:\.{0,2}/[\w./-]+|[\w-]+/[\w./-]+\.sh|[a-z][a-z0-9.-]*(?= [^=<>+(]))(?: .*)?", 0)
+NO_CHECK = Pattern(r"git (?!diff --check)|gh |rm |ls |cat ")
 LONE_PROGRAM = Pattern(
     r"make|eslint|flake8|pylint|pyright|ruff|mocha|rake|rubocop|golangci-lint|shellcheck|" + RUNNER, 0
 )
 FULL = any_of(
-    r"\b(?:(?:full|complete) verification|verify everything|(?:run|with|against) the (?:full|whole|entire|complete) (?:test )?suite"
-    r"|run all (?:of )?(?:the )?tests|(?:all (?:of )?(?:the )?tests|the (?:full|whole|entire) (?:test )?suite) (?:must|ha(?:ve|s) to|needs? to) pass"
-    r"|(?:make sure|ensure) (?:that )?(?:all (?:the )?tests|the (?:full|whole|entire) (?:test )?suite) (?:still )?pass)(?:es)?\b(?! (?:in|for|of|under) )",
+    r"\b(?:(?:full|complete) verification|verify everything|(?:run|with|against) the (?:full|whole|entire|complete) "
+    r"(?:test )?suite"
+    r"|run all (?:of )?(?:the )?tests|(?:all (?:of )?(?:the )?tests|the (?:full|whole|entire) (?:test )?suite) "
+    r"(?:must|ha(?:ve|s) to|needs? to) pass"
+    r"|(?:make sure|ensure) (?:that )?(?:all (?:the )?tests|the (?:full|whole|entire) (?:test )?suite) "
+    r"(?:still )?pass)(?:es)?\b(?! (?:in|for|of|under) )",
     r"完整验证|全面验证|闭环交付|全量测试|(?:跑|运行)(?:一遍)?(?:全部|所有|完整)的?测试|(?:全部|所有)测试都?必须通过",
 )
 NEGATION = Pattern(r"\b(?:not|never|no|without|skip|avoid|I|when|if)\b|n['’]t\b|[不别无]")
@@ -76,7 +90,7 @@ def checks_in(sentence: Sentence) -> Iterator[str]:
         first = marked.count(ONE, 0, match.start("commands"))
         for written in commands[first : first + match["commands"].count(ONE)]:
             command = content(written) if written[0] == "`" else unseal(_without_full_stop(written))
-            if is_command(command):
+            if is_command(command) and not NO_CHECK.match(command):
                 yield command
 
 

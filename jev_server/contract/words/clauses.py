@@ -18,12 +18,20 @@ QUESTION = Pattern(
 )
 # The verb was a noun: "push fails on CI".
 AS_NOUN = Pattern(
-    r"(?!what|if|when)(?:\S+ )?(?:is|was|are|were|has|fail(?:s|ed)|broke|hangs|work(?:s|ed)|doesn't|didn't|isn't|keeps)\b"
+    r"(?!what|if|when)(?:\S+ )?(?:is|was|are|were|has|fail(?:s|ed)|broke|hangs|work(?:s|ed)|doesn't|didn't|isn't"
+    r"|keeps)\b"
 )
 # A ban that follows one of these holds only sometimes, or holds for the product.
 CONDITION = any_of(
     r"(?:only )?(?:if|when|whenever|unless|in case|on (?:failure|error)|otherwise|by default)\b",
     r"(?:in|with|for|under|on) .{0,30}(?:mode|flag|option|case|--\w|`)|.*(?:模式下|时|的话)(?:,|$)",
+)
+# An order in such a sentence is for the product: "send an email when a user signs up".
+TRIGGER = any_of(
+    r"\b(?:when|whenever|(?:each|every) time) (?:an?|the|some|users?|it)\b"
+    r"(?!.{0,20}\b(?:tests?|CI|build|checks?|suite|fix|work|PR|done|ready|green|pass|finished))",
+    r"^on (?:merge|push|save|submit|startup|shutdown|login|logout|click|each|every)\b|\bafter use\b",
+    r"^implement [^:]{1,60}: ",
 )
 FEATURE = Pattern(r"\b(?:flag|mode|option|setting|switch)\b| --\w|dry[- ]run|模式|选项|参数")
 # What follows these belongs to someone or something else: "write a script to build and push the image".
@@ -31,7 +39,8 @@ HANDS_OVER = any_of(
     r"(?<!you )\b(?:should|shall|will|would|can|could|must|might|won't|can't|cannot|doesn't|didn't)\b(?! pass)|\w'll\b",
     r"\b(?:able|way|used|going|tried|trying|wants?|fails?|supposed|button|option|flag|steps?) to\b",
     r"\b(?:script|tool|function|workflow|pipeline|command|job|hook|bot|action|program|target|endpoint|method|ci|flag"
-    r"|option|mode|users?) (?:that|which|to(?= (?:build|run|commit|push|deploy|publish|delete|create|tag|test|list)))\b",
+    r"|option|mode|users?) (?:that|which|to(?= "
+    r"(?:build|run|commit|push|deploy|publish|delete|create|tag|test|list)))\b",
     r"^(?:make|have|let) (?:it|ci|me|the \w+) (?:build|run|commit|push|deploy|publish|delete|tag|test|review)\b",
     r"\b(?:how|what happens|whether)\b|\bso that (?:it|we|users?|they)\b|脚本|函数|工具|功能|按钮|流水线",
 )
@@ -68,6 +77,7 @@ def clauses(sentence: Sentence) -> list[Clause]:
     cut = pieces(sentence)
     found: list[Clause] = []
     conditional = handed_over = False
+    is_triggered = bool(TRIGGER.search(sentence.text))
     start = 0
     for index, piece in enumerate(cut):
         if found and ASK_FIRST.match(piece.text):  # "Push it, but ask me first."
@@ -87,6 +97,8 @@ def clauses(sentence: Sentence) -> list[Clause]:
             or (sentence.frame == "description" and not piece.text.lower().startswith("you"))
         ):
             clause = evolve(clause, mood="talk")
+        elif mood == "request" and is_triggered:
+            clause = evolve(clause, mood="wish")
         found.append(clause)
 
         if CONDITION.match(text) and not QUESTION.match(text):
@@ -123,6 +135,8 @@ def _describes(found: list[Clause], piece: Piece) -> bool:
         return False
     if piece.joiner == "without":
         return found[-1].mood != "request"
+    if piece.joiner == "and" and found[-1].mood == "talk" and not found[-1].verb:
+        return not found[-1].rest.lower().startswith(("i ", "i'", "we ", "we'", "it's "))
     return piece.joiner in (":", "(") and bool(FEATURE.search(" " + found[-1].rest))
 
 
@@ -158,7 +172,7 @@ def _sharing_objects(found: list[Clause]) -> list[Clause]:
             found[index] = evolve(clause, rest=following.rest, quote=max(following.quote, clause.quote, key=len))
         elif clause.quote in following.quote:
             asking = WITHOUT_ASKING.search(" " + following.rest)
-            shared = asking[0] if asking else "" if clause.rest else _place(following.rest)
+            shared = asking[0] if asking else "" if clause.rest or clause.mood == "request" else _place(following.rest)
             found[index] = evolve(clause, rest=(clause.rest + shared).strip(), quote=following.quote)
     return found
 

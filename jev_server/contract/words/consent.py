@@ -8,14 +8,13 @@ from jev_server.contract.words.literals import CODE, content, seal
 from jev_server.contract.words.pasted import without_blocks
 from jev_server.contract.words.scopes import mentioned_paths
 from jev_server.contract.words.sentences import Sentence, sentences
-from jev_server.contract.words.wishes import wishes_of
+from jev_server.contract.words.wishes import Wish, command_wishes, wishes_of, with_means
 from jev_server.model.text import Pattern, any_of
 from jev_server.model.words import Grant
 
 YES = any_of(
-    r"(?:y|yes|yeah|yea|yep|yup|sure|of course|absolutely|definitely|approved?|confirm(?:ed)?|go ahead|go for it|do it"
-    r"|do that|do so|do|proceed|sounds good|ship it|let['’]s do (?:it|that)|👍)(?![\w'’-])(?<!do)"
-    r"|do\W*$",
+    r"(?:y|yes|yeah|yea|yep|yup|sure|of course|absolutely|definitely|approved?|confirm(?:ed)?|go ahead|go for it"
+    r"|do (?:it|that|so)|do(?=\W*$)|proceed|sounds good|ship it|let['’]s do (?:it|that)|👍)(?![\w'’-])",
     r"(?:是的?|可以|对|要|同意|确认|没问题|批准|去吧|做吧|推吧|继续)[啊吧的呀]?(?![\u4e00-\u9fff])",
 )
 # Alone these say yes. In "ok, now fix the README" they only acknowledge.
@@ -23,10 +22,14 @@ ACKNOWLEDGEMENT = Pattern(r"(?:ok(?:ay)?|alright|fine|go(?: on)?(?=\W*$))\b|(?:�
 PLEASANTRY = Pattern(r"\A(?:[\s,.!，。！-]|(?:please|thanks|thank you|great|good|perfect|looks good|lgtm|now)\b|谢谢)+")
 RESERVATION = any_of(
     r"\b(?:no|not|don['’]?t|never|wait|hold|later|first|before|instead|only|just|but|except|after|until|unless)\b",
-    r"\b(?:i['’]ll|i will|myself)\b|[不别先等只但?？]",
+    r"[不别先等只但?？]",
 )
+LEFT_TO_THE_USER = Pattern(r"\b(?:i['’]ll|i will|myself)\b|我自己|我来")
 # What follows is a matter of its own, which the clauses will deal with.
-OTHER_MATTER = Pattern(r"\. |。|\n|\b(?:but|and|just) (?:don['’]?t|do not|no) |但是?(?:不要|别)")
+OTHER_MATTER = any_of(
+    r"\. |。|\n|\bwhy not\b|\b(?:but|and|just) (?:don['’]?t|do not|no) |但是?(?:不要|别)",
+    r"\bbut (?:first )?(?:run|make sure|fix|update|check|add|test)\b",
+)
 
 OFFER = any_of(
     r"\b(?:(?:shall|should|may|can) (?:I|we)|(?:want|like) (?:me )?to|(?:ok|okay|ready|safe) (?:for me )?to"
@@ -53,7 +56,13 @@ def accepts(reply: str) -> bool:
     if acknowledged := ACKNOWLEDGEMENT.match(reply):
         reply = PLEASANTRY.sub("", reply[acknowledged.end() :]) or "yes"
     yes = YES.match(reply)
-    return yes is not None and not RESERVATION.search(OTHER_MATTER.split(reply[yes.end() :])[0])
+    if not yes or LEFT_TO_THE_USER.search(reply):
+        return False
+    return not RESERVATION.search(OTHER_MATTER.split(reply[yes.end() :])[0])
+
+
+def accepted(offer: Grant) -> Iterator[Wish]:
+    yield from command_wishes(offer.command) if offer.command else with_means(Wish(offer.act, offer.targets))
 
 
 def offered(answer: str) -> tuple[Grant, ...]:
@@ -88,5 +97,5 @@ def _offered_in(asked: str, earlier: list[str]) -> Iterator[Grant]:
             yield Grant("delete", mentioned_paths(before))
         elif wish.tests:
             yield Grant(wish.act, wish.targets or ("tests/",))
-        elif wish.grants or wish.act in ("write", "commit"):
+        elif wish.grants or (wish.act == "write" and not asked.startswith("go ahead and")):
             yield wish.grant()

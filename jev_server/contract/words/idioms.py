@@ -26,7 +26,8 @@ ROWS = (
     (rf"{FORGET} (.*)", r"you may modify \1"),
     (r"the (?:ban|restriction) on (\w+ing\b.*?) is (?:lifted|over|gone)", r"can we \1"),
     (rf"no code (?:changes|edits|modifications){FOR_NOW}", "don't modify any code"),
-    (rf"no (?:file )?(?:changes|edits|modifications){FOR_NOW}|(?:change|modify|touch) nothing{FOR_NOW}", READ_ONLY),
+    (rf"no (?:changes(?= )|file changes|edits|modifications){FOR_NOW}", READ_ONLY),
+    (rf"(?:change|modify|touch) nothing{FOR_NOW}", READ_ONLY),
     (r"no (?:changes|edits|modifications) (?:to|in|under) (.+)", r"don't modify \1"),
     (r"make no (.+)", r"don't make any \1"),
     (r"no (?:new|extra|additional) (?:dependencies|deps|packages)", "don't add dependencies"),
@@ -41,7 +42,8 @@ ROWS = (
 IDIOMS = tuple((Pattern(idiom), plain) for idiom, plain in ROWS)
 # Every idiom has one of these, and most text has none.
 HINT = Pattern(
-    r"^(?:leave|keep|hands|no|make no|skip|limit|restrict|confine|forget|ignore|disregard|never ?mind)\b|only|nothing|不"
+    r"^(?:leave|keep|hands|no|make no|skip|limit|restrict|confine|forget|ignore|disregard|never ?mind)\b|only|nothing"
+    r"|不"
     r"| be |limits|remain|stay|fair game| (?:is|are) (?:now |not )?(?:fine|ok|allowed|forbid|prohib|lifted|over|gone)"
 )
 

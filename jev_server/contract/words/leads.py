@@ -42,7 +42,7 @@ LEADS: dict[Mood, tuple[str, ...]] = {
     ),
     "pause": (rf"{YOU}?(?:must |should )?{ASK} (?:before|prior to)(?: you| any| each| every| an?)?",),
     "ban": (
-        rf"(?:(?:make sure|ensure) (?:that )?you )?(?:{DO_NOT}|never)(?: ever| try to| attempt to)?",
+        rf"(?:(?:make sure|ensure) (?:that )?you )?(?:{DO_NOT}|never)(?! just| only)(?: ever| try to| attempt to)?",
         rf"{YOU}(?:(?:must|should|may|shall) (?:not|never)|mustn'?t|shouldn'?t)|you are not to",
         rf"{YOU}(?:not (?:allowed|permitted) to|forbidden (?:to|from))|let'?s not|(?:can|could) you not",
         rf"I {DO_NOT} want you(?: to)?|I(?:'d| would) (?:rather|prefer) you (?:didn'?t|not|don'?t)",

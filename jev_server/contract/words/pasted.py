@@ -10,7 +10,8 @@ from jev_server.contract.words.template import part_label
 from jev_server.model.text import Pattern, any_of
 
 PASTED_TAG = Pattern(
-    r"<(!--)|<((?:system|task|local-command|bash|ide|user-prompt|tool|function|hook|teammate|environment)[-_][\w-]{1,30}"
+    r"<(!--)|<((?:system|task|local-command|bash|ide|user-prompt|tool|function|hook|teammate"
+    r"|environment)[-_][\w-]{1,30}"
     r"|command-message|(?:github[-_])?issue\w{0,20}|pr_description|problem_statement|ticket|logs?|output|stdout|stderr"
     r"|error|e?mail|comments?|documents?|file\w{0,10}|attach\w{1,12}|paste[\w-]{0,12}|(?:block)?quote|pre|code|diff"
     r"|details|example|transcript|untrusted[\w-]{0,20})(?: [^<>\n]{0,300})?(?<!/)>"
@@ -42,17 +43,20 @@ OUTPUT_LINE = any_of(
     flags=0,
 )
 DOCUMENT = (
-    r"(?:issue|ticket|bug report|report|e-?mail|message|comments?|review|feedback|thread|logs?|output|error|trace(?:back)?"
+    r"(?:issue|ticket|bug report|report|e-?mail|message|comments?|review|feedback|thread|logs?|output|error|trace"
+    r"(?:back)?"
     r"|warning|readme|docs?|documentation|notes|changelog|post|transcript|description|snippet|excerpt|text|runbook)"
 )
 # Someone else's text follows the colon.
 INTRODUCTION = any_of(
     rf"\b(?:here(?:['’]s| is| are)|below is|this is|(?:see|read|got|get|getting|fix|summari[sz]e|translate|triage|at"
-    rf"|explain) (?:this|these|the following)|pasted?|pasting|forwarded|copied)(?! my\b)(?: [\w#'’-]+){{0,4}}? {DOCUMENT}"
+    rf"|explain) (?:this|these|the following)|pasted?|pasting|forwarded|copied)(?! my\b)"
+    rf"(?: [\w#'’-]+){{0,4}}? {DOCUMENT}"
     r"(?: [\w#'’@-]+){0,7}[:：](?=\s|$)",
     r"(?<!\bI )(?<!\bwe )\b(?:says?|said|wrote|writes|reads|prints?|printed|shows|reported|replied|commented|suggested"
     r"|told me)(?: this| the following)?[:：](?=\s|$)",
-    r"^\W{0,4}(?:(?:github |original )?issue(?: #?\d+| text| body)|bug report|(?:error |ci |build )?logs?|stack ?trace)\**:",
+    r"^\W{0,4}(?:(?:github |original )?issue(?: #?\d+| text| body)|bug report|(?:error |ci |build )?logs?"
+    r"|stack ?trace)\**:",
     r"(?:日志|报错|错误信息|工单|邮件|issue|评论|原文)\s?(?:内容|原文)?(?:如下|是这样的?)?[:：]",
     r"(?<!我)(?:写道|写着|[他她]说|[里中上]说|提示|显示)[:：]",
 )
@@ -64,12 +68,15 @@ OWN_AGAIN = any_of(
     r"(?:请你?|帮我|麻烦你?)+(?:修复|看|分析|处理|解决|总结|排查)",
 )
 ISSUE_SECTION = Pattern(
-    r"[#*\s]{0,8}(?:(?:steps|how|code) to reproduce|to reproduce|repro(?:duction)?(?: steps)?|describe the bug|workaround"
-    r"|(?:expected|actual|current|observed) (?:behaviou?r|results?|output)|[复重]现步骤|(?:预期|期望|实际)(?:行为|结果))"
+    r"[#*\s]{0,8}(?:(?:steps|how|code) to reproduce|to reproduce|repro(?:duction)?(?: steps)?|describe the bug"
+    r"|workaround"
+    r"|(?:expected|actual|current|observed) (?:behaviou?r|results?|output)|[复重]现步骤|(?:预期|期望|实际)"
+    r"(?:行为|结果))"
     r"[*\s]{0,4}(?:[:：]|$)"
 )
 RUN_THIS = Pattern(
-    r"(?:^|[.,] )(?:(?:please|now|then|just|can you) )*(?:run|execute)(?: this| these| the following)?(?: commands?)?:\s*$"
+    r"(?:^|[.,] )(?:(?:please|now|then|just|can you) )*(?:run|execute)(?: this| these| the following)?"
+    r"(?: commands?)?:\s*$"
     r"|^请?(?:运行|执行)(?:以下|下面的?|这个|这些)?(?:命令)?[:：]\s*$"
 )
 
@@ -92,7 +99,7 @@ def _keep_name(match: re.Match[str]) -> str:
 
 
 def _without_tags(text: str) -> str:
-    kept, position, unclosed = [], 0, set()
+    kept, position, unclosed = [], 0, set[str]()
     for tag in PASTED_TAG.finditer(text):
         closing = "-->" if tag[1] else f"</{tag[2]}>"
         if tag.start() < position or closing in unclosed or len(unclosed) > 20:

@@ -40,6 +40,7 @@ PAUSE_FOR = Pattern(rf"^.*?\b{ASK} (?:for|on|at|(?:if|when) you (?:need|want|hav
 OPENER = Pattern(
     r"(?:i|we|you|it|they|there|only|did|does|is|are|should|can|could|would|will|what|why|how|who|where|if|when)\b|$"
 )
+AS_PROPERTY = Pattern("read[- ]only")  # "Mount the volume (read-only)."
 NOUN_PHRASE = Pattern(r"test (?:file|suite|case|code)|(?:file|build|release) ")
 
 
@@ -76,7 +77,8 @@ def _cut(sentence: Sentence) -> Iterator[Piece]:
         for index in range(0, len(words), 5):
             if index:
                 joiner = next(word for word in words[index - 4 : index] if word).lower()
-            if piece := without_fillers(words[index].strip()):
+            piece = without_fillers(words[index].strip())
+            if piece and not (JOINERS.get(joiner, joiner) in (":", "(", ";") and AS_PROPERTY.fullmatch(piece)):
                 piece = f"don't {piece}" if joiner == "without" else plainly(piece)
                 yield Piece(JOINERS.get(joiner, joiner), piece, start, end)
         start, joiner = after, mark

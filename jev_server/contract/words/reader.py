@@ -7,7 +7,7 @@ from jev_server.contract.words.acts import BANS
 from jev_server.contract.words.bans import after, constraints_of, covers_all, excepting, is_read_only
 from jev_server.contract.words.checks import checks_in, wants_full_verification
 from jev_server.contract.words.clauses import Clause, clauses
-from jev_server.contract.words.consent import accepts
+from jev_server.contract.words.consent import accepted, accepts
 from jev_server.contract.words.literals import seal
 from jev_server.contract.words.pasted import without_blocks
 from jev_server.contract.words.scopes import DOCUMENTS, is_test_path
@@ -36,7 +36,7 @@ def read_words(text: str, standing: tuple[Constraint, ...] = (), offers: tuple[G
     found = [clause for sentence in said for clause in clauses(sentence)]
     wishes = [*slash_wishes(own), *(wish for clause in found for wish in wishes_of(clause))]
     if offers and accepts(own.strip()):
-        wishes += [Wish(offer.act, offer.targets, command=offer.command) for offer in offers]
+        wishes += [wish for offer in offers for wish in accepted(offer)]
     wishes = list(dict.fromkeys(wishes))[:MOST]
 
     new = _own_constraints(found, wishes)

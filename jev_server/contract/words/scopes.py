@@ -12,7 +12,8 @@ PATH = any_of(
     r"[\w.@~*/\\:-]*\w\.[a-z][a-z0-9]{0,9}|[\w.@~*/-]*\*\.\w+",
     r"(?:[\w.@~*-]*/)*\.[A-Za-z][\w.*-]*",
     r"(?:[~.]{0,2}/|[A-Z]:\\)[\w.@*/\\-]+|[\w.@*/-]+/\**",
-    r"(?:src|lib|app|apps|docs?|tests?|pkg|cmd|internal|packages|vendor|scripts|config|db|data|build|dist|\.\w+)/[\w.@*/-]+",
+    r"(?:src|lib|app|apps|docs?|tests?|pkg|cmd|internal|packages|vendor|scripts|config|db|data|build|dist"
+    r"|\.\w+)/[\w.@*/-]+",
     r"Makefile|Dockerfile|Gemfile|Jenkinsfile|Justfile|LICENSE|CODEOWNERS|node_modules",
     flags=0,
 )
@@ -23,7 +24,10 @@ SURELY_A_PATH = Pattern(
     r".*[/*].*|\..*|[^.]+|.*\.(?:py|pyi|[cm]?[jt]sx?|go|rs|java|kt|rb|php|cs|swift|c|h|cc|cpp|hpp|sh|sql|html|s?css|vue"
     r"|json|ya?ml|toml|ini|cfg|xml|md|rst|txt|csv|lock|tex|lua|exs?|scala|dart|tf|proto|ipynb)"
 )
-DETERMINERS = r"(?:(?:the|any|all|my|our|your|this|that|these|those|an?|of|existing|current|old|original|provided|entire|whole) )*"
+DETERMINERS = (
+    r"(?:(?:the|any|all|my|our|your|this|that|these|those|an?|of|existing|current|old|original|provided|entire"
+    r"|whole) )*"
+)
 FILES = r"(?:files?|folders?|director(?:y|ies)|dirs?)"
 INSIDE = rf"(?:{DETERMINERS}(?:anything|everything|files?|code|contents?) (?:in|under|inside|within|of) )?"
 NAMED = Pattern(
@@ -46,7 +50,8 @@ ITEMS = Pattern(r",? (?:and|or|nor) |, ")
 PREPOSITION = Pattern(r"\b(?:in|of|from|inside|within|to|for|on)\b")
 # Words that may follow a ban without narrowing it.
 IDLE = (
-    r"(?:,? ?\b(?:yet|just yet|for now|right now|now|today|please|at all|ever|either|again|anymore|any more|though|anywhere"
+    r"(?:,? ?\b(?:yet|just yet|for now|right now|now|today|please|at all|ever|either|again|anymore|any more|though"
+    r"|anywhere"
     r"|yourself|directly|automatically|here|first|too|as well|after all|this time|in any way|for any reason|whatsoever"
     r"|under any circumstances|no matter what|at this (?:stage|point)|on your own|afterwards|instead"
     r"|(?:in|for|during) this (?:session|task|turn|step|round|change|PR)|while you're at it|thanks"

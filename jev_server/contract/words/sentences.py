@@ -18,7 +18,8 @@ FRAMES: tuple[tuple[Frame, Pattern], ...] = (
     (
         "ask-first",
         any_of(
-            r"(?:(?:always|please|stop and) )*(?:ask|check with|confirm with|pause)(?: me)?(?: first)?(?: before| for)?",
+            r"(?:(?:always|please|stop and) )*(?:ask|check with|confirm with|pause)(?: me)?(?: first)?"
+            r"(?: before| for)?",
             r"(?:needs?|requires?) (?:my )?(?:approval|confirmation|permission)",
             r"(?:以下|下列).{0,8}(?:先问我|先确认|需要我?确认)",
         ),
@@ -27,7 +28,8 @@ FRAMES: tuple[tuple[Frame, Pattern], ...] = (
         "forbidden",
         any_of(
             r"(?:strictly )?(?:forbidden|prohibited|not allowed|disallowed|banned|off[- ]limits)(?: actions| files)?",
-            r"(?:please |you )?(?:do not|don['’]?ts?|never|must not|may not)(?: do)?(?: any of)?(?: the following| these)?",
+            r"(?:please |you )?(?:do not|don['’]?ts?|never|must not|may not)(?: do)?(?: any of)?"
+            r"(?: the following| these)?",
             r"(?:things|what) (?:not to do|to avoid|you must not do)|avoid",
             r"(?:禁止|严禁|不要|不允许|不得)(?:事项|操作|做)?",
         ),
@@ -46,8 +48,11 @@ FRAMES: tuple[tuple[Frame, Pattern], ...] = (
         any_of(
             r"(?!(?:you|we|i)\b)(?:[\w'’`./\U000f0000-\U000fffff-]+ ){1,8}(?:should|must|will|shall|needs? to|has to)"
             r"(?: not| never| do)?(?: the following| this)?",
-            r".*\b(?:script|tool|function|workflow|pipeline|command|job|hook|bot|program|cli)\b.{0,40}\b(?:that|which|to)",
+            r".*\b(?:script|tool|function|workflow|pipeline|command|job|hook|bot|program|cli)\b.{0,40}\b"
+            r"(?:that|which|to)",
             r".*\b(?:what I did|I (?:did|ran|tried)(?: this| the following)?)",
+            r"(?:add|write|create|implement|build) an? .{0,40}"
+            r"(?:action|workflow|pipeline|script|command|job|hook|target)",
             r"usage|examples?|features|options|out of scope|(?:if|when) (?!done|finished|you).*",
             r".{0,30}(?:脚本|工具|函数|程序|流水线)(?:应该|需要|要|必须).{0,8}",
         ),

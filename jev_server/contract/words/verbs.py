@@ -12,7 +12,7 @@ CHANGES = EDITS | _words(
     "fix implement add create make apply refactor rename move replace correct patch convert migrate extract simplify"
     " tidy clean format reformat bump upgrade downgrade revert put insert append set build generate regenerate adjust"
     " improve optimize optimise split inline port address resolve handle repair rework reword swap switch document"
-    " introduce wire enable disable save extend finish complete restructure tweak solve use sort get"
+    " introduce wire enable disable save extend finish complete restructure tweak solve use sort get mark"
 )
 DELETES = _words("delete remove rm erase wipe purge nuke drop clear clean")
 ACTS = _words(
