@@ -52,6 +52,7 @@ export function start(ctx, command) {
 
   /** @param {Conversation} conversation @param {Agent} agent */
   async function syncGoal(conversation, agent) {
+    if (!conversation.session.opened) return;
     const known = conversation.goal;
     const native = ctx.get("goals")?.get(agent);
     // A blocked goal, or an active one that a restart disarmed, gets no more rounds. A cleared one is over.

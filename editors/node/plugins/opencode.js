@@ -35,7 +35,7 @@ export function start({ client, directory }, command) {
   const sidecar = Sidecar.claim("opencode", directory, command);
   if (!sidecar) return {};
   /** `opencode run` has no window, and exits at the first stop. */
-  const oneShot = process.argv.slice(2).includes("run");
+  const oneShot = process.argv.slice(2).find((word) => !word.startsWith("-")) === "run";
   /** @type {Map<string, Promise<Conversation>>} */
   const conversations = new Map();
   /** @type {Promise<unknown>} */

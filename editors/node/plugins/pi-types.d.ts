@@ -30,6 +30,7 @@ export interface Events {
 export interface Context {
   cwd: string;
   hasUI: boolean;
+  signal?: AbortSignal;
   ui: {
     notify(message: string, level: "warning"): void;
     confirm(title: string, message: string, options: { signal: AbortSignal }): Promise<boolean>;

@@ -127,9 +127,9 @@ function teller({ hasUI, ui }) {
 }
 
 /** A dialog that nobody answers gives false too, so the time is kept here. @param {Context} context @param {string} reason */
-async function confirm({ hasUI, ui }, reason) {
+async function confirm({ hasUI, ui, signal: interrupt }, reason) {
   if (!hasUI) return undefined;
-  const signal = AbortSignal.timeout(DIALOG_MS);
+  const signal = AbortSignal.any([AbortSignal.timeout(DIALOG_MS), ...(interrupt ? [interrupt] : [])]);
   const yes = await ui.confirm(`${NAME}: go ahead?`, reason, { signal });
   return signal.aborted ? undefined : yes;
 }

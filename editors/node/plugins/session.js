@@ -36,6 +36,11 @@ export class Session {
     this.#tell = tell;
   }
 
+  /** Until its first turn the server keeps nothing of a session. */
+  get opened() {
+    return this.#prompts > 0;
+  }
+
   /** @param {string} line */
   tell(line) {
     this.#tell(line.startsWith("jev-server") ? line : `jev-server: ${line}`);
@@ -138,7 +143,7 @@ export class Session {
   }
 
   async close() {
-    if (this.#prompts) await this.#send("session/closed", {});
+    if (this.opened) await this.#send("session/closed", {});
   }
 
   /**

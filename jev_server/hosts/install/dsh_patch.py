@@ -6,13 +6,14 @@ from typing import Any
 
 import yaml
 
+from jev_server.hosts.install.files import read_text
 from jev_server.model.codec import InvalidInput
 
 ROW_ID = "jev-server"
 
 
 def with_plugin(path: Path, module: str) -> str:
-    text = _read(path)
+    text = read_text(path) or ""
     entries = _entries(path, text)
     if any(map(_is_ours, entries.value if entries else ())):
         return text
@@ -21,33 +22,41 @@ def with_plugin(path: Path, module: str) -> str:
     if not entries:
         return f"{text}{newline if text and not text.endswith(newline) else ''}- {entry}{newline}"
     # It goes first, so that a later entry of the user's can disable it by its id.
-    at = entries.start_mark.index
+    opener = _tokens(text, yaml.FlowSequenceStartToken, yaml.BlockEntryToken)[0]
     if entries.flow_style:
-        return f"{text[: at + 1]}{entry}{',' if entries.value else ''}{text[at + 1 :]}"
-    return f"{text[:at]}- {entry}{newline}{' ' * entries.start_mark.column}{text[at:]}"
+        at = opener.end_mark.index
+        return f"{text[:at]}{entry}{',' if entries.value else ''}{text[at:]}"
+    at = opener.start_mark.index
+    return f"{text[:at]}- {entry}{newline}{' ' * opener.start_mark.column}{text[at:]}"
 
 
 def without_plugin(path: Path) -> str | None:
-    """None if nothing else is left: dsh refuses a patch file with no list in it."""
-    text = _read(path)
+    """None if nothing else is left."""
+    text = read_text(path) or ""
     entries = _entries(path, text)
     ours = next(filter(_is_ours, entries.value if entries else ()), None)
     if not ours:
-        return text if path.exists() else None
-    before, after = text[: ours.start_mark.index], text[ours.end_mark.index :]
+        return read_text(path)
+    start, after = ours.start_mark.index, text[_end(ours) :]
     if entries.flow_style:
-        return before + (after.lstrip()[1:] if after.lstrip().startswith(",") else after)
-    before = before[: before.rindex("-")]
+        return text[:start] + (after.lstrip()[1:] if after.lstrip().startswith(",") else after)
+    dashes = (token.start_mark.index for token in _tokens(text, yaml.BlockEntryToken))
+    before = text[: max(dash for dash in dashes if dash < start)]
     if len(entries.value) > 1:
         return before + after.lstrip()
+    # dsh refuses a patch file with no list in it.
     return f"{before}[]{after}" if (before + after).strip() else None
 
 
-def _read(path: Path) -> str:
-    try:
-        return path.read_bytes().decode() if path.exists() else ""
-    except UnicodeDecodeError:
-        raise InvalidInput(f"{path} is not UTF-8 text") from None
+def _tokens(text: str, *kinds: type) -> list[Any]:
+    return [token for token in yaml.scan(text, yaml.SafeLoader) if isinstance(token, kinds)]
+
+
+def _end(node: Any) -> int:
+    """A block's own end mark lies beyond the comments that follow it."""
+    if isinstance(node, yaml.ScalarNode) or node.flow_style:
+        return int(node.end_mark.index)
+    return _end(node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1])
 
 
 def _entries(path: Path, text: str) -> Any:
