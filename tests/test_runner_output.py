@@ -42,6 +42,12 @@ def test_a_task_runners_prefix_changes_nothing(name, prefix):
     assert read_summary("".join(prefix + line for line in output.splitlines(keepends=True))) == read_summary(output)
 
 
+@pytest.mark.parametrize("first", ["pytest", "unittest", "node"])
+def test_two_runs_in_one_output_can_be_told_apart(first):
+    outputs = [SAMPLES[name]["output"] for name in (first, "unittest that passes")]
+    assert read_summary("".join(outputs)).parts == tuple(map(read_summary, outputs))
+
+
 def test_a_huge_output_keeps_its_start_and_its_summary():
     output = "--- FAIL: TestFirst (0.00s)\n" + "noise\n" * 1_000_000 + "FAIL\tshop\t0.1s\n"
     assert read_summary(output) == Summary("failed", failing=("TestFirst",), started=True, kind="test")

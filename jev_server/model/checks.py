@@ -53,6 +53,8 @@ class Summary:
     """The program, runner module, script or make target that was not found."""
     kind: CheckKind | None = None
     """Whose closing lines gave `outcome`. A test runner's outrank a linter's or a compiler's."""
+    parts: tuple["Summary", ...] = ()
+    """Where several test runs closed with counts, each by itself, in order: before and after `git stash pop`."""
 
 
 @frozen
@@ -70,6 +72,8 @@ class Run:
     failing: tuple[str, ...] = ()
     skipping: tuple[str, ...] = ()
     error: str | None = None
+    testing: bool = False
+    """It is a script that presents itself as a test."""
     baseline: bool = False
     """It ran without the agent's change."""
     detached: bool = False

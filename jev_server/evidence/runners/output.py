@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Literal
 
-from attrs import define
+from attrs import define, evolve
 
 from jev_server.evidence.runners.lines import COUNTED_AS, LINES, Line, Meaning
 from jev_server.model.checks import CheckKind, Summary
@@ -15,6 +15,7 @@ from jev_server.model.text import Pattern
 HEAD, TAIL = 64_000, 192_000
 LONGEST_LINE = 400
 MOST_NAMES = 200
+MOST_PARTS = 8
 WORST_FIRST = ("failed", "passed", "empty")
 
 Hit = tuple[int, Line, re.Match[str]]
@@ -62,11 +63,9 @@ class Closing:
 def read_summary(output: str) -> Summary:
     text = _readable(output)
     hits = sorted(_matches(text), key=lambda hit: hit[0])
-    found: defaultdict[str, list[str]] = defaultdict(list)
-    for _, row, match in hits:
-        found[row.meaning].append(_name(match))
-    error = _crash(text) or next(iter(found["error"]), None)
-    return _summary(_closings(hits), found, error) if hits or error else Summary()
+    summary = _summary(hits, _crash(text))
+    runs = _runs(hits)
+    return evolve(summary, parts=tuple(_summary(run, None) for run in runs)) if len(runs) > 1 else summary
 
 
 def _readable(output: str) -> str:
@@ -140,7 +139,25 @@ def _crash(text: str) -> str | None:
     return None
 
 
-def _summary(closings: list[Closing], found: Mapping[str, list[str]], error: str | None) -> Summary:
+def _runs(hits: list[Hit]) -> list[list[Hit]]:
+    """The lines of each test run that closes with counts. What follows the last one is left out."""
+    runs: list[list[Hit]] = []
+    pending: list[Hit] = []
+    for hit in hits:
+        row = hit[1]
+        (runs[-1] if row.meaning == "more" and runs and not pending else pending).append(hit)
+        after_ran = row.meaning in ("passed", "failed") and len(pending) > 1 and pending[-2][1].meaning == "ran"
+        if row.kind == "test" and (row.meaning == "counts" or after_ran):
+            runs.append(pending)
+            pending = []
+    return runs if len(runs) <= MOST_PARTS else []
+
+
+def _summary(hits: list[Hit], crash: str | None) -> Summary:
+    found: defaultdict[str, list[str]] = defaultdict(list)
+    for _, row, match in hits:
+        found[row.meaning].append(_name(match))
+    closings, error = _closings(hits), crash or next(iter(found["error"]), None)
     tests = [closing for closing in closings if closing.kind == "test"]
     started = bool(tests or found["started"] or found["failing"] or found["passing"])
     # A build that succeeded says nothing of the tests that began after it.
