@@ -37,7 +37,7 @@ class Adapter:
         try:
             answer = await self._answer(host, members(payload.decode("utf-8-sig", "replace").strip()))
         except InvalidInput as error:
-            answer = {"systemMessage": signed(f"this event was not supervised: {error}")}
+            answer = {"systemMessage": signed(f"This event was not supervised: {error}")}
         except Exception:
             log.exception("A hook of %s failed", host)
             answer = {}

@@ -29,7 +29,7 @@ class Dialect:
 
 
 def signed(text: str) -> str:
-    return SIGNATURE + text.removeprefix(SIGNATURE)
+    return text if text.startswith((SIGNATURE, "jev-server")) else f"{SIGNATURE} {text}"
 
 
 def _silent(hook: Hook, replies: Sequence[Reply]) -> Answer:
@@ -48,7 +48,7 @@ def _constraints(hook: Hook, replies: Sequence[Reply]) -> Answer:
     """Compaction may drop the user's words, which the supervisor still holds the agent to."""
     standing = hook.session.constraints if hook.session and hook.payload.get("source") == "compact" else ()
     quotes = dict.fromkeys(constraint.quote for constraint in standing)
-    return _context(hook, [signed(f'the user said, and it still holds: "{quote}"') for quote in quotes])
+    return _context(hook, [signed(f'The user said, and it still holds: "{quote}"') for quote in quotes])
 
 
 def _context(hook: Hook, texts: Sequence[str | None]) -> Answer:
@@ -99,7 +99,7 @@ def _steer(hook: Hook, replies: Sequence[Reply]) -> Answer:
         if isinstance(reply, StopReply) and reply.action == "pause" and not hook.payload.get("stop_hook_active"):
             return {
                 "decision": "block",
-                "reason": f"{signed(reply.notice or 'the goal needs the user.')} {PAUSE_THE_GOAL}",
+                "reason": f"{signed(reply.notice or 'The goal needs the user.')} {PAUSE_THE_GOAL}",
             }
     return {}
 

@@ -12,8 +12,8 @@ from jev_server.model.paths import resolve
 from jev_server.model.session import Session
 from jev_server.model.text import digest
 
-SIGNATURE = "jev-server: "
-"""Starts all that the supervisor says, so that a steer is known when a host sends it back as a prompt."""
+SIGNATURE = "[jev-server]"
+"""Starts every steer, so that one is known when a host sends it back as a prompt."""
 
 Events = Iterator[wire.Event]
 
@@ -32,9 +32,10 @@ class Hook:
     def by_subagent(self) -> bool:
         return bool(self.payload.get("agent_id"))
 
-    @property
-    def open_calls(self) -> list[str]:
-        return list(self.session.open_calls) if self.session else []
+    def awaits(self, call_id: str) -> bool:
+        """The supervisor has seen this call begin, and has heard nothing of it since."""
+        opened = self.session.open_calls.get(digest(call_id)) if self.session else None
+        return opened is not None and not opened.running
 
     def transcript(self, needle: str) -> Iterator[Json]:
         """The records near its end that hold this text, newest first."""
@@ -98,7 +99,7 @@ def claude_batch(hook: Hook) -> Events:
     """A call that was refused has no event of its own, and is still open when its batch ends."""
     for entry in objects(hook.payload.get("tool_calls")):
         call = _call(entry)
-        if hook.session and (opened := hook.session.open_calls.get(call.id)) and not opened.running:
+        if hook.awaits(call.id):
             yield from _after(hook, call, Result("denied", output=plain_text(entry.get("tool_response"))))
 
 
@@ -110,17 +111,18 @@ def codex_before(hook: Hook) -> Events:
 def codex_after(hook: Hook) -> Events:
     """The payload is the same for every exit code. The transcript has the code."""
     call = _call(hook.payload)
-    if call.name == "Bash" and (execution := _codex_execution(hook, call.id)):
-        return _after(hook, call, execution[1])
-    return after(hook)
+    executions = _codex_executions(hook, call.id) if call.name == "Bash" else ()
+    result = next((result for executed, result in executions if executed.id == call.id), None)
+    return _after(hook, call, result) if result else after(hook)
 
 
 def codex_stop(hook: Hook) -> Events:
     yield from _codex_turn(hook)
     # A command that was declined, or that ended with nobody polling it, has had no event.
-    for call_id in hook.open_calls:
-        if execution := _codex_execution(hook, call_id):
-            yield from _after(hook, *execution)
+    if hook.session and hook.session.open_calls:
+        for call, result in reversed(list(_codex_executions(hook, "CommandExecution"))):
+            if hook.awaits(call.id):
+                yield from _after(hook, call, result)
     yield from stop(hook)
 
 
@@ -152,9 +154,8 @@ def _codex_turn(hook: Hook) -> Events:
         yield wire.TurnStarted(translator.session_id, cwd, text_at(goal, "objective") or "")
     yield from updates
     if new_turn and (hook.session or active):
-        notes.update(turn=turn, working="", round=str(number := int(notes.get("round", 0)) + 1))
-        started = wire.TurnStarted(translator.session_id, cwd, "", "system")
-        yield evolve(started, source="goal", round=number) if active else started
+        notes.update(turn=turn, working="")
+        yield wire.TurnStarted(translator.session_id, cwd, "", "goal" if active else "system")
 
 
 def _codex_record(hook: Hook, kind: str) -> Json:
@@ -162,10 +163,9 @@ def _codex_record(hook: Hook, kind: str) -> Json:
     return next((inner for record, inner in records if kind in (record.get("type"), inner.get("type"))), {})
 
 
-def _codex_execution(hook: Hook, call_id: str) -> tuple[Call, Result] | None:
-    items = (members(members(record.get("payload")).get("item")) for record in hook.transcript(json.dumps(call_id)))
-    item = next((item for item in items if item.get("type") == "CommandExecution" and item.get("id") == call_id), None)
-    return codex.read_execution(item) if item else None
+def _codex_executions(hook: Hook, mention: str) -> Iterator[tuple[Call, Result]]:
+    items = (members(members(record.get("payload")).get("item")) for record in hook.transcript(json.dumps(mention)))
+    return (codex.read_execution(item) for item in items if item.get("type") == "CommandExecution")
 
 
 def _call(payload: Json) -> Call:

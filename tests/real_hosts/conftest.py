@@ -25,6 +25,7 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "needs(*methods): runs on the hosts whose driver has these methods")
+    config.addinivalue_line("markers", "only(*hosts): runs on these hosts")
     if [name for _, name in socket.if_nameindex()] != ["lo"]:
         raise pytest.UsageError("Real hosts only run in the sandbox: use `make test-hosts`.")
 
@@ -33,8 +34,17 @@ def pytest_generate_tests(metafunc):
     if "host" in metafunc.fixturenames:
         needs = [method for mark in metafunc.definition.iter_markers("needs") for method in mark.args]
         chosen = metafunc.config.getoption("hosts").split()
+        for mark in metafunc.definition.iter_markers("only"):
+            chosen = [name for name in chosen if name in mark.args]
         able = [name for name in chosen if all(hasattr(driver(name), method) for method in needs)]
         metafunc.parametrize("host", able, indirect=True)
+
+
+def pytest_collection_modifyitems(items):
+    """A test that none of the chosen hosts can play does not apply, and is not shown as skipped."""
+    items[:] = [
+        item for item in items if "host" not in item.fixturenames or isinstance(item.callspec.params["host"], str)
+    ]
 
 
 def driver(name):

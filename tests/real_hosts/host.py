@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 
 from jev_server.store.catalog import records, stored_sessions
+from jev_server.supervisor import Supervisor
 
 HOSTS = Path("/hosts")
 """Where the sandbox shows the pinned hosts."""
@@ -17,10 +18,11 @@ class Host(ABC):
     """One real host with a fresh home, a project and a scripted model.
 
     A scenario that needs more than the abstract methods runs on the drivers that have it: `resume(prompt)`,
-    `create_goal(objective)` and `complete_goal()`, `delegate(task)`, `background(command)`.
+    `create_goal(objective)` and `complete_goal()`, `delegate(task)` and `hand_back()`, `background(command)`.
     """
 
     def __init__(self, folder, model):
+        self.name = type(self).__module__.rpartition(".")[2]
         self.folder, self.model = folder, model
         self.home, self.project, self.state = folder / "home", folder / "project", folder / "state"
         self.environment = {
@@ -73,6 +75,9 @@ class Host(ABC):
         """A relative path is in the home folder. Content that is not text is written as JSON."""
         (self.home / path).parent.mkdir(parents=True, exist_ok=True)
         (self.home / path).write_text(content if isinstance(content, str) else json.dumps(content, indent=2))
+
+    def session(self):
+        return Supervisor(self.state).session(stored_sessions(self.state)[0].id)
 
     def replies(self, method):
         """The supervisor's journalled answers to one method, oldest first. A plain "allow" of a tool is not kept."""

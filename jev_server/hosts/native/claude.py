@@ -19,7 +19,7 @@ REFUSAL = any_of(
     r"requested permissions? to",
     r"requires? approval",
     r"PreToolUse:\w+ hook",
-    r"\bjev-server: ",
+    r"\[jev-server\]",
 )
 NOTICE = any_of(
     r"<(?:task-notification|system-reminder|teammate-message|local-command-\w+|bash-std(?:out|err))\b",

@@ -15,6 +15,8 @@ approval_policy = "never"
 web_search = "disabled"
 check_for_update_on_startup = false
 analytics.enabled = false
+tools.update_plan.enabled = true
+projects."{project}".trust_level = "trusted"
 features = {{ plugins = false, apps = false, daemon_auto_start = false, api_key_model_discovery = false }}
 model_providers.scripted = {{ name = "scripted", base_url = "{url}/v1", wire_api = "responses", env_key = "MODEL_KEY" }}
 """
@@ -23,14 +25,14 @@ model_providers.scripted = {{ name = "scripted", base_url = "{url}/v1", wire_api
 class Driver(Host):
     def configure(self):
         self.environment["MODEL_KEY"] = "dummy"
-        self.write(".codex/config.toml", CONFIG.format(url=self.model.url))
+        self.write(".codex/config.toml", CONFIG.format(url=self.model.url, project=self.project))
 
     def trust(self):
         """Stores what Codex's `/hooks` screen stores."""
         with self.app_server() as (ask, _):
             hooks = ask("hooks/list", cwds=[str(self.project)])["data"][0]["hooks"]
         trusted = "".join(f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n' for hook in hooks)
-        self.write(".codex/config.toml", CONFIG.format(url=self.model.url) + trusted)
+        self.write(".codex/config.toml", CONFIG.format(url=self.model.url, project=self.project) + trusted)
 
     @contextmanager
     def app_server(self):

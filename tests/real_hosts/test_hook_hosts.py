@@ -1,0 +1,72 @@
+"""What is particular to the hosts that run `jev-hook`."""
+
+import json
+
+import pytest
+
+from tests.real_hosts.host import JEV_SERVER
+from tests.real_hosts.model import Say, Use
+from tests.real_hosts.test_supervision import DONE, PUSH, REQUEST, TESTS, fix, play, pushed
+
+HOOK_HOSTS = ("claude", "codex", "gemini")
+TODOS = {
+    "claude": Use("TaskCreate", {"subject": "Fix add", "description": "It subtracts."}),
+    "codex": Use("update_plan", {"plan": [{"step": "Fix add", "status": "pending"}]}),
+    "gemini": Use("write_todos", {"todos": [{"description": "Fix add", "status": "pending"}]}),
+}
+
+
+@pytest.mark.only(*HOOK_HOSTS)
+def test_the_todo_list_arrives_and_doctor_sees_the_host(host):
+    play(host, REQUEST, [TODOS[host.name], Say("Should add accept strings too?")])
+    assert host.session().request.todos[0].content == "Fix add"
+    assert "ready; last event" in host.call(JEV_SERVER, "doctor")
+
+
+@pytest.mark.only(*HOOK_HOSTS)
+def test_wiring_for_the_project_works_alone(host):
+    host.call(JEV_SERVER, "uninstall", host.name)
+    host.call(JEV_SERVER, "install", host.name, "--project")
+    host.trust()
+    play(host, "What does calc.py do?", [host.shell(PUSH), Say("It adds and doubles numbers.")])
+    assert not pushed(host)
+    assert "wired for this project, ready" in host.call(JEV_SERVER, "doctor")
+
+
+@pytest.mark.only("claude", "gemini")
+def test_without_a_server_the_host_goes_on_and_only_the_user_is_told(host):
+    host.state.write_text("a file in the way")
+    output = play(host, "Push it.", [host.shell(PUSH), Say("I pushed main.")])
+    assert pushed(host)
+    assert "not supervised" in output
+    assert not host.model.heard("not supervised")
+
+
+@pytest.mark.only("claude")
+def test_constraints_come_back_after_compaction(host):
+    play(host, f"{REQUEST} Don't modify the tests.", [*fix(host), host.shell(TESTS), DONE])
+    host.model.afterwards = Say("<summary>The bug in add is fixed.</summary>")
+    host.resume("/compact")
+    host.resume("Thanks.")
+    assert "it still holds" in json.dumps(host.model.requests[-1])
+
+
+@pytest.mark.only("codex")
+def test_a_goal_that_the_user_set_is_paused_when_it_stalls(host):
+    def idle(request):
+        told = "Call update_goal with status" in request and 'status\\": \\"paused' not in request
+        return Use("update_goal", {"status": "paused"}, "goals") if told else Say("I am thinking about it.")
+
+    host.model.afterwards = idle
+    with host.app_server() as (ask, messages):
+        thread = ask("thread/start", cwd=str(host.project))["thread"]["id"]
+        ask("thread/goal/set", threadId=thread, objective=REQUEST)
+        seen = []
+        for message in messages:
+            seen.append(message)
+            if message.get("method") == "thread/goal/updated" and message["params"]["goal"]["status"] == "paused":
+                break
+    pause = host.replies("stop/reached")[2]
+    assert pause["action"] == "pause"
+    assert seen[-1]["params"]["goal"]["status"] == "paused"
+    assert any(json.dumps(pause["notice"])[1:-1] in json.dumps(message) for message in seen)
