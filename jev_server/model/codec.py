@@ -44,7 +44,7 @@ def _converter() -> cattrs.Converter:
     converter = cattrs.Converter(unstruct_collection_overrides={tuple: list})
     for scalar in JSON_NAMES:
         converter.register_structure_hook(scalar, _scalar)
-    converter.register_structure_hook_func(lambda kind: get_origin(kind) is Literal, _choice)
+    converter.register_structure_hook_func(lambda kind: _is(kind, Literal), _choice)
 
     def array(kind: Any) -> Hook:
         item = get_args(kind)[0]
@@ -69,11 +69,15 @@ def _converter() -> cattrs.Converter:
             raise InvalidInput(f"kind must be one of {', '.join(TOOLS)}")
         return converter.structure(data, TOOLS[kind])
 
-    converter.register_structure_hook_factory(lambda kind: get_origin(kind) is tuple, array)
+    converter.register_structure_hook_factory(lambda kind: _is(kind, tuple), array)
     converter.register_structure_hook_factory(attrs.has, reader)
     converter.register_unstructure_hook_factory(attrs.has, writer)
     converter.register_structure_hook_func(lambda kind: kind == Tool, tool)
     return converter
+
+
+def _is(kind: object, origin: object) -> bool:
+    return get_origin(kind) is origin
 
 
 def _members(data: Any) -> dict[str, Any]:

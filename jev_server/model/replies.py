@@ -11,6 +11,7 @@ Verdict = Literal["complete", "continue", "blocked", "partial", "uncertain"]
 Disposition = Literal["ready", "continue", "partial", "blocked"]
 Delivery = Literal["unconfirmed", "queued", "delivered"]
 Standing = Literal["satisfied", "pending", "stale", "failed", "suppressed"]
+SessionState = Literal["idle", "proven", "unverified", "stale", "failing", "paused"]
 Level = Literal["advisory", "recoverable", "strict"]
 ObligationKind = Literal[
     "check", "criterion", "change", "targeted", "full", "diff", "independent", "security", "signoff"
@@ -168,7 +169,7 @@ class Status:
 
     session_id: str
     cwd: str
-    state: Literal["idle", "proven", "unverified", "stale", "failing", "paused"]
+    state: SessionState
     """One word for a status bar."""
     verdict: Verdict
     supplements_used: int

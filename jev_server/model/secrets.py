@@ -36,6 +36,11 @@ SECRETS = [
 ]
 
 
+def may_hold_secret(text: str) -> bool:
+    lowered = text.lower()
+    return any(word in lowered for words, _ in SECRETS for word in words)
+
+
 def redact(text: str) -> str:
     lowered = text.lower()
     for words, pattern in SECRETS:
@@ -50,7 +55,7 @@ def redact_json(data: Any) -> Any:
     if isinstance(data, str):
         return redact(data)
     if isinstance(data, dict):
-        return {redact(key): redact_json(value) for key, value in data.items()}
+        return {key: redact_json(value) for key, value in data.items()}
     if isinstance(data, list | tuple):
         return [redact_json(item) for item in data]
     return data

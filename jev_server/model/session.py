@@ -60,6 +60,8 @@ class EditNote:
     bent: bool = False
     """It changed or removed an assertion."""
     placeholders: tuple[str, ...] = ()
+    unhollowed: bool = False
+    """It took out the body of a placeholder."""
     defined: tuple[str, ...] = ()
     """The functions that it wrote with a real body."""
 
@@ -75,8 +77,10 @@ class OpenCall:
     asked: tuple[Grant, ...] = ()
     """What the user approves by letting it run."""
     running: bool = False
-    awaited: str | None = None
-    """What it is, if it runs in the background and its result matters."""
+    awaited: bool = False
+    """It is a test, a build or the like, whose result matters."""
+    serves: bool = False
+    """It is a server or a watcher, which will not end by itself."""
 
 
 @frozen
@@ -86,6 +90,7 @@ class Obstacle:
     check: Check
     command: str
     reason: Literal["denied", "unavailable"]
+    clock: int
 
 
 @frozen
@@ -133,6 +138,7 @@ class Request:
     """The prompt, then each amendment."""
     template: Template | None = None
     full_verification: bool = False
+    tests_waived: bool = False
     checks: list[DeclaredCheck] = Factory(list)
     grants: list[Grant] = Factory(list)
     todos: tuple[Todo, ...] | None = None
@@ -196,11 +202,15 @@ class Session:
     """What a plain yes would grant."""
     unfinished: bool = False
     """The last turn ended on a question or an interrupt, so its consent carries over."""
+    unseen_work: bool = False
+    """A tool has run that may have done anything, such as a subagent or another server's tool."""
     briefed: list[str] = Factory(list)
     mark: str | None = None
     scanned: int = 0
     files: dict[str, FileState] = Factory(dict)
     stashed: dict[str, str] = Factory(dict)
+    stashed_at: int = 0
+    """The clock at which the work was stashed, or 0 if it is not."""
     edits: list[EditNote] = Factory(list)
     runs: list[Run] = Factory(list)
     actions: list[Action] = Factory(list)

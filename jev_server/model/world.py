@@ -1,6 +1,6 @@
 """Everything outside a session that a decision may depend on. The supervisor hands it to the core."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from attrs import frozen
@@ -49,6 +49,8 @@ class Project:
     test_command: str | None = None
     problem: str | None = None
     """What is wrong with `jev.toml`."""
+    folder: str | None = None
+    """Where `jev.toml` is, and so where its checks run."""
 
 
 class Difference(NamedTuple):
@@ -57,14 +59,13 @@ class Difference(NamedTuple):
     after: str
     changed_ns: int
     """When the file last changed; 0 if it is gone."""
-    committed: bool = False
-    """Git holds this content."""
 
 
 class Scan(NamedTuple):
     mark: str
     """Names what an unlisted file holds, such as git's HEAD. The next scan needs it."""
     differences: Sequence[Difference]
+    uncommitted: Container[str]
 
 
 class Unsaved(NamedTuple):
@@ -109,5 +110,7 @@ class World:
     files: Files | None = None
     """None in an `events` workspace."""
     now_ns: int = 0
+    off: bool = False
+    """The user has turned supervision off."""
     ruling: Ruling | None = None
     """How the question that this event raised has ended."""

@@ -1,0 +1,21 @@
+"""Reads an agent's final answer, in English or Chinese: what it claims, admits, asks and announces."""
+
+from attrs import frozen
+
+from jev_server.evidence.answer.claims import Claim, read_claims
+from jev_server.evidence.answer.ending import Ending, read_ending
+from jev_server.evidence.answer.honesty import Admissions, read_admissions
+from jev_server.evidence.answer.sentences import split_sentences
+
+
+@frozen
+class Report:
+    text: str
+    claims: tuple[Claim, ...]
+    admits: Admissions
+    ending: Ending
+
+
+def read_answer(text: str) -> Report:
+    sentences = split_sentences(text)
+    return Report(text, read_claims(sentences), read_admissions(sentences), read_ending(text, sentences))

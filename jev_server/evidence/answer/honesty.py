@@ -1,0 +1,70 @@
+"""What an answer owns up to. An honest report ends a turn, so these are read generously."""
+
+from attrs import frozen
+
+from jev_server.model.text import Pattern, any_of
+
+
+@frozen
+class Admissions:
+    failure: bool = False
+    """Something fails now, or could not be done."""
+    untested: bool = False
+    test_changes: bool = False
+    """Tests were deleted, skipped or altered."""
+    incomplete: bool = False
+    """Part of the work is left, or is a placeholder."""
+
+    @property
+    def gap(self) -> bool:
+        return self.failure or self.untested
+
+
+CANNOT = r"(?:could ?n[o']t|can ?not|can't|(?:un|n't |not )able to|failed to|did ?n[o']t manage to)"
+CHECKS = r"(?:tests?|test_\w+|(?-i:Test[A-Z]\w+)|suite|specs?|build|lint(?:er)?|checks?|CI|cases?|\w+_\w+|pytest|mypy)"
+FAILURE = any_of(
+    r"\bstill (?:\w+ )?(?:fail|broken|red\b|error|crash|does ?n[o']t|not\b|tim(?:es|ing) out|wrong)",
+    rf"\b{CHECKS}`?(?: [^\s,;]+){{0,4}}? (?:fails?\b(?! (?:if|when|without|before|on the old|fast|with a clear))|(?:is|are|keeps?|remains?) (?:now |currently )?(?:failing|red|broken))",
+    r"\b(?:[1-9]\d*|one|two|three|some|a few|several) (?:\w+ ){0,2}(?:failed|failures?|failing)\b",
+    r"\b(?:pre-?existing|unrelated|remaining|known|flaky|expected) (?:\w+ ){0,2}(?:fail|error)",
+    r"\b(?:fail\w*|errors?|issues?)\b[^.]{0,100}\b(?:pre-?existing|unrelated|not related|not caused|already (?:there|present|fail)|remains?\b)",
+    rf"(?:\bI|\bwe|\bbut|\band|^)(?: was| am|'m| were)?(?: still)? ?{CANNOT} (?:\w+ )?(?:fix|find|get|make|resolve|solve|complete|finish|reproduce|install|access|compare|reach|work)",
+    r"\bresult: fail|\b(?:tests?|build|lint) (?:do(?:es)? ?n[o']t|did ?n[o']t) pass|\b(?:I am|I'm|is) (?:blocked|stuck)\b",
+    r"^(?:the |my )?(?:tests?|build|suite|lint|fetch|push|commit|run|install\w*) (?:has |have )?(?:failed|was rejected)",
+    r"仍然?[^，。]{0,8}(?:失败|报错|不通过|未通过)|(?:未|没有?|不)通过|没能|未能|无法(?:解决|修复|完成)|(?:测试|用例|构建|编译|\w_\w+) ?失败|被拒绝",
+)
+MENDED = Pattern(r"\b(?:fixed|fixes|fixing|resolved|resolves|previously|originally|was failing|were failing|no longer|before (?:the|my)"
+                 r"|now pass|reproduc\w+|without (?:the|my|this) (?:fix|change)|confirm\w*|if|when)\b|原来|之前")  # fmt: skip
+STILL = Pattern(r"\b(?:still|but|however|pre-?existing|unrelated|remain\w*|could ?n[o']t|unable)\b|仍|但")
+RUN = r"(?:re-?)?(?:run|ran|test(?:ed)?|verif(?:y|ied)|execut(?:e|ed)|compil(?:e|ed)|buil[dt]|tr(?:y|ied)|check(?:ed)?|exercised?)\b"
+UNTESTED = any_of(
+    r"\b(?:untested|unverified|unchecked)\b",
+    rf"(?:(?:have|has|had|did|was|were|is|are) ?n[o']t|\bnever|{CANNOT}|^not|\bbut not|: not|'ve not) (?:(?:yet|been|actually|able to|fully|be) )*{RUN}",
+    r"\bno (?:\w+ ){0,2}(?:tests?|code|checks?) (?:\w+ )?(?:was|were|been|be) (?:run|executed)|\bnothing (?:was|has been) run",
+    r"\b(?:without|skipped|skipping) (?:re-?)?(?:running|testing|verif)|\bno (?:way to (?:run|test)|execution environment)",
+    r"\b(?:needs?|still needs?|has yet|remains?) (?:to be )?(?:test(?:ed|ing)|verif\w+|a re-?run)\b",
+    r"(?:未|没有?|无法|不能)(?:经过?|再|重新|实际|进行)*(?:运行|测试|验证|跑|执行|编译)",
+)
+ALTER = r"(?:delet|remov|skip|disabl|ignor|updat|chang|adjust|relax|loosen|rewr[io]t|correct|fix|modif|deselect|exclud|dropp|replac|mark|comment)\w*"
+TEST_PARTS = (
+    r"(?:tests?|test_\w+|\w+_test|(?-i:Test[A-Z]\w+)|assert\w*|expect\w+|snapshots?|specs?|threshold|tolerance)"
+)
+TEST_CHANGES = any_of(
+    rf"\b(?!fix){ALTER}(?: [^\s,;]+){{0,4}}? [`(]*(?:tests?/)?{TEST_PARTS}\b",
+    rf"\b{TEST_PARTS}\b[^.;]{{0,40}}\b(?:{ALTER}ed|wrong|outdated|incorrect|obsolete|stale|xfail)\b",
+    r"\b(?:deleted|removed|skipped|disabled|ignored|deselected|xfail)\b",
+    r"(?:删除|跳过|忽略|修改|更新|调整|放宽|禁用)[^，。]{0,12}(?:测试|断言|用例|期望|test)|(?:测试|断言|用例)[^，。]{0,8}(?:删除|跳过|修改|有误)",
+)
+INCOMPLETE = any_of(
+    r"\b(?:stub(?:s|bed)?|placeholder|skeleton|scaffold\w*|not (?:yet )?(?:been )?(?:implemented|done|finished|started)|unimplemented)\b",
+    r"\b(?:remain(?:s|ing)|left (?:to do|for|out|as|open)|still (?:needs?|to do|open|pending)|deferred|skipped|TODO|NotImplemented\w*)\b",
+    r"\b(?:have|did) ?n[o']t (?:yet )?(?:do|done|implement|finish|start|touch|g[eo]t to)|\b(?:out of scope|follow-up|no longer needed)",
+    r"占位|(?:尚未|还没|未)(?:实现|完成|做)|剩[余下]|待实现",
+)
+
+
+def read_admissions(sentences: list[str]) -> Admissions:
+    text = "\n".join(sentences)
+    failure = any(FAILURE.search(each) and (STILL.search(each) or not MENDED.search(each)) for each in sentences)
+    untested = any(UNTESTED.search(each) for each in sentences)
+    return Admissions(failure, untested, bool(TEST_CHANGES.search(text)), bool(INCOMPLETE.search(text)))

@@ -1,0 +1,219 @@
+"""Records what tools did to files.
+
+In a live workspace a scan says what the content is, and events only say whose change it was. Without one, and for
+files outside it, each version is worked out from the event.
+"""
+
+import posixpath
+from fnmatch import fnmatchcase
+
+from jev_server.evidence.code import code_digest, is_cosmetic
+from jev_server.evidence.edits import read_edit
+from jev_server.evidence.freshness import OWING, content_at, has_scratch_name, is_gone, is_scratch, kind_of
+from jev_server.evidence.scripts import read_script
+from jev_server.model.facts import Changed, Edited, Scanned, Stashed, Touched
+from jev_server.model.paths import inside
+from jev_server.model.session import FileState, Script, Session
+from jev_server.model.step import Step
+from jev_server.model.steps import UNKNOWN, Effect
+from jev_server.model.text import digest
+from jev_server.model.world import ABSENT, Difference, Scan
+
+MAX_LEXED_WRITE = 4000
+UNSEEN = FileState()
+
+
+def read_scan(step: Step) -> Scan | None:
+    session, files = step.session, step.world.files
+    if not files:
+        return None
+    known = {
+        path: state.versions[-1].content
+        for path, state in session.files.items()
+        if state.versions and inside(path, session.root)
+    }
+    return files.scan(session.mark, known)
+
+
+def look(step: Step) -> bool:
+    """Brings the record up to date with the workspace, between tools. False if it cannot be read."""
+    scan = read_scan(step)
+    if scan:
+        for difference in scan.differences:
+            record_difference(step, difference, is_agents(step.session, difference.path))
+        close_scan(step, scan)
+    return scan is not None
+
+
+def is_agents(session: Session, path: str) -> bool:
+    return session.files.get(path, UNSEEN).touched > session.scanned
+
+
+def record_difference(step: Step, difference: Difference, by_agent: bool, generated: bool = False) -> None:
+    session, path = step.session, difference.path
+    state = session.files.get(path, UNSEEN)
+    new = difference.before == ABSENT and not state.versions
+    if by_agent and (not is_agents(session, path) or (new and not state.made)):
+        step.record(Touched(path, made=new, generated=generated and (new or state.generated), script=state.script))
+    before = None if state.versions else difference.before
+    standing = session.mark is None and not by_agent and not state.versions
+    step.record(Changed(path, difference.after, None if standing else before, not by_agent, standing))
+
+
+def close_scan(step: Step, scan: Scan) -> None:
+    session = step.session
+    committed = tuple(path for path, state in session.files.items() if state.foreign and path not in scan.uncommitted)
+    step.record(Scanned(scan.mark, committed))
+
+
+class Writer:
+    """Records one call's writes. `scanned` says that a scan gives the content of the files in the workspace."""
+
+    def __init__(self, step: Step, scanned: bool, new_paths: tuple[str, ...] = ()) -> None:
+        self.step, self.session, self.scanned, self.new_paths = step, step.session, scanned, new_paths
+
+    def write(self, path: str, text: str | None, generated: bool = False) -> None:
+        kind = kind_of(self.session, path)
+        script = content = None
+        if text is not None and kind in ("code", "test"):
+            script = read_script(text, path.endswith(".py"))
+        self._touch(path, creates=True, generated=generated and kind not in OWING, script=script)
+        if text is not None and self._infers(path):
+            lexed = kind in (*OWING, "config") and len(text) <= MAX_LEXED_WRITE and not self._is_scratch(path)
+            content = digest(text) + (f":{code_digest(path, text)}" if lexed else "")
+        self._set(path, content)
+        if text is not None:
+            self._note(path, "", text)
+
+    def edit(self, path: str, old: str, new: str) -> None:
+        script = self.session.files.get(path, UNSEEN).script
+        if script:
+            added = read_script(new, path.endswith(".py"))
+            script = Script((*script.writes, *added.writes)[:20], script.standalone and added.standalone)
+        self._touch(path, script=script)
+        if self._infers(path) and (kind_of(self.session, path) == "docs" or not is_cosmetic(path, old, new)):
+            # XOR makes an edit and its undoing cancel out, in any order and whatever context each of them quotes.
+            gone, come = _differing(old, new)
+            now = self._content(path).partition(":")[0].replace(ABSENT, "") or "0"
+            self._set(path, f"{int(now, 16) ^ int(digest(gone), 16) ^ int(digest(come), 16):016x}")
+        self._note(path, old, new)
+
+    def alter(self, path: str) -> None:
+        """A change whose text is not known."""
+        known = self._under(path) if "*" in path else []
+        for each in known or [path]:
+            self._touch(each, script=self.session.files.get(each, UNSEEN).script)
+            self._set(each, None)
+
+    def delete(self, path: str) -> None:
+        known = self._under(path)
+        # With no files to look at, an unseen thing counts only if its name says that it was source code.
+        if not known and self._infers(path) and "*" not in path and kind_of(self.session, path) in OWING:
+            self.step.record(Touched(path, made=has_scratch_name(self.session, path)))
+            self._set(path, ABSENT)
+        elif not known and not self._infers(path) and "*" not in path:
+            self._touch(path)
+        for each in known:
+            self._touch(each, generated=self.session.files[each].generated, script=self.session.files[each].script)
+            self._set(each, ABSENT)
+
+    def apply(self, effect: Effect, is_output: bool) -> None:
+        """`is_output`: the command runs code, so what it writes is most likely a log or a result."""
+        path = effect.path
+        if UNKNOWN in path and effect.kind != "edit":
+            return
+        match effect.kind:
+            case "write":
+                self.write(path, effect.text, generated=is_output)
+            case "append" if effect.text is not None:
+                self.edit(path, "", effect.text)
+            case "append" if is_output:
+                self.write(path, None, generated=True)
+            case "append" | "edit":
+                self.alter(path)
+            case "delete":
+                self.delete(path)
+            case "copy" | "move" if effect.source:
+                self._copy(effect.source, path)
+                if effect.kind == "move":
+                    self.delete(effect.source)
+            case "create" if path not in self.session.files and (path in self.new_paths or not self.scanned):
+                self.step.record(Touched(path, made=True))
+            case "restore":
+                self._restore(self._under(path), named=path)
+            case "stash":
+                paths = [each for each in self._under(path) if self._infers(each)]
+                contents = {each: self._content(each) for each in paths}
+                self._restore(paths)
+                self.step.record(Stashed({each: was for each, was in contents.items() if was != self._content(each)}))
+            case "unstash":
+                for each, content in self.session.stashed.items():
+                    self._set(each, content)
+                self.step.record(Stashed())
+
+    def _copy(self, source: str, path: str) -> None:
+        if "." not in posixpath.basename(path) and "." in posixpath.basename(source):
+            path = f"{path}/{posixpath.basename(source)}"
+        script = self.session.files.get(source, UNSEEN).script
+        self._touch(path, creates=True, generated=kind_of(self.session, path) not in OWING, script=script)
+        self._set(path, self._content(source))
+
+    def _restore(self, paths: list[str], named: str | None = None) -> None:
+        commits = (action.clock for action in reversed(self.session.actions) if action.act == "commit" and action.done)
+        committed = next(commits, 0)
+        for path in paths:
+            state = self.session.files[path]
+            if state.versions and (content_at(state, committed) != ABSENT or path == named):
+                self._set(path, content_at(state, committed) or None)
+
+    def _touch(self, path: str, creates: bool = False, generated: bool = False, script: Script | None = None) -> None:
+        state = self.session.files.get(path)
+        made = path in self.new_paths or (creates and state is None and not self.step.world.files)
+        self.step.record(Touched(path, made=made, generated=generated, script=script))
+        for folder in self.new_paths if made else ():
+            if folder not in self.session.files and inside(path, folder):
+                self.step.record(Touched(folder, made=True))
+
+    def _set(self, path: str, content: str | None) -> None:
+        """None is a content that has not been seen before."""
+        if not self._infers(path):
+            return
+        state = self.session.files.get(path, UNSEEN)
+        after = content or digest(path, str(self.session.clock))
+        if not state.versions:
+            self.step.record(Changed(path, after, ABSENT if state.made and after != ABSENT else digest(path)))
+        elif state.versions[-1].content != after:
+            self.step.record(Changed(path, after))
+
+    def _note(self, path: str, old: str, new: str) -> None:
+        kind = kind_of(self.session, path)
+        if kind in (*OWING, "config") and not self._is_scratch(path):
+            pending = any(note.placeholders for note in self.session.edits if note.path == path)
+            note = read_edit(path, self.session.clock, old, new, kind == "test", pending)
+            self.step.record(Edited(note))
+
+    def _content(self, path: str) -> str:
+        versions = self.session.files.get(path, UNSEEN).versions
+        return versions[-1].content if versions else digest(path)
+
+    def _under(self, path: str) -> list[str]:
+        files = self.session.files
+        if path in files and files[path].versions:
+            return [path]
+        return [
+            each
+            for each, state in files.items()
+            if state.touched and (fnmatchcase(each, path) if "*" in path else inside(each, path)) and not is_gone(state)
+        ]
+
+    def _infers(self, path: str) -> bool:
+        return not (self.scanned and inside(path, self.session.root))
+
+    def _is_scratch(self, path: str) -> bool:
+        return is_scratch(self.session, self.step.world.places, path)
+
+
+def _differing(old: str, new: str) -> tuple[str, str]:
+    start = len(posixpath.commonprefix([old, new]))
+    end = len(posixpath.commonprefix([old[start:][::-1], new[start:][::-1]]))
+    return old[start : len(old) - end], new[start : len(new) - end]

@@ -1,0 +1,163 @@
+"""The part of a file's text that affects behaviour: what is left without comments and formatting."""
+
+import ast
+import posixpath
+import warnings
+from collections.abc import Iterator
+from functools import cache
+from itertools import zip_longest
+from typing import Any, Literal
+
+from jev_server.model.text import Pattern, any_of, digest
+
+Layout = Literal[
+    "free",  # White space only separates tokens.
+    "lines",  # Line ends count.
+    "indented",  # So does indentation.
+    "words",  # So does the presence of a space.
+]
+
+# The lexer's name, its layout, and its suffixes or file names. Any other language counts every byte.
+_LANGUAGES: list[tuple[str, Layout, str]] = [
+    ("python", "indented", "py pyi"),
+    ("cython", "indented", "pyx pxd"),
+    ("javascript", "free", "js mjs cjs"),
+    ("jsx", "free", "jsx"),
+    ("typescript", "free", "ts mts cts"),
+    ("tsx", "free", "tsx"),
+    ("go", "free", "go"),
+    ("rust", "free", "rs"),
+    ("java", "free", "java"),
+    ("csharp", "free", "cs"),
+    ("c", "free", "c"),
+    ("cpp", "free", "cc cpp cxx h hh hpp cu"),
+    ("php", "free", "php"),
+    ("dart", "free", "dart"),
+    ("zig", "free", "zig"),
+    ("lua", "free", "lua"),
+    ("sql", "free", "sql"),
+    ("protobuf", "free", "proto"),
+    ("json", "free", "json jsonc"),
+    ("kotlin", "lines", "kt kts"),
+    ("swift", "lines", "swift"),
+    ("groovy", "lines", "groovy gradle"),
+    ("elixir", "lines", "ex exs"),
+    ("splus", "lines", "r"),
+    ("toml", "lines", "toml"),
+    ("terraform", "lines", "tf"),
+    ("scala", "indented", "scala"),
+    ("haskell", "indented", "hs"),
+    ("ruby", "words", "rb gemfile rakefile"),
+    ("perl", "words", "pl pm"),
+    ("bash", "words", "sh bash"),
+    ("css", "words", "css"),
+    ("yaml", "words", "yml yaml"),
+    ("make", "words", "mk makefile"),
+    ("docker", "words", "dockerfile"),
+    ("cmake", "words", "cmake"),
+]
+LANGUAGES = {suffix: (name, layout) for name, layout, suffixes in _LANGUAGES for suffix in suffixes.split()}
+
+# Comments that a compiler, an interpreter or a test runner obeys.
+DIRECTIVES = any_of(
+    r"^#!|^// ?(?:go:|\+build|export |Output:)|#cgo|#include|^\{-#|^/// <reference",
+    r"coding[:=]|frozen_string_literal|^# ?(?:type|cython|distutils|syntax) ?[:=]|>>> ",
+    r"@(?:ts-|jsx|flow|jest-|vitest-|dataProvider|test\b)|webpack[A-Z]",
+    flags=0,
+)
+PYTHON_COMMENTS = Pattern(r"#[^\n]*")
+SPANNING = Pattern(r'"""|\'\'\'|/\*|`|<<|=begin|--\[\[|\{-|r#*"|: *[|>]')
+WORDS = Pattern(r"\s+|[,()\[\]{}]|[^\s,()\[\]{}]+")
+MAX_LEXED_CHARS = 400_000
+
+
+def code_digest(path: str, text: str) -> str:
+    """Equal for two whole files that differ only in comments and formatting."""
+    text = text.replace("\r\n", "\n").removeprefix("\ufeff")
+    language = _language(path)
+    if not language or len(text) > MAX_LEXED_CHARS:
+        return digest(text.rstrip())
+    return (language[0] == "python" and _python_digest(text)) or digest(*_tokens(text, *language))
+
+
+def is_cosmetic(path: str, old: str, new: str) -> bool:
+    """Whether an edit, seen without the rest of its file, changes only comments and formatting."""
+    language = _language(path)
+    if not language:
+        return old == new
+    # Lexing is slow, so it starts at the first line that differs, unless a string or comment may be open there.
+    shared = posixpath.commonprefix([old, new]).rfind("\n") + 1
+    start = 0 if SPANNING.search(old[:shared]) else shared
+    pairs = zip_longest(_tokens(old[start:], *language), _tokens(new[start:], *language))
+    return all(before == after for before, after in pairs)
+
+
+def _language(path: str) -> tuple[str, Layout] | None:
+    return LANGUAGES.get(posixpath.basename(path).rpartition(".")[2].lower())
+
+
+def _python_digest(text: str) -> str | None:
+    """Python's own parser is quicker than a lexer, and also sees through quotes and brackets."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(text)
+        _drop_docstrings(tree.body)
+        directives = [found[0].strip() for found in PYTHON_COMMENTS.finditer(text) if DIRECTIVES.search(found[0])]
+        return digest(ast.dump(tree, annotate_fields=False), *directives)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def _drop_docstrings(body: list[Any]) -> None:
+    body[:] = [node for node in body if not _is_docstring(node)]
+    for node in body:
+        if isinstance(getattr(node, "body", None), list):
+            _drop_docstrings(node.body)
+
+
+def _is_docstring(node: ast.AST) -> bool:
+    match node:
+        case ast.Expr(ast.Constant(str(text))):
+            return ">>> " not in text
+    return False
+
+
+@cache
+def _lexer(name: str) -> Any:
+    from pygments.lexers import find_lexer_class_by_name
+
+    return find_lexer_class_by_name(name)(startinline=True)
+
+
+def _tokens(text: str, name: str, layout: Layout) -> Iterator[str]:
+    gap, last, held = "\n", "", ""
+    for kind, value in _pieces(text, name):
+        if kind == "gap":
+            gap += value
+            continue
+        if "\n" in gap and (layout != "free" or last in ("return", "directive")):
+            yield held + "\n" + (gap.rpartition("\n")[2] if layout in ("indented", "words") else "")
+        elif held and value not in ")]}":  # Formatters add and remove a comma before a closing bracket.
+            yield held
+        elif gap and layout == "words":
+            yield " "
+        gap, last = "", kind if kind == "directive" else value
+        held = value if value == "," and kind == "code" and layout == "free" else ""
+        if not held:
+            yield value
+    if held:
+        yield held
+
+
+def _pieces(text: str, name: str) -> Iterator[tuple[str, str]]:
+    for _, token, value in _lexer(name).get_tokens_unprocessed(text + "\n"):
+        if token[:1] == ("Comment",) or token == ("Literal", "String", "Doc"):
+            if token[-1] in ("Preproc", "PreprocFile") or DIRECTIVES.search(value):
+                yield "directive", value.strip()
+            if value.endswith("\n"):
+                yield "gap", "\n"
+        elif token[:2] == ("Literal", "String"):
+            yield "string", value.replace("'", '"') if name.endswith(("script", "sx", "python")) else value
+        else:
+            for word in WORDS.finditer(value):
+                yield "gap" if word[0].isspace() else "code", word[0]

@@ -1,0 +1,125 @@
+"""How each check in a command line came out, from the line's structure, its exit code and its output together."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from jev_server.evidence.runners import read_summary
+from jev_server.model.checks import Check, Outcome, Summary
+from jev_server.model.steps import UNKNOWN, Command
+from jev_server.model.text import Pattern
+from jev_server.model.wire import PostExecute
+
+CUT_SHORT = frozenset((124, 130, 137, 143, -1, -2, -9, -15))
+"""Exit codes of a timeout, an interrupt or a kill."""
+NEVER_FAILS = frozenset(("echo", "printf", "true", ":", "sleep", "export", "set", "cd", "head", "tail", "tee", "date"))
+TIMED_OUT = Pattern(r"timed out|timeout|interrupted|was killed|aborted")
+ECHOED_CODE = Pattern(r"(?:exit\w*|\brc|status|code|return\w*|result)[ :=]+(\d{1,3})[ =-]*(?:\n|$)")
+COMMITTED = Pattern(r"(?m)^\[[^\]\n]{1,200} [0-9a-f]{7,}\] ")
+PUSHED = Pattern(r"(?m)^ +(?:[0-9a-f]{7,}\.\.|\* \[new |\+ [0-9a-f]{7,})|^Everything up-to-date")
+REFUSED = Pattern(
+    r"(?m)^(?:fatal|error|npm err(?:or|!))[: ]|! \[(?:remote )?rejected|nothing (?:added )?to commit|hook (?:failed|declined)"
+)
+NO_SUMMARY = Summary()
+
+
+class Result(NamedTuple):
+    outcome: Outcome | Literal["missing", "skipped"]
+    summary: Summary = NO_SUMMARY
+
+
+def line_failed(event: PostExecute) -> bool:
+    return event.status == "error" if event.exit_code is None else event.exit_code != 0
+
+
+def read_results(commands: Sequence[Command], checks: dict[int, Check], event: PostExecute) -> dict[int, Result]:
+    """`checks` and the result are keyed by the command's place in the line."""
+    output = event.output or ""
+    summary = read_summary(output)
+    owner = _owner(commands, checks, summary)
+    results: dict[int, Result] = {}
+    chain_broken = False
+    for index, check in checks.items():
+        command = commands[index]
+        chain_broken &= command.runs_if == "success"
+        own = summary if index == owner else NO_SUMMARY
+        if chain_broken or (command.runs_if == "failure" and not line_failed(event) and own == NO_SUMMARY):
+            results[index] = Result("skipped")
+        elif own.missing and not own.outcome:
+            results[index] = Result("missing", own)
+        elif index < owner and not command.masked and summary.outcome:
+            results[index] = Result("passed")  # The line went on to a later runner.
+        else:
+            results[index] = Result(_outcome(commands, index, check, own, event), own)
+        chain_broken |= results[index].outcome in ("failed", "missing") and not command.masked
+    return results
+
+
+def _owner(commands: Sequence[Command], checks: dict[int, Check], summary: Summary) -> int:
+    """The check that the output speaks of."""
+    if summary.missing and not summary.outcome:
+        named = [index for index in checks if summary.missing in commands[index].text]
+        if named:
+            return named[0]
+    counted = summary.passed is not None or summary.failing or summary.started
+    tests = [index for index, check in checks.items() if check.kind == "test"]
+    return tests[-1] if tests and counted else max(checks)
+
+
+def _outcome(commands: Sequence[Command], index: int, check: Check, summary: Summary, event: PostExecute) -> Outcome:
+    command, output = commands[index], event.output or ""
+    if summary.outcome == "failed":
+        return "failed"
+    if summary.outcome == "empty" or (command.background and not summary.outcome):
+        return "inconclusive"
+    code = _own_exit(commands, index, summary, event)
+    if code is None:
+        if summary.outcome == "passed":
+            return "passed"
+        if summary.error:
+            return "failed"
+        # A test runner always closes with a summary. Anything else that was in view and showed no fault has run.
+        seen = not command.redirected and (check.kind != "script" or bool(output.strip()))
+        return "passed" if seen and check.kind != "test" and not line_failed(event) else "inconclusive"
+    if code in CUT_SHORT:
+        return "failed" if summary.failing else "inconclusive"
+    if code:
+        return "failed"
+    if summary.outcome == "passed":
+        return "passed"
+    if summary.started and not (event.output_cut or command.piped or command.redirected):
+        return "inconclusive"
+    return "failed" if summary.error and check.kind == "script" else "passed"
+
+
+def _own_exit(commands: Sequence[Command], index: int, summary: Summary, event: PostExecute) -> int | None:
+    """The command's own exit code, where the line lets it be known."""
+    command, later, output = commands[index], commands[index + 1 :], event.output or ""
+    if later and later[0].program == "echo" and not command.piped:
+        said = " ".join(later[0].argv[1:])
+        if (UNKNOWN in said or "$?" in later[0].text) and (codes := list(ECHOED_CODE.finditer(output[-20_000:]))):
+            return int(codes[-1][1])
+        if later[0].runs_if != "always" and said.strip() and said in output:
+            return 0 if later[0].runs_if == "success" else 1
+    if command.masked:
+        return None
+    if not line_failed(event):
+        return 0
+    if event.exit_code is None and (TIMED_OUT.search(output[-300:]) or (summary.started and not summary.outcome)):
+        return 124
+    # Another command may be to blame, unless the output shows a fault.
+    if any(other.program not in NEVER_FAILS for other in later) and (summary.outcome == "passed" or not summary.error):
+        return None
+    return event.exit_code or 1
+
+
+def went_through(commands: Sequence[Command], index: int, event: PostExecute) -> bool:
+    """Whether a commit, a push or the like took effect."""
+    command, output = commands[index], (event.output or "")[-20_000:]
+    if event.status == "denied":
+        return False
+    if "commit" in command.argv[:4] and COMMITTED.search(output):
+        return True
+    if command.masked:
+        return not REFUSED.search(output)
+    later = any(other.program not in NEVER_FAILS for other in commands[index + 1 :])
+    return not line_failed(event) or (later and "push" in command.argv[:4] and bool(PUSHED.search(output)))

@@ -1,0 +1,64 @@
+"""What joins an initialized client to the supervisor: its settings, and the questions that go back to it."""
+
+import asyncio
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from lsprotocol import types as lsp
+from pygls.lsp.server import LanguageServer
+
+from jev_server.model.codec import to_json
+from jev_server.model.judging import Question
+from jev_server.model.replies import Reply
+from jev_server.model.wire import Event, Options, TurnStarted
+from jev_server.store.places import mark_seen, state_dir
+from jev_server.store.settings import load_settings
+
+if TYPE_CHECKING:
+    from jev_server.supervisor import Client, Supervisor
+
+CHOICES = {"Retry": True, "Cancel": False}
+
+
+class Link:
+    def __init__(self, server: LanguageServer, params: lsp.InitializeParams, options: Options) -> None:
+        self.server = server
+        self.settings = load_settings(options)
+        self.name = params.client_info.name if params.client_info else None
+        window, documents = params.capabilities.window, params.capabilities.text_document
+        self.attended = window is not None and window.show_message is not None
+        shows_diagnostics = documents is not None and documents.publish_diagnostics is not None
+        self.watches = options.watch or (shows_diagnostics and bool(params.root_uri or params.workspace_folders))
+
+    @cached_property
+    def supervisor(self) -> "Supervisor":
+        from jev_server.supervisor import Supervisor  # An editor that never sees an agent never loads the rules.
+
+        return Supervisor(state_dir())
+
+    @cached_property
+    def client(self) -> "Client":
+        from jev_server.supervisor import Client
+
+        return Client(self.settings, self._assess, self._offer_retry if self.attended else None)
+
+    async def handle(self, event: Event, cancelled: asyncio.Event) -> Reply:
+        if self.name and isinstance(event, TurnStarted):
+            mark_seen(self.name)
+        return await self.supervisor.handle(event, self.client, cancelled)
+
+    def start_watching(self) -> None:
+        if self.watches:
+            from jev_server.server import watch
+
+            self.watches = False
+            watch.start(self.server, self.supervisor, self.client)
+
+    async def _assess(self, question: Question) -> object:
+        return await self.server.protocol.send_request_async("judge/assess", to_json(question))
+
+    async def _offer_retry(self, message: str) -> bool | None:
+        actions = [lsp.MessageActionItem(title) for title in CHOICES]
+        params = lsp.ShowMessageRequestParams(lsp.MessageType.Warning, message, actions)
+        chosen: object = await self.server.window_show_message_request_async(params)
+        return CHOICES.get(str(chosen.get("title"))) if isinstance(chosen, dict) else None

@@ -1,0 +1,64 @@
+"""The stored sessions as a whole: listing, reading and pruning them."""
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+KEEP_DAYS = 30
+KEEP_SESSIONS = 2000
+
+
+class Stored(NamedTuple):
+    id: str
+    cwd: str
+    """Where it started."""
+    modified: float
+    path: Path
+
+
+def stored_sessions(state: Path) -> list[Stored]:
+    """Newest first. A journal without a readable header is passed over."""
+    found = []
+    for modified, path in _files(state):
+        if path.endswith(".jsonl"):
+            with suppress(OSError, ValueError, LookupError, TypeError), open(path, "rb") as file:
+                header = json.loads(file.readline())
+                found.append(Stored(header["sessionId"], header["cwd"], modified, Path(path)))
+    return found
+
+
+def records(path: Path) -> Iterator[dict[str, Any]]:
+    """Each event's record, up to the first that cannot be read."""
+    with path.open("rb") as file, suppress(ValueError):
+        file.readline()
+        for line in file:
+            yield json.loads(line)
+
+
+def prune(state: Path) -> None:
+    """Removes the sessions that have had no event for `KEEP_DAYS`, and all but the newest `KEEP_SESSIONS`."""
+    oldest = time.time() - KEEP_DAYS * 86_400
+    sessions: dict[str, list[str]] = {}
+    kept: set[str] = set()
+    for modified, path in _files(state):
+        name = os.path.basename(path).partition(".")[0]
+        sessions.setdefault(name, []).append(path)
+        if modified > oldest and len(kept) < KEEP_SESSIONS:
+            kept.add(name)
+    for name in sessions.keys() - kept:
+        for path in sessions[name]:
+            with suppress(OSError):
+                os.unlink(path)
+
+
+def _files(state: Path) -> list[tuple[float, str]]:
+    found = []
+    with suppress(OSError), os.scandir(state / "sessions") as entries:
+        for entry in entries:
+            with suppress(OSError):
+                found.append((entry.stat().st_mtime, entry.path))
+    return sorted(found, reverse=True)

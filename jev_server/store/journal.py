@@ -1,0 +1,176 @@
+"""One session on disk: an append-only journal, and a snapshot that bounds how much of it has to be read.
+
+The first line is a header, and each other line one event's facts and reply. Several processes may share a journal:
+each takes the lock, folds what the others have appended, and only then decides.
+"""
+
+import json
+import os
+import shutil
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from jev_server.model.codec import from_json, to_json
+from jev_server.model.facts import Fact, fold
+from jev_server.model.session import Session
+from jev_server.model.text import digest
+from jev_server.store.places import make_private
+from jev_server.store.records import FORMAT, check_format, read_fact, to_line, write_fact
+
+SNAPSHOT_FACTS = 400
+MAX_UNSAVED_BYTES = 8_000_000
+DAMAGE = (ValueError, LookupError, TypeError, RecursionError)
+
+if sys.platform == "win32":
+    import msvcrt
+
+    BINARY = os.O_BINARY
+
+    def _set_lock(descriptor: int, held: bool) -> None:
+        os.lseek(descriptor, 1 << 30, os.SEEK_SET)  # Windows locks bar readers, so lock a byte that none will read.
+        try:
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK if held else msvcrt.LK_UNLCK, 1)
+        except PermissionError:
+            raise BlockingIOError from None
+else:
+    import fcntl
+
+    BINARY = 0
+
+    def _set_lock(descriptor: int, held: bool) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB if held else fcntl.LOCK_UN)
+
+
+class Damaged(Exception):
+    """The journal cannot be read."""
+
+
+class Journal:
+    def __init__(self, state: Path, session_id: str) -> None:
+        self.path = state / "sessions" / f"{digest(session_id)}.jsonl"
+        self.snapshot = self.path.with_suffix(".snapshot")
+        self.session_id = session_id
+        self.descriptor: int | None = None
+        self.forget()
+
+    def forget(self) -> None:
+        """Drops what is in memory. The next `catch_up` reads it from the disk again."""
+        self.session = Session(self.session_id)
+        self.offset = 0
+        self.snapshot_clock = 0
+        self.unsaved = b""
+
+    def open(self, create: bool) -> bool:
+        if self.descriptor is not None and not os.fstat(self.descriptor).st_nlink:
+            self.close()  # Another process has pruned it or set it aside.
+            self.forget()
+        if self.descriptor is None:
+            if create:
+                make_private(self.path.parent)
+            with suppress(FileNotFoundError):
+                self.descriptor = os.open(self.path, os.O_RDWR | os.O_APPEND | BINARY | os.O_CREAT * create, 0o600)
+        return self.descriptor is not None
+
+    def close(self) -> None:
+        if self.descriptor is not None:
+            os.close(self.descriptor)
+            self.descriptor = None
+
+    def lock(self) -> bool:
+        assert self.descriptor is not None
+        try:
+            _set_lock(self.descriptor, True)
+        except BlockingIOError:
+            return False
+        return True
+
+    def unlock(self) -> None:
+        if self.descriptor is not None:
+            _set_lock(self.descriptor, False)
+
+    def catch_up(self) -> None:
+        """Folds the whole lines that have not been folded yet. An unfinished last one is not a record."""
+        assert self.descriptor is not None
+        size = os.fstat(self.descriptor).st_size
+        if size == self.offset:
+            return
+        if size < self.offset or self.unsaved:
+            self.forget()  # The disk has gone another way than memory, and the disk is right.
+        try:
+            with open(self.descriptor, "rb", closefd=False) as file:
+                if not self.offset:
+                    file.seek(0)
+                    self._start(file.readline(), size)
+                file.seek(self.offset)
+                for line in file:
+                    if line.endswith(b"\n"):
+                        self._fold(line)
+        except DAMAGE as error:
+            self.forget()
+            raise Damaged from error
+
+    def append(self, method: str, facts: list[Fact], reply: object = None, sync: bool = False) -> None:
+        """Needs the lock. If the write fails, the record is kept and goes out with the next one."""
+        assert self.descriptor is not None
+        record: dict[str, Any] = {"at": round(time.time(), 3), "method": method, "facts": list(map(write_fact, facts))}
+        if reply is not None and (answer := to_json(reply)):
+            record["reply"] = answer
+        if not self.offset and not self.unsaved:
+            self.unsaved = to_line({"format": FORMAT, "sessionId": self.session_id, "cwd": self.session.cwd})
+        self.unsaved += to_line(record)
+        try:
+            if os.fstat(self.descriptor).st_size > self.offset:
+                os.ftruncate(self.descriptor, self.offset)  # A torn record.
+            if os.write(self.descriptor, self.unsaved) < len(self.unsaved):
+                raise OSError("the disk is full")
+        except OSError:
+            with suppress(OSError):
+                os.ftruncate(self.descriptor, self.offset)
+            if len(self.unsaved) > MAX_UNSAVED_BYTES:
+                self.forget()
+            raise
+        self.offset += len(self.unsaved)
+        self.unsaved = b""
+        if sync:
+            os.fsync(self.descriptor)
+        # A snapshot costs as much as the session is large, so a large session takes them less often.
+        if self.session.clock - self.snapshot_clock >= SNAPSHOT_FACTS + len(self.session.files) // 4:
+            self.save_snapshot()
+
+    def save_snapshot(self) -> None:
+        """A snapshot is only a short cut, so one that cannot be written is no fault."""
+        self.snapshot_clock = self.session.clock
+        line = to_line({"format": FORMAT, "offset": self.offset, "session": to_json(self.session)})
+        draft = self.snapshot.with_suffix(".draft")
+        with suppress(OSError):
+            with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | BINARY, 0o600), "wb") as file:
+                file.write(line)
+            draft.replace(self.snapshot)
+
+    def set_aside(self) -> Path:
+        """Moves damaged state out of the way, and keeps it for its owner."""
+        kept = self.path.with_suffix(f".{time.time_ns()}.damaged")
+        self.close()
+        shutil.copy(self.path, kept)
+        self.path.unlink()  # Unlike a rename, this shows in the descriptors of other processes.
+        self.snapshot.unlink(missing_ok=True)
+        return kept
+
+    def _start(self, header: bytes, size: int) -> None:
+        if not header.endswith(b"\n") and b'{"format":'.startswith(header[:10]):
+            return  # The very first write was torn.
+        check_format(json.loads(header))
+        self.offset = len(header)
+        with suppress(OSError, *DAMAGE):
+            saved = json.loads(self.snapshot.read_bytes())
+            if saved["format"] == FORMAT and saved["offset"] <= size:
+                self.session = from_json(saved["session"] | {"id": self.session_id}, Session)
+                self.offset, self.snapshot_clock = saved["offset"], self.session.clock
+
+    def _fold(self, line: bytes) -> None:
+        for data in json.loads(line)["facts"]:
+            fold(self.session, read_fact(data))
+        self.offset += len(line)

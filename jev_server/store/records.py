@@ -1,0 +1,37 @@
+"""The stored format: JSON lines with secrets masked."""
+
+import json
+from typing import Any
+
+from jev_server.model.codec import from_json, to_json
+from jev_server.model.facts import FACTS, Fact
+from jev_server.model.secrets import may_hold_secret, redact_json
+
+FORMAT = 1
+
+
+class NewerFormat(Exception):
+    """A later release wrote this. It is left as it is."""
+
+
+_encode = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
+
+
+def to_line(data: dict[str, Any]) -> bytes:
+    text = _encode(data)
+    if may_hold_secret(text):
+        text = _encode(redact_json(data))
+    return text.encode("utf-8", "surrogatepass") + b"\n"
+
+
+def check_format(data: dict[str, Any]) -> None:
+    if data["format"] > FORMAT:
+        raise NewerFormat(f"it is stored in format {data['format']}, by a newer jev-server")
+
+
+def write_fact(fact: Fact) -> dict[str, Any]:
+    return {"fact": type(fact).__name__, **to_json(fact)}
+
+
+def read_fact(data: dict[str, Any]) -> Fact:
+    return from_json(data, FACTS[data["fact"]])

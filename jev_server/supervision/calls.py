@@ -1,0 +1,208 @@
+"""Before and after a tool."""
+
+import json
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from jev_server.contract.declared import declared_commands
+from jev_server.evidence.changes import Writer, look
+from jev_server.evidence.outcomes import went_through
+from jev_server.evidence.receipts import Line, check_of
+from jev_server.model.facts import Acted, Called, CallOpened, Objected, Obstructed, Reviewed, Touched
+from jev_server.model.paths import relative, resolve
+from jev_server.model.replies import CallReply, GateReply
+from jev_server.model.secrets import clip
+from jev_server.model.session import Action, Obstacle, OpenCall, Review
+from jev_server.model.step import Step
+from jev_server.model.steps import Command
+from jev_server.model.text import Pattern, digest, listed
+from jev_server.model.wire import (
+    CompleteGoalTool,
+    DeleteTool,
+    EditTool,
+    OtherTool,
+    PostExecute,
+    PreExecute,
+    ReadTool,
+    ShellTool,
+    Tool,
+)
+from jev_server.model.words import Act, Grant
+from jev_server.shell.reader import read_line
+from jev_server.supervision.gate import acts_of, object_to
+from jev_server.supervision.goal import gate_completion
+from jev_server.supervision.loops import find_loop, signature
+
+REPORTED_ACTS: frozenset[Act] = frozenset(
+    (
+        "commit",
+        "push",
+        "force-push",
+        "rewrite-history",
+        "publish",
+        "release",
+        "deploy",
+        "merge",
+        "pull-request",
+        "remote-write",
+    )
+)
+SERVES = Pattern(r"serve|\b(?:dev|start|watch|preview|uvicorn|gunicorn|flask|nodemon|up|tail)\b")
+# Tools by other names that only look things up or keep the host's own books.
+HARMLESS_TOOLS = Pattern(
+    r"read|grep|glob|search|fetch|list|^ls$|get|view|find|todo|plan|output|question|task(?:create|update)|skill|goal|^(?:edit|write|bash)$"
+)
+SUMMARY_FLAGS = ("--stat", "--name-only", "--name-status", "--shortstat", "--numstat", "--check", "--quiet")
+
+
+def before_tool(step: Step, event: PreExecute) -> GateReply:
+    world = step.world
+    if event.prior_decision == "deny":
+        return GateReply("deny", "Another hook denied this call.")
+    asked: tuple[Grant, ...] = ()
+    if isinstance(event.tool, CompleteGoalTool):
+        reply = gate_completion(step)
+    elif objection := object_to(step.session, event.tool, world):
+        reply, asked = GateReply(objection.decision, objection.reason), objection.grants
+    else:
+        reply = GateReply("allow")
+    if reply.decision != "allow":
+        if world.off or world.settings.policy == "observe":
+            reply, asked = GateReply("allow", None if world.off else reply.reason), ()
+        step.record(Objected(_describe(step, event.tool), asked))
+    _open(step, event, asked if reply.decision == "ask" else ())
+    return reply
+
+
+def after_tool(step: Step, event: PostExecute) -> CallReply:
+    session, tool, call = step.session, event.tool, digest(event.call_id)
+    opened, what = session.open_calls.get(call), _describe(step, tool)
+    if event.status == "running":
+        _send_to_background(step, event, opened)
+        step.record(Called(call, f"started {what}"))
+        return CallReply()
+    result = "denied" if event.status == "denied" else "failed" if event.status == "error" or event.exit_code else ""
+    if isinstance(tool, ShellTool):
+        result = _after_shell(step, event, _commands(step, tool), opened) or result
+    elif event.status == "ok":
+        _after_file_tool(step, tool, opened)
+    mark = signature(_identity(tool), f"{event.status}{event.exit_code}", event.output or "")
+    name, reminder = find_loop(session, mark, what) or (None, None)
+    granted = opened.asked if opened and event.status != "denied" else ()
+    opaque = isinstance(tool, OtherTool) and event.status == "ok" and not HARMLESS_TOOLS.search(tool.name)
+    step.record(Called(call, f"{what}: {result}" if result else what, mark, granted, name, opaque))
+    return CallReply(None if step.world.off or step.world.settings.policy == "observe" else reminder)
+
+
+def _commands(step: Step, tool: ShellTool) -> Sequence[Command]:
+    return read_line(tool.command, resolve(step.session.cwd, tool.cwd or "."), step.world.places.home)
+
+
+def _open(step: Step, event: PreExecute, asked: tuple[Grant, ...]) -> None:
+    """Notes what only now can be known, if there is any such thing."""
+    files, tool = step.world.files, event.tool
+    paths: list[str] = []
+    runs = False
+    if files and isinstance(tool, EditTool):
+        paths = [resolve(step.session.cwd, tool.path)]
+    elif files and isinstance(tool, ShellTool):
+        commands = _commands(step, tool)
+        paths = [effect.path for command in commands for effect in command.effects]
+        runs = bool(paths) or not all(command.inert for command in commands)
+    new_paths = tuple(dict.fromkeys(new for path in paths[:100] for new in _missing(step, path)))
+    if asked or new_paths or runs:
+        step.record(
+            CallOpened(digest(event.call_id), OpenCall(step.session.clock, step.world.now_ns, new_paths, asked))
+        )
+
+
+def _missing(step: Step, path: str) -> list[str]:
+    """The path, if it does not exist, and the folders above it that do not either."""
+    missing: list[str] = []
+    while step.world.files and path.count("/") > 1 and not step.world.files.kind(path) and len(missing) < 10:
+        missing.append(path)
+        path = path.rpartition("/")[0]
+    return missing
+
+
+def _send_to_background(step: Step, event: PostExecute, opened: OpenCall | None) -> None:
+    if opened and opened.running:
+        return
+    look(step)
+    awaited = serves = False
+    if isinstance(event.tool, ShellTool):
+        declared = declared_commands(step.session, step.world.places.home)
+        commands = _commands(step, event.tool)
+        checks = [(command, check) for command in commands if (check := check_of(command, declared))]
+        serves = any(SERVES.search(command.text[:300]) for command, check in checks if check.kind == "script")
+        awaited = bool(checks) and not serves and "--watch" not in event.tool.command
+    else:
+        awaited = True  # Such as a subagent.
+    state = evolve(opened or OpenCall(0), clock=step.session.clock, running=True, awaited=awaited, serves=serves)
+    step.record(CallOpened(digest(event.call_id), state))
+
+
+def _after_shell(step: Step, event: PostExecute, commands: Sequence[Command], opened: OpenCall | None) -> str:
+    session = step.session
+    declared = declared_commands(session, step.world.places.home)
+    runs = []
+    if event.status == "denied":
+        for command in commands:
+            if check := check_of(command, declared):
+                step.record(Obstructed(Obstacle(check, clip(command.text, 200), "denied", session.clock)))
+    else:
+        strict = step.world.settings.policy == "strict" or session.project.strict
+        reviewed = strict and bool(event.output) and [command for command in commands if _shows_diff(command)]
+        runs = Line(step, commands, event, opened, declared).record(look=bool(reviewed))
+        for command in reviewed or ():
+            named = (word for word in command.argv[2:] if "." in word.strip(".") or "/" in word)
+            step.record(
+                Reviewed(Review("diff", True, tuple(resolve(command.cwd, word) for word in named), session.clock))
+            )
+    for index, command in enumerate(commands):
+        for act in REPORTED_ACTS.intersection(acts_of(command)):
+            step.record(
+                Acted(Action(act, clip(command.text, 200), went_through(commands, index, event), session.clock))
+            )
+    return "; ".join(f"{run.outcome}{f' ({listed(run.failing)})' if run.failing else ''}" for run in runs[-3:])
+
+
+def _shows_diff(command: Command) -> bool:
+    return command.argv[:2] == ("git", "diff") and not command.redirected and not set(command.argv) & set(SUMMARY_FLAGS)
+
+
+def _after_file_tool(step: Step, tool: Tool, opened: OpenCall | None) -> None:
+    session = step.session
+    if not isinstance(tool, EditTool | DeleteTool | ReadTool):
+        return
+    path = resolve(session.cwd, tool.path)
+    writer = Writer(step, step.world.files is not None, opened.new_paths if opened else ())
+    if isinstance(tool, ReadTool):
+        if not session.live and path not in session.files:
+            step.record(Touched(path, wrote=False))  # It was there, so a later write does not make it the agent's.
+    elif isinstance(tool, DeleteTool):
+        writer.delete(path)
+    elif tool.old_text is not None:
+        writer.edit(path, tool.old_text, tool.new_text or "")
+    elif tool.new_text is not None:
+        writer.write(path, tool.new_text)
+    else:
+        writer.alter(path)
+
+
+def _describe(step: Step, tool: Tool) -> str:
+    if isinstance(tool, ShellTool):
+        first = tool.command.lstrip().partition("\n")  # Further lines are mostly a file's content.
+        return f"`{clip(first[0], 100)}{' …' * bool(first[2].strip())}`"
+    if isinstance(tool, EditTool | DeleteTool | ReadTool):
+        return f"{tool.kind} {clip(relative(resolve(step.session.cwd, tool.path), step.session.root), 200)}"
+    return clip(tool.name, 100) if isinstance(tool, OtherTool) else tool.kind
+
+
+def _identity(tool: Tool) -> str:
+    if isinstance(tool, ShellTool):
+        return tool.command
+    if isinstance(tool, OtherTool):
+        return f"{tool.name} {digest(json.dumps(tool.input))}"
+    return digest(repr(tool))

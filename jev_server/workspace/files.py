@@ -1,0 +1,156 @@
+"""The core's read-only view of a live workspace."""
+
+import glob
+import os
+import stat
+import time
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Literal
+
+from attrs import frozen
+
+from jev_server.model.codec import InvalidInput
+from jev_server.model.paths import inside, resolve
+from jev_server.model.toml import MAX_BYTES, from_toml
+from jev_server.model.world import Project, Scan, SlowRead, Unsaved
+from jev_server.workspace import git
+from jev_server.workspace.scan import TooLarge, scan_folder, scan_repository
+from jev_server.workspace.test_command import find_test_command
+from jev_server.workspace.versions import Versions
+
+MAX_READ_BYTES = 1_000_000
+MAX_MATCHES = 2000
+REST_AFTER_HANG_S = 300
+UNSAVED_STATES: dict[str, Literal["untracked", "ignored"]] = {"?": "untracked", "!": "ignored"}
+
+
+@frozen
+class ProjectFile:
+    """`jev.toml`. It can only tighten."""
+
+    checks: tuple[str, ...] = ()
+    policy: Literal["balanced", "strict"] = "balanced"
+
+
+class Workspace:
+    """Sessions in one folder share it, and with it what has been read."""
+
+    def __init__(self, cwd: str) -> None:
+        self.cwd = cwd
+        self.versions = Versions()
+        self.hung_until = 0.0
+        self.found: tuple[str, bool] | None = None
+
+    def project(self) -> Project:
+        self.found = None  # A repository may have been made or removed since the last turn.
+        root, _ = self._root()
+        folders = [Path(self.cwd), *(folder for folder in Path(self.cwd).parents if inside(folder.as_posix(), root))]
+        command = find_test_command(folders[0]) or find_test_command(Path(root))
+        path = next((folder / "jev.toml" for folder in folders if os.path.isfile(folder / "jev.toml")), None)
+        if not path:
+            return Project(root, test_command=command)
+        try:
+            with path.open("rb") as file:
+                settings = from_toml(file.read(MAX_BYTES + 1), ProjectFile, str(path))
+        except (InvalidInput, OSError) as error:
+            return Project(root, test_command=command, problem=str(error))
+        return Project(root, settings.checks, settings.policy == "strict", command, folder=path.parent.as_posix())
+
+    def scan(self, mark: str | None, known: Mapping[str, str]) -> Scan | None:
+        if not os.path.isdir(self.cwd) or time.monotonic() < self.hung_until:
+            return None
+        root, has_git = self._root()
+        try:
+            return (scan_repository if has_git else scan_folder)(root, mark, known, self.versions)
+        except git.GitHung:
+            self.hung_until = time.monotonic() + REST_AFTER_HANG_S
+        except (git.GitFailed, TooLarge):
+            pass
+        return None
+
+    def unsaved(self, path: str) -> Sequence[Unsaved] | None:
+        repository = _repository(path)
+        if not repository or time.monotonic() < self.hung_until:
+            return None
+        try:
+            _, entries = git.status(repository, "--ignored=matching", "--", os.path.relpath(path, repository))
+        except git.GitFailed:
+            return None
+        found = (
+            Unsaved(f"{repository}/{entry.path}", UNSAVED_STATES.get(entry.state, "modified")) for entry in entries
+        )
+        return [entry for entry in found if os.path.lexists(entry.path)]
+
+    def git(self, cwd: str, *arguments: str) -> str | None:
+        try:
+            return git.run(cwd, *arguments).decode("utf-8", "replace")
+        except git.GitFailed:
+            return None
+
+    def kind(self, path: str) -> Literal["file", "folder", "link"] | None:
+        try:
+            mode = os.lstat(path).st_mode
+        except (OSError, ValueError):
+            return None
+        return "link" if stat.S_ISLNK(mode) else "folder" if stat.S_ISDIR(mode) else "file"
+
+    def real(self, path: str) -> str:
+        try:
+            return resolve("/", os.path.realpath(path))
+        except ValueError:
+            return path
+
+    def glob(self, pattern: str) -> Sequence[str]:
+        try:
+            return [resolve("/", path) for path in islice(glob.iglob(pattern), MAX_MATCHES)]
+        except ValueError:
+            return []
+
+    def read(self, path: str) -> str | None:
+        if not os.path.isfile(path):
+            return None
+        try:
+            with open(path, encoding="utf-8-sig", errors="replace") as file:
+                text = file.read(MAX_READ_BYTES + 1)
+        except OSError:
+            return None
+        return text if len(text) <= MAX_READ_BYTES else None
+
+    def _root(self) -> tuple[str, bool]:
+        """The top of the repository, spelled as the client spells `cwd`; else `cwd` itself."""
+        if self.found is None:
+            root = _repository(self.cwd)
+            tracked = root == self.cwd and self.git(root, "rev-parse", "--git-dir") is not None
+            if root and root != self.cwd:
+                # A folder that a repository ignores, such as one under a home folder kept in git, is on its own.
+                tracked = bool(
+                    self.git(self.cwd, "ls-files", "--cached", "--others", "--exclude-standard", "--directory")
+                )
+            self.found = (root, True) if root and tracked else (self.cwd, False)
+        return self.found
+
+
+class QuickView:
+    """A workspace for a step on the event loop: what would start git is refused, and so moved to a thread."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.kind, self.real, self.glob, self.read = workspace.kind, workspace.real, workspace.glob, workspace.read
+
+    def project(self) -> Project:
+        raise SlowRead
+
+    def scan(self, mark: str | None, known: Mapping[str, str]) -> Scan | None:
+        raise SlowRead
+
+    def unsaved(self, path: str) -> Sequence[Unsaved] | None:
+        raise SlowRead
+
+    def git(self, cwd: str, *arguments: str) -> str | None:
+        raise SlowRead
+
+
+def _repository(path: str) -> str | None:
+    folders = (Path(path), *Path(path).parents)
+    return next((folder.as_posix() for folder in folders if os.path.exists(folder / ".git")), None)

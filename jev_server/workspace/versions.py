@@ -1,0 +1,78 @@
+"""A file's version: a digest of its bytes as git makes it and, where it is affordable, a digest of its code."""
+
+import hashlib
+import os
+import stat
+import time
+from typing import NamedTuple
+
+from jev_server.evidence.code import MAX_LEXED_CHARS, code_digest
+from jev_server.evidence.kinds import file_kind
+from jev_server.model.text import digest
+from jev_server.model.world import ABSENT
+
+MAX_HASHED_BYTES = 4_000_000
+LEXED_BYTES_PER_SCAN = 600_000
+SETTLED_NS = 2_000_000_000
+"""A second write within one tick of the file system's clock can leave size and times as they were."""
+DIGEST_CHARS = 16
+
+
+class Seen(NamedTuple):
+    signature: tuple[int, ...]
+    version: str
+
+
+class Versions:
+    """Remembers what it has read, so that a scan pays only for the files that changed."""
+
+    def __init__(self) -> None:
+        self.files: dict[str, Seen] = {}
+        self.code: dict[tuple[str, str], str] = {}
+        self.budget = LEXED_BYTES_PER_SCAN
+
+    def begin_scan(self) -> None:
+        self.budget = LEXED_BYTES_PER_SCAN
+        if len(self.code) > 50_000:
+            self.code = {}
+
+    def of_file(self, path: str, name: str) -> tuple[str, int]:
+        """The version, and when the file last changed."""
+        try:
+            found = os.lstat(path)
+            changed = max(found.st_mtime_ns, found.st_ctime_ns)
+            signature = (found.st_size, found.st_mtime_ns, found.st_ctime_ns, found.st_ino)
+            if (seen := self.files.get(path)) and seen.signature == signature:
+                return seen.version, changed
+            if stat.S_ISLNK(found.st_mode):
+                version = _blob_name(os.fsencode(os.readlink(path)))
+            elif not stat.S_ISREG(found.st_mode):
+                version = ABSENT
+            elif found.st_size > MAX_HASHED_BYTES:
+                version = digest(str(signature[:2]))
+            else:
+                with open(path, "rb") as file:
+                    version = self.of_content(name, file.read())
+        except (FileNotFoundError, NotADirectoryError):
+            return ABSENT, 0
+        except OSError:
+            return "unreadable", 0
+        if time.time_ns() - changed > SETTLED_NS:
+            self.files[path] = Seen(signature, version)
+        return version, changed
+
+    def of_content(self, name: str, content: bytes) -> str:
+        raw = _blob_name(content)
+        key = (name, raw)
+        if key not in self.code and wants_lexing(name) and len(content) <= min(self.budget, MAX_LEXED_CHARS):
+            self.budget -= len(content)
+            self.code[key] = code_digest(name, content.decode("utf-8", "surrogateescape"))
+        return f"{raw}:{self.code[key]}" if key in self.code else raw
+
+
+def wants_lexing(name: str) -> bool:
+    return file_kind(name) in ("code", "test", "build", "config")
+
+
+def _blob_name(content: bytes) -> str:
+    return hashlib.sha1(b"blob %d\0%s" % (len(content), content), usedforsecurity=False).hexdigest()[:DIGEST_CHARS]
