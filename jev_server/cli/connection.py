@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from tempfile import TemporaryDirectory
@@ -26,8 +26,9 @@ class Connection:
         self.incoming = _messages(source)
         self.ids = count(1)
 
-    def request(self, method: str, params: object, answer: Callable[[Any], object] = lambda _: None) -> Any:
-        """`answer` gets the params of each request that the server makes meanwhile. Notifications are dropped."""
+    def request(self, method: str, params: object, answers: Iterable[object] = ()) -> Any:
+        """What the server asks meanwhile gets `answers` in order, and then null. Notifications are dropped."""
+        unused = iter(answers)
         self._send(id=next(self.ids), method=method, params=params)
         for message in self.incoming:
             if "error" in message:
@@ -35,7 +36,7 @@ class Connection:
             if "result" in message:
                 return message["result"]
             if "id" in message:
-                self._send(id=message["id"], result=answer(message["params"]))
+                self._send(id=message["id"], result=next(unused, None))
         raise ConnectionError(f"the server ended before it answered {method}")
 
     def initialize(self, options: object = None) -> None:
