@@ -7,7 +7,7 @@ from typesafe_sdk._schemas.models import SystemOneRequest, SystemOneResponse
 
 from jev_server.judges.errors import JudgeError
 from jev_server.judges.providers import ask, consult
-from jev_server.judges.system_one import route
+from jev_server.judges.system_one import DOLLARS_PER_INPUT_TOKEN, route
 from jev_server.judges.usage import Usage
 from jev_server.model.judging import LABELS, Answer
 from jev_server.model.wire import JudgeOptions
@@ -139,3 +139,9 @@ def test_routes_are_worked_out_without_connecting(environment, base_url, variabl
     environment.setenv(key_name, "dummy")
     endpoint, path, model = route(JudgeOptions("jev", base_url))
     assert (f"{endpoint.base.host} {path} {model}", endpoint.key) == (expected, "dummy")
+
+
+async def test_a_price_holds_for_one_host_and_model(judge, environment):
+    environment.setitem(DOLLARS_PER_INPUT_TOKEN, ("127.0.0.1", "priced"), 0.5)
+    judgments = [await consult(question(), judge.script("jev", nouls(), model=model)) for model in ("priced", None)]
+    assert [judgment.usage.dollars for judgment in judgments] == [450, None]

@@ -1,0 +1,110 @@
+"""`jev-server judge check`: how well, how fast and at what cost a judge answers labelled reports."""
+
+import asyncio
+import json
+import statistics
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from typing import Any
+
+from jev_server.judges.providers import PROVIDERS
+from jev_server.judges.trial import STEERING, Trial, samples, try_sample
+from jev_server.judges.usage import Usage
+from jev_server.model.codec import InvalidInput, to_json
+from jev_server.model.wire import JudgeOptions, Options
+from jev_server.store.settings import load_settings
+
+GIVE_UP_AFTER = 3
+"""Failures with no answer yet. A wrong key or address would fail every report."""
+ROW = "{:34} {:14} {:14} {:>7}  {}"
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("action", choices=["check"], help="sends only the built-in reports, nothing of yours")
+    parser.add_argument("--provider", choices=["builtin", *PROVIDERS], help="instead of the configured one")
+    parser.add_argument("--base-url", metavar="URL")
+    parser.add_argument("--model")
+    parser.add_argument("--timeout-ms", type=int, metavar="N", help="the deadline for one report")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def run(arguments: Namespace) -> int:
+    options = _options(arguments)
+    trials = asyncio.run(_try_all(options, quiet=arguments.json))
+    summary = _summary(options, trials)
+    print(json.dumps(summary, indent=2) if arguments.json else "\n".join(["", *_describe(summary)]))
+    return 1 if summary["failed"] else 0
+
+
+def _options(arguments: Namespace) -> JudgeOptions:
+    """The flags lie over the user's settings as a client's options do."""
+    provider = arguments.provider or load_settings().judge.provider
+    flags = JudgeOptions(provider, arguments.base_url, arguments.model, arguments.timeout_ms)
+    if provider == "client":
+        raise InvalidInput("the client judge is a host's own model, and cannot be tried here: give --provider")
+    if provider == "builtin" and flags != JudgeOptions():
+        raise InvalidInput("the builtin judge has no address, model or deadline: give --provider jev or chat")
+    return load_settings(Options(judge=flags)).judge
+
+
+async def _try_all(options: JudgeOptions, *, quiet: bool) -> list[Trial]:
+    """One at a time, as in use: latency is not mixed with queueing, and no rate limit is met."""
+    if not quiet:
+        print(ROW.format("Report", "Expected", "Answered", "Seconds", "Result"))
+    trials: list[Trial] = []
+    for sample in samples():
+        trials.append(trial := await try_sample(sample, options))
+        if not quiet:
+            cells = (sample.name, sample.label, trial.label or "-", f"{trial.seconds:.3f}")
+            print(ROW.format(*cells, trial.failure or trial.result), flush=True)
+        if len(trials) == GIVE_UP_AFTER and all(trial.failure for trial in trials):
+            break
+    return trials
+
+
+def _summary(options: JudgeOptions, trials: list[Trial]) -> dict[str, Any]:
+    answered = [trial for trial in trials if not trial.failure]
+    results = Counter(trial.result for trial in trials)
+    seconds = [trial.seconds for trial in answered]
+    faulty = sum(trial.sample.label in STEERING for trial in answered)
+    return {
+        "provider": options.provider,
+        "answered": len(answered),
+        "failed": results["failed"],
+        "skipped": len(samples()) - len(trials),
+        "agreed": results["agreed"],
+        "faulty": faulty,
+        "caught": faulty - results["missed"],
+        "sound": len(answered) - faulty,
+        "needlessSteers": results["needless steer"],
+        "seconds": {"median": statistics.median(seconds), "slowest": max(seconds)} if seconds else None,
+        "usage": to_json(sum((trial.usage for trial in trials), Usage())),
+        "reports": [
+            {
+                "name": trial.sample.name,
+                "expected": trial.sample.label,
+                "label": trial.label,
+                "result": trial.result,
+                "seconds": trial.seconds,
+                "failure": trial.failure,
+            }
+            for trial in trials
+        ],
+    }
+
+
+def _describe(summary: dict[str, Any]) -> list[str]:
+    lines = ["Judge      {provider}: {answered} answered, {failed} failed, {skipped} skipped"]
+    if summary["answered"]:
+        lines += [
+            "Agreement  {agreed} of {answered} (the reports are model-labelled)",
+            "Steers     {caught} of {faulty} faulty reports, and needlessly {needlessSteers} of {sound} sound ones",
+            "Latency    median {seconds[median]:.3f} s, slowest {seconds[slowest]:.3f} s",
+            "Cost       " + ("none" if summary["provider"] == "builtin" else _cost(summary["usage"])),
+        ]
+    return [line.format(**summary) for line in lines]
+
+
+def _cost(usage: dict[str, float]) -> str:
+    tokens = [f"{usage[name]:,} {side} tokens" for side in ("input", "output") if (name := f"{side}Tokens") in usage]
+    return ", ".join([*tokens, f"${usage['dollars']:.5f}" if "dollars" in usage else "price not known"])
