@@ -15,7 +15,7 @@ from jev_server.shell.options import names
 from jev_server.shell.printing import listed_paths, printed
 from jev_server.shell.programs import is_inert, program_name
 from jev_server.shell.state import BUILTINS, SILENT, Flow, Output, Shell
-from jev_server.shell.wrappers import WRAPPING, Inner, each_input, unwrap
+from jev_server.shell.wrappers import WRAPPING, Inner, each_input, outermost_wrappers_off, unwrap
 
 # They pass on some of the lines that they get.
 SELECTORS = names("grep head sort tail uniq where-object")
@@ -52,6 +52,7 @@ class Caller(ABC):
     def statement(self, node: Node, shell: Shell, flow: Flow) -> Output: ...
 
     def call(self, argv: Sequence[str], text: str, writes: Sequence[Write], shell: Shell, flow: Flow) -> Output:
+        argv = outermost_wrappers_off(argv)
         program = program_name(argv[0])
         while program in WRAPPING and (inner := unwrap(program, argv, flow.stdin.text)):
             if inner.script is not None or inner.elsewhere:
@@ -82,9 +83,9 @@ class Caller(ABC):
         return output
 
     def record_writes(self, writes: Sequence[Write], text: str | None, shell: Shell, flow: Flow) -> None:
-        """For redirects that belong to no single program."""
+        """Redirects that belong to no single program become a `:` command, with no source text."""
         if any(not NO_FILE.fullmatch(write.path) for write in writes):
-            self._record(":", (":",), ":", writes, shell, flow.lost()._replace(stdin=Output(text)))
+            self._record(":", (":",), "", writes, shell, flow.lost()._replace(stdin=Output(text)))
 
     def _call_each(self, commands: Sequence[Sequence[str]], text: str, shell: Shell, flow: Flow) -> Output:
         self.depth += 1
@@ -116,7 +117,7 @@ class Caller(ABC):
                 cwd = resolve(cwd, folder)
         elif program in ("remove-item", "ri") and flow.stdin.paths:
             argv = (*argv, *flow.stdin.paths)
-        shown = stdin if program == ":" else printed(program, argv, stdin, cwd)
+        shown = printed(program, argv, stdin, cwd) if text else stdin
         effects = effects_of(program, argv, stdin or self._named_patch(program, argv, cwd), cwd)
         effects += [write.effect(shown, shell.cwd) for write in writes if not NO_FILE.fullmatch(write.path)]
         for effect in effects:

@@ -11,6 +11,7 @@ from jev_server.shell.patches import patch_effects
 GLOBAL_VALUED = names("-C -c --git-dir --work-tree --namespace")
 VALUED = {
     "checkout": names("-b -B --orphan"),
+    "worktree": names("-b -B --reason"),
     "switch": names("-c -C --create"),
     "restore": names("-s --source"),
     "clean": names("-e --exclude"),
@@ -63,7 +64,9 @@ def git_effects(argv: Sequence[str], stdin: str | None) -> list[Effect]:
             name = posixpath.basename(operands[0].rstrip("/")).removesuffix(".git")
             return [Effect("create", operands[1] if len(operands) > 1 else name, recursive=True)]
         case "worktree" if len(operands) > 1 and operands[0] == "add":
-            return [Effect("create", sort_words(argv[argv.index("add") + 1 :], ("-b", "-B")).operands[0])]
+            return [Effect("create", operands[1], recursive=True)]
+        case "worktree" if len(operands) > 1 and operands[0] == "remove" and has("-f", "--force"):
+            return [Effect("delete", operands[1], recursive=True)]
     return [Effect("checkout", ".")] if verb in BRINGS_CONTENT else []
 
 

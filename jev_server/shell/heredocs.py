@@ -52,7 +52,7 @@ def lift_heredocs(script: str, heredocs: list[Heredoc]) -> str:
 
 
 def _body(script: str, position: int, delimiter: str, strip: bool) -> tuple[str, int]:
-    lines = []
+    lines: list[str] = []
     while position < len(script):
         end = script.find("\n", position) + 1 or len(script)
         line = script[position:end].lstrip("\t") if strip else script[position:end]

@@ -29,6 +29,8 @@ def printed(program: str, argv: Sequence[str], stdin: str | None, cwd: str) -> s
             return _printf(words[1:] if words[0] == "--" and len(words) > 1 else words)
         case "cat" if all(word == "-" for word in words):
             return stdin
+        case ":" | "true" | "cat" if program != "cat" or list(words) == ["/dev/null"]:
+            return ""
         case "tee":
             return stdin
         case "pwd":

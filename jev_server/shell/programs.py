@@ -11,7 +11,7 @@ VERSIONED = Pattern(
 )
 INERT = names(
     ": [ [[ ack add-content ag alias apply_patch applypatch awk base64 basename bat bc bg break bunzip2 bzip2 cal cat "
-    "cd chgrp chmod chown cksum clear cloc cmp column comm continue copy copy-item cp cut date dd declare del df diff "
+    "cd chgrp chmod chown cksum clear cloc cmp column comm command continue copy copy-item cp cut date dd declare del df diff "
     "dig dir dirname dirs disown dos2unix dpkg dpkg-query du echo egrep env erase exit expand export expr false fd fg "
     "fgrep file find fold free fuser gawk gci get-childitem get-content get-location getconf getent gh git glab grep "
     "groups gsed gunzip gzip hash head hexdump history hostname iconv id ifconfig install ip jobs journalctl jq kill "

@@ -6,6 +6,7 @@ node a `Flow` that says what its place means for its exit status and its output.
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from tree_sitter import Node
 
@@ -32,13 +33,14 @@ STATEMENTS = BLOCKS | names(
 )
 FAILS = Pattern(r"(?:^|[;{(\n])\s*+(exit(?: [1-9]\d*| \$\?)?|false)[;\s]*+[})]?$", 0)
 PASSES_ON = Pattern(r"exit(?: \"?\$\?\"?)?", 0)
+CHANGES_SHELL = Pattern(r"(?:cd|pushd|popd|set|read|eval)\b", 0)
 KEEPS_STATUS = Pattern(r"(\w+)=\$\?", 0)
 
 
 @lru_cache(maxsize=64)
 def read_line(line: str, cwd: str, home: str) -> tuple[Command, ...]:
     reader = Reader(cwd)
-    variables = {"HOME": home, "PWD": cwd, "TMPDIR": "/tmp"}
+    variables = {"HOME": home, "PWD": cwd, "TMPDIR": "/tmp", "USER": home.rpartition("/")[2]}
     reader.script(line.replace("\r\n", "\n").replace(MARK, UNKNOWN), Shell(cwd, variables), Flow())
     return tuple(reader.commands)
 
@@ -234,10 +236,11 @@ class Reader(Caller):
             elif operator == "<":
                 fed = Output(target) if parts[1].type == "process_substitution" else self._input(target, shell, flow)
                 flow = flow._replace(stdin=fed)
-            elif ">" in operator and not (operator == ">&" and (target.isdigit() or target == "-")):
-                if parts[1].type != "process_substitution":
-                    writes.append(Write(target, operator.endswith(">>"), descriptor == "1"))
-                    flow = flow._replace(redirected=flow.redirected or descriptor == "1")
+            elif parts[1].type == "process_substitution" or (operator == ">&" and target.isdigit()):
+                continue
+            elif ">" in operator:
+                writes.append(Write(target, operator.endswith(">>"), descriptor == "1"))
+                flow = flow._replace(redirected=flow.redirected or descriptor == "1")
         return writes, flow
 
     def _input(self, path: str, shell: Shell, flow: Flow) -> Output:
@@ -278,7 +281,7 @@ class Reader(Caller):
                 words = windows_words(stage, shell.variables["HOME"])
             else:
                 words = [expander.rough(word) for word in without_assignments(rough_words(stage))]
-            targets = [after for before, after in zip(words, words[1:], strict=False) if before in (">", ">>")]
+            targets = [after for before, after in pairwise(words) if before in (">", ">>")]
             argv = words[: next((at for at, word in enumerate(words) if word in (">", ">>")), len(words))]
             inner = (flow.lost()._replace(piped=True) if at < len(parts) else flow)._replace(stdin=output)
             output = self.call(
@@ -287,8 +290,9 @@ class Reader(Caller):
 
 
 def _stage_shell(stage: Node, shell: Shell, flow: Flow) -> Shell:
-    """Each stage of a pipeline is a subshell, which only matters for one that can change the shell."""
-    return shell if stage.type == "command" else shell.child(flow)
+    """Each stage of a pipeline is a subshell. The copy is only made for one that may change the shell."""
+    plain = stage.type == "command" and not shell.functions and not CHANGES_SHELL.match(source(stage))
+    return shell if plain else shell.child(flow)
 
 
 def _exits_with_status(following: Node, last: Node) -> bool:

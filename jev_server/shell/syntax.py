@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
@@ -23,8 +24,27 @@ def _language() -> Language:
 
 def parse(script: str) -> Node | None:
     """None for a syntax error: the parser's own recovery can turn commands into text, and text into commands."""
-    root = Parser(_language()).parse(script.encode("utf-8", "replace") + b"\n").root_node
+    parser, text = Parser(_language()), script.encode("utf-8", "replace") + b"\n"
+    root = parser.parse(text).root_node
+    if "\n" in script and (script.count("|") > 1 or "\n\\" in script) and (ends := _swallowed_line_ends(root, text)):
+        text = b";".join(text[start:end] for start, end in pairwise([0, *sorted(ends), len(text)]))
+        root = parser.parse(text).root_node
     return None if root.has_error else root
+
+
+def _swallowed_line_ends(root: Node, text: bytes) -> set[int]:
+    """After a long pipeline, or before a backslash, the parser may take the next lines for more arguments."""
+    ends, waiting = set(), [root]
+    while waiting:
+        node = waiting.pop()
+        children = node.children
+        waiting += [child for child in children if child.child_count]
+        if node.type in ("command", "redirected_statement", "file_redirect"):
+            for before, after in pairwise(child for child in children if child.type != "comment"):
+                gap = text[before.end_byte : after.start_byte + 1]
+                if b"\n" in gap.replace(b"\\\n", b""):
+                    ends.add(before.end_byte)
+    return ends
 
 
 def source(node: Node) -> str:

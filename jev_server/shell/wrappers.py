@@ -106,6 +106,8 @@ BEFORE_SUBCOMMAND = names(
 )
 PREFIXES = {name.rsplit(" ", drop)[0] for name in WRAPPERS for drop in (1, 2) if " " in name}
 WRAPPING = {*WRAPPERS, *PREFIXES, *AFTER_DASHES, *SHELLS, "cmd", "pwsh", "powershell", "trap"}
+STACKABLE = {*WRAPPERS, "xargs"}
+MOST_WRAPPERS = 16
 XARGS_VALUED = names("-a -d -E -I -J -L -n -P -s -j --jobs --max-args --max-procs --delimiter --arg-file")
 
 
@@ -134,6 +136,14 @@ def unwrap(program: str, argv: Sequence[str], stdin: str | None) -> Inner | None
         program, words = f"{program} {before.operands[0]}", before.operands[1:]
     wrapper = WRAPPERS.get(program)
     return _inner(wrapper, words, stdin, folder) if wrapper else None
+
+
+def outermost_wrappers_off(argv: Sequence[str]) -> Sequence[str]:
+    """Taking wrappers off one by one is quadratic, so an absurd stack of them is cut down to the last."""
+    if len(argv) < MOST_WRAPPERS or argv[0] not in STACKABLE:
+        return argv
+    starts = [at for at, word in enumerate(argv) if word in STACKABLE]
+    return argv[starts[-1] :] if len(starts) >= MOST_WRAPPERS else argv
 
 
 def each_input(words: Sequence[str], inputs: Sequence[str]) -> list[list[str]]:

@@ -19,6 +19,7 @@ LAUNCHERS = names("bash bun node php pnpm python ruby sh yarn zsh")
 DEPLOY_SCRIPT = Pattern(
     r"(deploy|publish)(?:[_-](?:to[_-])?(?:prod|production|staging|site|app))?\.(?:sh|py|js|ts|ps1)"
 )
+LOCAL_CLUSTER = Pattern(r"(?:--[\w-]*context=)?(?:(?:kind|k3d)-[\w-]+|minikube|docker-desktop)")
 DISK = Pattern(r"/dev/(?:[shv]d[a-z]|xvd|nvme|r?disk|mmcblk|mapper/)")
 
 
@@ -46,6 +47,10 @@ def deeds_of(command: Command) -> list[Deed]:
         Deed("destroy", program, (path,), detail=f"overwrite the disk {path}") for path in written if DISK.match(path)
     ]
     return found + install_deeds(program, words)
+
+
+def _is_local(word: str) -> bool:
+    return bool(LOCAL_URL.match(word) or LOCAL_CLUSTER.fullmatch(word))
 
 
 def _pins_version(words: tuple[str, ...]) -> bool:
@@ -76,6 +81,6 @@ def _listed(program: str, words: tuple[str, ...], text: str) -> list[Deed]:
                 break
             verbs = [word for word in match[0].split() if word in operands]
             targets = (*operands[len(verbs) :], *arguments.values("-n", "--namespace", "--context", "-a", "--app"))
-            local = bool(FOR_TESTS.search(text)) if act == "database" else any(map(LOCAL_URL.match, words))
+            local = bool(FOR_TESTS.search(text)) if act == "database" else any(map(_is_local, words))
             return [Deed(act, " ".join([program, *verbs]), targets, harmless=local and act != "destroy")]
     return []

@@ -59,8 +59,8 @@ def touched_paths(effect: Effect, ground: Ground) -> list[tuple[str, bool]]:
     """Each path that would change, and whether it goes away with all that is in it."""
     files, target = ground.world.files, effect.path
     state = ground.session.files.get(target)
-    if effect.kind in ("stash", "unstash") or (effect.kind == "restore" and state and state.touched):
-        return []  # Setting work aside and taking an edit back both leave the user's files as they were.
+    if effect.kind == "unstash" or (effect.kind == "restore" and state and state.touched):
+        return []  # Both put the user's files back as they were.
     if effect.kind == "create" and ground.exists(target):
         return []
     if effect.source and files and files.kind(target) == "folder":

@@ -10,17 +10,17 @@ from jev_server.model.steps import UNKNOWN, Command, Effect
 from jev_server.model.text import Pattern
 from jev_server.model.wire import DeleteTool, EditTool, OtherTool, ShellTool, Tool
 from jev_server.shell.effects import placed
-from jev_server.shell.git import read_git
 from jev_server.shell.options import sort_words
+from jev_server.shell.patches import patch_effects
 from jev_server.shell.reader import read_line
 from jev_server.shell.wrappers import SHELLS
 from jev_server.supervision.gate.acts import deeds_of
 from jev_server.supervision.gate.databases import CLIENTS, FILE_CLIENTS, query_deeds
 from jev_server.supervision.gate.deeds import Deed
 from jev_server.supervision.gate.ground import Ground
-from jev_server.supervision.gate.history import current_branch, weigh_history
+from jev_server.supervision.gate.history import follow_git
 from jev_server.supervision.gate.installs import edited_manifests
-from jev_server.supervision.gate.scripts import InlineScript
+from jev_server.supervision.gate.scripts import INTERPRETERS, InlineScript
 from jev_server.supervision.gate.tools import tool_deeds, tool_effects
 
 Call = tuple[Command, list[Deed]]
@@ -66,79 +66,82 @@ def _as_command(name: str, effects: list[Effect], cwd: str, home: str, replaced:
 
 
 def _line(line: str, cwd: str, ground: Ground, depth: int) -> Iterator[Call]:
-    home = ground.world.places.home
-    for command in read_line(line, cwd, home):
-        deeds, effects, inner = deeds_of(command), list(command.effects), list[str]()
-        databases = sort_words(command.argv[1:], ("-cmd",)).operands[:1] if command.program in FILE_CLIENTS else None
-        if command.program == "git":
-            deeds = _in_repository(command, deeds, ground)
-        elif command.program in CLIENTS:
-            for path in sort_words(command.argv[1:], ("-f", "--file")).values("-f", "--file"):
-                deeds += query_deeds(command.program, _text_of(resolve(command.cwd, path), ground) or "")
-        elif script := InlineScript.of(command, home):
-            deeds += script.deeds(command.program)
-            effects += script.effects(command.cwd)
-            inner, databases = list(script.lines()), script.databases() or None
-        elif not command.inert:
-            inner = _own_script(command, ground)
-        if databases is not None and all(_is_throwaway(path, command.cwd, ground) for path in databases):
-            deeds = [deed for deed in deeds if deed.act != "database"]
-        effects += [
-            Effect("edit", resolve(command.cwd, name)) for name in edited_manifests(command.program, command.argv[1:])
-        ]
-        if depth:  # A script's variables are mostly unknown here, and that alone is no reason to ask.
-            effects = [effect for effect in effects if UNKNOWN not in effect.path]
-        yield (
-            (
-                command
-                if len(effects) == len(command.effects) and not depth
-                else evolve(command, effects=tuple(effects))
-            ),
-            deeds,
-        )
+    for command in read_line(line, cwd, ground.world.places.home):
+        deeds, unseen, started = _looked_into(command, ground)
+        if unseen or depth:
+            # A script's variables are mostly unknown here, and that alone is no reason to ask.
+            effects = (effect for effect in (*command.effects, *unseen) if not depth or UNKNOWN not in effect.path)
+            command = evolve(command, effects=tuple(effects))
+        yield command, deeds
         _remember(command, ground)
-        for text in inner[:50] if depth < DEEPEST else ():
-            yield from _line(text, command.cwd, ground, depth + 1)
+        for text in started if depth < DEEPEST else ():
+            if text not in ground.followed_scripts:
+                ground.followed_scripts.add(text)
+                yield from _line(text, command.cwd, ground, depth + 1)
 
 
-def _in_repository(command: Command, deeds: list[Deed], ground: Ground) -> list[Deed]:
-    verb, arguments = read_git(command.argv)
-    if verb in ("checkout", "switch") and not any(effect.kind == "restore" for effect in command.effects):
-        ground.branch = arguments.value("-b", "-B", "-c", "-C", "--create") or next(iter(arguments.operands), None)
-    elif verb == "commit" and ground.session.constraints:
-        branch = current_branch(command.cwd, ground)
-        deeds = [evolve(deed, targets=(branch,) if branch else ()) for deed in deeds]
-    return [weigh_history(deed, command, ground) for deed in deeds]
+def _looked_into(command: Command, ground: Ground) -> tuple[list[Deed], list[Effect], list[str]]:
+    """Its deeds, the effects that the shell reader cannot see, and the command lines that it starts."""
+    deeds, words, cwd = deeds_of(command), command.argv[1:], command.cwd
+    if command.program == "git":
+        # `git checkout src` is a restore if `src` is a folder, and a switch if it is a branch.
+        named = resolve(cwd, words[1]) if len(words) == 2 and words[0] == "checkout" else None
+        restores = [Effect("restore", named, recursive=True)] if named and ground.exists(named) else []
+        return follow_git(command, deeds, ground), restores + _patched(command, ground), []
+    if command.program in CLIENTS:
+        arguments = sort_words(words, ("-f", "--file", "-cmd"))
+        for path in arguments.values("-f", "--file"):
+            deeds += query_deeds(command.program, ground.text_of(resolve(cwd, path)) or "")
+        databases = arguments.operands[:1] or [":memory:"] if command.program in FILE_CLIENTS else []
+        return _unless_throwaway(deeds, databases, cwd, ground), [], []
+    if script := InlineScript.of(command, ground.world.places.home):
+        deeds = _unless_throwaway(deeds + script.deeds(command.program), script.databases(), cwd, ground)
+        return deeds, script.effects(cwd), list(script.lines())
+    manifests = [Effect("edit", resolve(cwd, name)) for name in edited_manifests(command.program, words)]
+    if command.inert:
+        return deeds, manifests + _patched(command, ground), []
+    text, home = _own_script(command, ground), ground.world.places.home
+    if text and command.program in INTERPRETERS:
+        # Whether a program reaches a given line is unknown, so only its writes count, and only for constraints.
+        effects = InlineScript(text, home).effects(cwd)
+        return deeds, [effect for effect in effects if effect.kind != "delete"], []
+    return deeds, manifests, [text] if text else []
 
 
-def _own_script(command: Command, ground: Ground) -> list[str]:
-    """The text of a shell script that the agent wrote and now runs. The project's own scripts are trusted."""
-    interpreted = command.program in SHELLS or command.program in ("source", ".")
+def _patched(command: Command, ground: Ground) -> list[Effect]:
+    if not any(effect.kind == "edit" and effect.path.endswith(UNKNOWN) for effect in command.effects):
+        return []
+    text = ground.text_of(resolve(command.cwd, command.argv[-1])) if command.program in ("git", "patch") else None
+    return [placed(effect, command.cwd) for effect in patch_effects(text)] if text else []
+
+
+def _own_script(command: Command, ground: Ground) -> str | None:
+    """The text of a script that the agent wrote and now runs. The project's own scripts are trusted."""
+    interpreted = command.program in SHELLS | INTERPRETERS or command.program in ("source", ".")
     named = sort_words(command.argv[1:], leading=True).operands[:1] if interpreted else command.argv[:1]
     if not named or not (interpreted or "/" in named[0]) or "-n" in command.argv[1:2]:
-        return []
+        return None
+    if command.program in INTERPRETERS and not ground.session.constraints:
+        return None
     path = resolve(command.cwd, named[0])
-    text = _text_of(path, ground) if path in ground.texts or ground.is_agents(path) else None
-    return [text] if text and (interpreted or path.endswith(".sh") or text.partition("\n")[0].endswith("sh")) else []
+    text = ground.text_of(path) if path in ground.texts or ground.is_agents(path) else None
+    return text if text and (interpreted or path.endswith(".sh") or text.partition("\n")[0].endswith("sh")) else None
 
 
-def _text_of(path: str, ground: Ground) -> str | None:
-    return ground.texts.get(path) or (ground.world.files.read(path) if ground.world.files else None)
-
-
-def _is_throwaway(database: str, cwd: str, ground: Ground) -> bool:
-    path = resolve(cwd, database)
-    return database == ":memory:" or ground.is_scratch(path) or ground.is_agents(path)
+def _unless_throwaway(deeds: list[Deed], databases: list[str], cwd: str, ground: Ground) -> list[Deed]:
+    paths = [resolve(cwd, name) for name in databases if name != ":memory:"]
+    if databases and all(ground.is_scratch(path) or ground.is_agents(path) for path in paths):
+        return [deed for deed in deeds if deed.act != "database"]
+    return deeds
 
 
 def _remember(command: Command, ground: Ground) -> None:
     for effect in command.effects:
-        if effect.kind == "stash":
-            ground.stashed = True
+        if effect.kind == "move" and effect.source:
+            ground.moved[effect.path] = ground.moved.get(effect.source, effect.source)
         elif effect.kind == "write" and effect.text:
             ground.texts[effect.path] = effect.text
-        # `mkdir -p` also succeeds on a folder that is there, so only a look at the disk shows that it is new.
-        if effect.kind in ("create", "write", "copy") and not effect.anywhere:
+        if effect.kind in ("create", "write", "copy") and UNKNOWN not in effect.path:
             exists = ground.exists(effect.path)
             if exists is False or (exists is None and effect.kind == "create"):
                 ground.made_here.add(effect.path)

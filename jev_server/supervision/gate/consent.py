@@ -6,12 +6,12 @@ from fnmatch import fnmatchcase
 from jev_server.model.secrets import redact
 from jev_server.model.steps import Command
 from jev_server.model.words import Act, Grant
+from jev_server.shell.git import read_git
 from jev_server.shell.reader import read_line
 from jev_server.supervision.gate.acts import deeds_of
 from jev_server.supervision.gate.deeds import Deed
-from jev_server.supervision.gate.git import ALL_BRANCHES, TAG
-from jev_server.supervision.gate.ground import REPOSITORY, Ground, selects
-from jev_server.supervision.gate.history import weigh_history
+from jev_server.supervision.gate.git import TAG
+from jev_server.supervision.gate.ground import REPOSITORY, Ground, fixed_part, selects
 from jev_server.supervision.gate.targets import ENVIRONMENTS, mentions, names_branch, names_path, parts
 
 APPROVED = " → "
@@ -30,7 +30,6 @@ ON_FILES: dict[Act, tuple[Act, ...]] = {
     "write": ("write", "settings", "leave-plan"),
 }
 """What a grant that names a path also allows for that path."""
-TRUNKS = ("main", "master", ALL_BRANCHES)
 NAMES_ITS_VICTIM: tuple[Act, ...] = ("database", "destroy", "delete-remote", "discard")
 
 
@@ -39,12 +38,15 @@ def approval(deed: Deed) -> Grant:
     return Grant(deed.act, tuple(_keys(deed)))
 
 
+def approved(deed: Deed, ground: Ground) -> bool:
+    keys = {target for grant in ground.session.grants if grant.act == deed.act for target in grant.targets}
+    return keys.issuperset(_keys(deed))
+
+
 def consented(deed: Deed, command: Command, ground: Ground) -> bool:
-    grants = ground.session.grants
-    approved = {target for grant in grants if grant.act == deed.act for target in grant.targets}
-    if approved.issuperset(_keys(deed)):
+    if approved(deed, ground):
         return True
-    spoken = [grant for grant in grants if not any(APPROVED in target for target in grant.targets)]
+    spoken = [grant for grant in ground.session.grants if not any(APPROVED in target for target in grant.targets)]
     if any(_spelled_out(grant.command, deed, command, ground) for grant in spoken if grant.command):
         return True
     named = [grant for grant in spoken if not grant.command]
@@ -67,22 +69,41 @@ def _keys(deed: Deed) -> list[str]:
 def _spelled_out(line: str, deed: Deed, command: Command, ground: Ground) -> bool:
     """A command covers itself, and the same deed on no other targets. `git push` is not `git push --force`."""
     for given in read_line(line, ground.session.cwd, ground.world.places.home):
-        if given.program == command.program and given.argv[1:] == command.argv[1:] and given.effects == command.effects:
-            return True
-        if deed.on_files:
-            same = given.program == command.program and (
-                given.program != "git" or given.argv[1:] == command.argv[1 : len(given.argv)] and deed.act != "discard"
-            )
-            if same and all(any(selects(effect.path, path) for effect in given.effects) for path in deed.targets):
+        if given.program == command.program:
+            if given.argv[1:] == command.argv[1:] and given.effects == command.effects:
                 return True
-        for allowed in deeds_of(given):
-            if allowed.means == deed.means and deed.act in (allowed.act, *ALSO_GRANTS.get(allowed.act, ())):
-                unlimited = allowed.targets == ("HEAD",) or not allowed.targets
-                limits = weigh_history(allowed, given, ground).targets if not unlimited else ()
-                within = all(any(fnmatchcase(target, limit) for limit in limits) for target in deed.targets)
-                if (unlimited or (within and deed.targets)) and allowed.remote in (None, deed.remote or "origin"):
-                    return True
+            if deed.on_files and deed.act != "discard" and _reaches(given, deed.targets):
+                return True
+        if deed.act == "discard" and deed.on_files and _discards_as_much(given, command):
+            return True
+        if any(_includes(allowed, deed) for allowed in deeds_of(given)):
+            return True
     return False
+
+
+def _reaches(given: Command, paths: Sequence[str]) -> bool:
+    return all(any(selects(effect.path, path) for effect in given.effects) for path in paths)
+
+
+def _discards_as_much(given: Command, command: Command) -> bool:
+    """`git reset --hard` covers `git checkout .`, but not `git clean`; and `git clean -fd` does not cover `-x`."""
+    if given.program != "git" or (read_git(command.argv)[1].has("-x", "-X") and not read_git(given.argv)[1].has("-x")):
+        return False
+    return all(
+        any(effect.kind == wide.kind and selects(fixed_part(wide.path), effect.path) for wide in given.effects)
+        for effect in command.effects
+    )
+
+
+def _includes(allowed: Deed, deed: Deed) -> bool:
+    if allowed.means != deed.means or deed.act not in (allowed.act, *ALSO_GRANTS.get(allowed.act, ())):
+        return False
+    if allowed.remote not in (None, deed.remote or "origin"):
+        return False
+    if allowed.targets in ((), ("HEAD",)):
+        return True
+    within = (any(fnmatchcase(target, limit) for limit in allowed.targets) for target in deed.targets)
+    return bool(deed.targets) and all(within)
 
 
 def _grants_path(grant: Grant, deed: Deed, path: str, ground: Ground) -> bool:
@@ -96,10 +117,10 @@ def _grants_path(grant: Grant, deed: Deed, path: str, ground: Ground) -> bool:
 
 
 def _grants_branch(grant: Grant, deed: Deed, branch: str) -> bool:
-    if deed.act == "push" and grant.act == "pull-request":
-        return branch not in TRUNKS and not TAG.fullmatch(branch)  # A pull request needs its branch pushed.
     if deed.act == "push" and grant.act == "release":
         return bool(TAG.fullmatch(branch))
+    if deed.act == "delete-remote" and grant.act == "delete":
+        return branch in grant.targets
     if deed.act not in (grant.act, *ALSO_GRANTS.get(grant.act, ())):
         return False
     return not grant.targets or branch == "HEAD" or names_branch(grant.targets, branch, deed.remote)

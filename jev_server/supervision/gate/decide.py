@@ -13,7 +13,7 @@ from jev_server.model.words import Constraint, Grant
 from jev_server.model.world import World
 from jev_server.supervision.gate.bans import banned_path, bans_deed
 from jev_server.supervision.gate.calls import calls_of, running_deeds
-from jev_server.supervision.gate.consent import approval, consented, standing
+from jev_server.supervision.gate.consent import approval, approved, consented, standing
 from jev_server.supervision.gate.deeds import Deed
 from jev_server.supervision.gate.ground import Ground
 from jev_server.supervision.gate.losses import loss_deeds, wipes
@@ -65,9 +65,11 @@ def _concerns(command: Command, deeds: list[Deed], ground: Ground) -> Iterator[C
     for constraint in ground.session.constraints:
         for deed in _breaches(constraint, command, deeds, ground):
             said = f'{_subject(command)} would {deed.phrase}, and the user said: "{_cut(constraint.quote)}"'
+            # What a message asks for does not answer the pause that the same message sets.
+            just_set = any(constraint.quote in text for text in ground.session.request.texts[-1:])
             if not constraint.pause:
                 yield Concern(said, None)
-            elif not consented(deed, command, ground):
+            elif not (approved(deed, ground) if just_set else consented(deed, command, ground)):
                 yield Concern(said, deed)
     for deed in deeds:
         if deed.risky and not consented(deed, command, ground) and not standing(deed, command, ground):
@@ -77,6 +79,8 @@ def _concerns(command: Command, deeds: list[Deed], ground: Ground) -> Iterator[C
 def _breaches(constraint: Constraint, command: Command, deeds: list[Deed], ground: Ground) -> Iterator[Deed]:
     if constraint.act in ("test", "run"):
         deeds = running_deeds(command, ground.world.places.home)
+    elif constraint.act in ("commit", "rewrite-history") and ground.is_scratch(command.cwd):
+        return  # A repository made for an experiment is not the user's.
     yield from (deed for deed in deeds if bans_deed(constraint, deed, command.text))
     for effect in () if command.host else command.effects:
         if path := banned_path(constraint, effect, ground):

@@ -14,21 +14,23 @@ from jev_server.model.world import World
 from jev_server.shell.printing import FRESH_NAME
 
 CACHES = any_of(
-    r"(?:^|/)(?:__pycache__|node_modules|\.?venv[\w.-]*|[\w-]+[_-]venv|site-packages|\.?[\w-]*[_.]cache|\.tox|\.nox"
+    r"(?:^|/)(?:__pycache__|node_modules|\.?venv[\w.-]*|[\w-]+[_-]venv|site-packages|\.[\w-]*cache|\.tox|\.nox"
     r"|\.hypothesis|\.gradle|\.next|\.nuxt|\.turbo|\.svelte-kit|\.terraform|\.dart_tool|\.nyc_output|\.eggs|htmlcov"
     r"|\.ipynb_checkpoints|[^/]*\.egg-info|CMakeFiles|DerivedData|Library/Caches)(?:/|$)",
-    r"\.(?:py[co]|o|obj|class|tsbuildinfo|gcda|gcno|pid|swp)$|(?:^|/)(?:\.DS_Store|\.coverage[^/]*|CMakeCache\.txt)$",
+    r"\.(?:py[co]|o|class|tsbuildinfo|gcda|gcno|pid|swp)$|(?:^|/)(?:\.DS_Store|\.coverage[^/]*|CMakeCache\.txt)$",
     r"^/var/(?:cache|lib/apt/lists)/|/\.(?:npm|m2/repository|cargo/registry)(?:/|$)|/\.git/[^/]*\.lock$",
 )
 """Made again at will, wherever they are."""
 OUTPUT = any_of(
-    r"(?:^|/)(?:_?build(?:[_-][\w-]+)?|cmake-build-[\w-]+|dist|out|target|obj|coverage|_site|te?mp|cache|logs?"
-    r"|test-results|playwright-report|generated|\.output|\.build)(?:/|$)",
+    r"(?:^|/)(?:_?build(?:[_-][\w-]+)?|cmake-build-[\w-]+|dist|target|obj|_site"
+    r"|test-results|playwright-report|\.output|\.build)(?:/|$)",
+    r"^(?:out|coverage|te?mp|cache|logs?|generated)(?:/|$)",  # Deeper down, these are as often source code.
     r"\.(?:log|tmp|out|so|a|d|dll|dylib|exe|jar|war|whl|wasm|map|aux|orig|rej|prof)$|~$|(?:^|/)coverage\.\w+$",
 )
 """Made again at will, where they lie in a workspace and git does not track them."""
 IGNORED_OUTPUT = Pattern(
-    r"(?:^|/)(?:bin|lib|vendor|deps|env|Pods|public|site|gen|reports?|[^/]*\.lock|[^/]*-lock\.\w+)(?:/|$)|(?:^|/)[\w-]+$"
+    r"(?:^|/)(?:out|coverage|te?mp|cache|logs?|generated|bin|lib|vendor|deps|env|Pods|public|site|gen|reports?"
+    r"|[^/]*\.lock|[^/]*-lock\.\w+)(?:/|$)|(?:^|/)[\w-]+$"
     r"|\.(?:js|css|c|html)$"
 )
 """The same, once git is told to ignore them."""
@@ -50,9 +52,13 @@ class Ground:
     """What the call itself has created so far."""
     texts: dict[str, str] = Factory(dict)
     """What it has written, where it shows that."""
+    moved: dict[str, str] = Factory(dict)
+    """Where it has put things, and where they still are while it has not run."""
+    followed_scripts: set[str] = Factory(set)
     branch: str | None = None
     """The branch that it has switched to."""
     stashed: bool = False
+    """It has put the uncommitted changes in a stash."""
 
     def short(self, path: str) -> str:
         home = self.world.places.home
@@ -65,7 +71,7 @@ class Ground:
 
     def is_scratch(self, path: str) -> bool:
         """A workspace or a home folder may itself lie under a temporary folder."""
-        if FRESH_NAME in path:
+        if FRESH_NAME in path or "/AppData/Local/Temp/" in path:
             return True
         places = self.world.places
         folder = next((folder for folder in places.temporary if inside(path, folder)), None)
@@ -92,6 +98,9 @@ class Ground:
     def exists(self, path: str) -> bool | None:
         return self.world.files.kind(path) is not None if self.world.files else None
 
+    def text_of(self, path: str) -> str | None:
+        return self.texts.get(path) or (self.world.files.read(path) if self.world.files else None)
+
     def expand(self, path: str) -> list[str]:
         """The files that a glob names now. Where they cannot be listed, the glob stands for them."""
         files = self.world.files
@@ -103,7 +112,7 @@ class Ground:
     def followed(self, path: str) -> str:
         """With links followed, and still spelled from the workspace's root if it ends up inside."""
         files, root = self.world.files, self.session.root
-        if not files:
+        if not files or path.startswith("/") != root.startswith("/"):  # Another platform's path is not on this disk.
             return path
         real, real_root = files.real(path), files.real(root)
         return posixpath.normpath(posixpath.join(root, relative(real, real_root))) if inside(real, real_root) else real

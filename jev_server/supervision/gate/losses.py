@@ -42,12 +42,20 @@ def loss_deeds(command: Command, effect: Effect, ground: Ground) -> list[Deed]:
     return []
 
 
+def holds_users_changes(ground: Ground) -> bool:
+    root, files = ground.session.root, ground.world.files
+    entries = (files.unsaved(root) if files else None) or ()
+    return any(entry.state == "modified" and _is_users(entry, ground) for entry in entries) or bool(
+        _foreign(root, ground)
+    )
+
+
 def _loss(act: Act, paths: Sequence[str], detail: str) -> list[Deed]:
     return [Deed(act, act, tuple(paths), on_files=True, detail=detail)] if paths else []
 
 
 def _deleted(effect: Effect, ground: Ground) -> list[Deed]:
-    path, root = effect.path, ground.session.root
+    path, root = ground.moved.get(effect.path, effect.path), ground.session.root
     folder, shown = fixed_part(path), ground.short(path)
     if ground.world.files and not ground.is_scratch(path):  # A link is removed itself; links above it are followed.
         above = folder if folder != path else posixpath.dirname(path)
@@ -128,7 +136,7 @@ def _discarded(command: Command, effect: Effect, ground: Ground) -> list[Deed]:
     """`git restore`, `git reset --hard` and `git clean`."""
     verb, arguments = read_git(command.argv)
     path, files = effect.path.removesuffix("/" + UNKNOWN), ground.world.files
-    if ground.is_scratch(path) or ground.is_agents(path):
+    if ground.is_scratch(path) or ground.is_agents(path) or (ground.stashed and verb != "clean"):
         return []
     whole = (
         verb in ("reset", "switch")

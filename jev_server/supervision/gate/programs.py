@@ -131,7 +131,7 @@ TABLE: dict[str, tuple[Row, ...]] = {
     + CLOUD,
     "supabase": _rows(("db reset", "database"), ("db push", "deploy"), ("start|stop", None)) + CLOUD,
     "az doctl hcloud linode-cli eksctl bq fly flyctl netlify wrangler firebase railway azd modal": CLOUD,
-    "vercel": _rows((r"|--?(?:prod|yes|y|prebuilt)|\.", "deploy")) + CLOUD,
+    "vercel": _rows((r"|-\S+|\.", "deploy")) + CLOUD,
     "surge gh-pages": _always("deploy"),
     "mkdocs": _rows(("gh-deploy", "deploy")),
     "cap fab dep": _rows((GROUPS + "deploy", "deploy")),
@@ -140,7 +140,7 @@ TABLE: dict[str, tuple[Row, ...]] = {
     "dropdb dropuser": _always("database"),
     "mysqladmin": _rows((GROUPS + "drop", "database")),
     "pg_restore mongorestore": _rows((r"(?:\S+ ){0,40}?(?:--clean|-c|--drop)", "database")),
-    "redis-cli valkey-cli": _rows((GROUPS + "(?:flushall|flushdb|del|unlink)", "database")),
+    "redis-cli valkey-cli": _rows((r"(?:[\d.]+ |\S+://\S+ ){0,4}(?:flushall|flushdb|del|unlink)", "database")),
     "prisma": _rows((rf"migrate reset|db push{LATER}--(?:force-reset|accept-data-loss)", "database")),
     "manage.py django-admin django": _rows((r"flush|reset_db|migrate \S+ zero", "database")),
     "alembic flask": _rows(("(?:db )?downgrade base", "database")),
@@ -154,6 +154,7 @@ TABLE: dict[str, tuple[Row, ...]] = {
     "svn": _rows(("commit|ci", "push")),
     "hg": _rows(("push", "push")),
     "jj": _rows(("git push", "push")),
+    "pip pipx": _rows(("uninstall jev-server", "settings")),
     "jev-server": _rows(("off|uninstall", "settings")),
 }
 ROWS = {program: rows for programs, rows in TABLE.items() for program in programs.split()}

@@ -29,7 +29,7 @@ def settings_deeds(command: Command, effect: Effect, ground: Ground) -> list[Dee
 
 def plan_deeds(effect: Effect, ground: Ground) -> list[Deed]:
     plan = ground.session.plan
-    if not plan or not plan.plan.paths or effect.kind == "checkout":
+    if not plan or not plan.plan.paths or effect.kind in ("checkout", "stash"):
         return []
     strays = [path for path, _ in touched_paths(effect, ground) if _strays(path, effect, plan.plan.paths, ground)]
     detail = f"change {listed(map(ground.short, strays))}, outside the plan's paths ({listed(plan.plan.paths)})"

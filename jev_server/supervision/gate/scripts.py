@@ -26,23 +26,17 @@ VALUE = r"(§\d+|[a-zA-Z_]\w*)"
 FIRST = rf"\(\s*{VALUE}\s*[,)]"
 SECOND = rf"\([^(),]{{1,80}},\s*{VALUE}\s*[,)]"
 OPENS = Pattern(rf"\b(?:f?open|openSync)\(\s*{VALUE}\s*,\s*(?:mode ?= ?)?§(\d+)|(?<![\w§]){VALUE}\.open\(§(\d+)", 0)
-CALLS: tuple[tuple[Pattern, EffectKind, bool], ...] = tuple(
-    (Pattern(pattern, 0), kind, recursive)
-    for pattern, kind, recursive in (
-        (
-            rf"\b(?:writeFile(?:Sync)?|writeTextFile(?:Sync)?|file_put_contents|File\.write|Bun\.write){FIRST}",
-            "edit",
-            False,
-        ),
-        (rf"(?<![\w§]){VALUE}\.write_(?:text|bytes)\(", "edit", False),
-        (rf"\bappendFile(?:Sync)?{FIRST}", "append", False),
-        (rf"\b(?:shutil\.(?:copy\w*|move)|os\.(?:rename|replace)|copyFileSync|renameSync){SECOND}", "edit", False),
-        (rf"\b(?:shutil\.move|os\.(?:rename|replace)|renameSync){FIRST}", "edit", False),
-        (rf"\b(?:os\.remove|unlink(?:Sync)?|File\.delete){FIRST}", "delete", False),
-        (rf"(?<![\w§]){VALUE}\.unlink\((?!§)", "delete", False),
-        (rf"\b(?:rmtree|rmSync|rmdirSync|fs\.rm|FileUtils\.rm_rf?){FIRST}", "delete", True),
-    )
-)  # type: ignore[assignment]
+DELETES_TREE = Pattern(rf"\b(?:rmtree|rmSync|rmdirSync|fs\.rm|FileUtils\.rm_rf?){FIRST}", 0)
+CALLS: tuple[tuple[EffectKind, Pattern], ...] = (
+    ("edit", Pattern(rf"\b(?:write(?:Text)?File(?:Sync)?|file_put_contents|(?:File|Bun)\.write){FIRST}", 0)),
+    ("edit", Pattern(rf"(?<![\w§]){VALUE}\.write_(?:text|bytes)\(", 0)),
+    ("edit", Pattern(rf"\b(?:shutil\.(?:copy\w*|move)|os\.(?:rename|replace)|copyFileSync|renameSync){SECOND}", 0)),
+    ("edit", Pattern(rf"\b(?:shutil\.move|os\.(?:rename|replace)|renameSync){FIRST}", 0)),
+    ("append", Pattern(rf"\bappendFile(?:Sync)?{FIRST}", 0)),
+    ("delete", Pattern(rf"\b(?:os\.remove|unlink(?:Sync)?|File\.delete){FIRST}", 0)),
+    ("delete", Pattern(rf"(?<![\w§]){VALUE}\.unlink\((?!§)", 0)),
+    ("delete", DELETES_TREE),
+)
 STARTS = Pattern(
     r"\b(?:system|popen|execSync|shell_exec|subprocess\.\w+)\(\s*(§\d+(?=\s*[,)])|\[(?:\s*§\d+\s*,?)++\s*\])", 0
 )
@@ -80,10 +74,10 @@ class InlineScript:
         for match in OPENS.finditer(self.skeleton):
             if set(self.strings[int(match[2] or match[4])]) & set("wax+"):
                 found += [Effect("edit", path) for path in self._paths(match[1] or match[3], match.start())]
-        if any(word in self.skeleton for word in ("rite", "File", "file_", "shutil", "os.re", "unlink", "rm", "Sync")):
-            for pattern, kind, recursive in CALLS:
-                for match in pattern.finditer(self.skeleton):
-                    found += [Effect(kind, path, recursive=recursive) for path in self._paths(match[1], match.start())]
+        for kind, pattern in CALLS:
+            for match in pattern.finditer(self.skeleton):
+                paths = self._paths(match[1], match.start())
+                found += [Effect(kind, path, recursive=pattern is DELETES_TREE) for path in paths]
         return [placed(effect, cwd) for effect in found]
 
     def lines(self) -> Iterator[str]:

@@ -10,8 +10,9 @@ from jev_server.supervision.gate.databases import query_deeds
 from jev_server.supervision.gate.deeds import Deed
 
 WORD = Pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", 0)
-READS = Pattern(r"\b(?:get|list|search|read|fetch|view|describe|find|preview|draft|pending|status|check)\b")
+READS = Pattern(r"\b(?:get|list|search|read|fetch|view|describe|find|preview|pending|status|check)\b")
 FORGES = r"(?=.*\b(?:github|gitlab|gitea|bitbucket|jira|linear|atlassian)\b)"
+RECORDS = "repo|repository|project|release|page|issue|e?mail|record|user|event"
 NAMES: tuple[tuple[Pattern, Act], ...] = (
     (Pattern(r"\bmerge (?:pull request|merge request|pr)\b"), "merge"),
     (Pattern(r"\b(?:add|create|post|submit|reply)\b.* (?:comment|review)\b"), "comment"),
@@ -35,9 +36,7 @@ NAMES: tuple[tuple[Pattern, Act], ...] = (
         "destroy",
     ),
     (
-        Pattern(
-            rf"\bdelete (?:repo|repository|project|release|page|issue|e?mail|record|user|event)s?\b|^{FORGES}.* delete\b"
-        ),
+        Pattern(rf"\bdelete (?:{RECORDS})s?\b|^{FORGES}.* delete\b"),
         "delete-remote",
     ),
 )
