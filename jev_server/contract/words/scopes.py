@@ -17,6 +17,7 @@ PATH = any_of(
     r"Makefile|Dockerfile|Gemfile|Jenkinsfile|Justfile|LICENSE|CODEOWNERS|node_modules",
     flags=0,
 )
+QUOTED_PATH = Pattern(r"[^\s/]*/\S*|[\w ./-]+(?:/|\w\.[a-z]{1,5})")
 NOT_A_PATH = Pattern(r"(?:node|next|vue|react|nuxt|three|d3)\.js|e\.g|i\.e|(?:self|this|os|np|console)\.\w+|\w+://.*")
 BY_STEM = Pattern(r"readme|changelog")
 # For "only edit X", a wrong guess would ban everything else, so `config.timeout` is not enough.
@@ -120,7 +121,7 @@ def as_path(word: str) -> str | None:
     name = content(word)
     if BY_STEM.fullmatch(name):
         return name.upper() + "*"
-    is_path = len(name) < 200 and (PATH.fullmatch(name) or (name != word and "/" in name and " " not in name))
+    is_path = len(name) < 200 and (PATH.fullmatch(name) or (name != word and QUOTED_PATH.fullmatch(name)))
     return name if is_path and not NOT_A_PATH.fullmatch(name) else None
 
 

@@ -1,0 +1,142 @@
+"""A journal's records as lines for people: what happened, and why each decision was made."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rich.text import Text
+
+from jev_server.cli.contract import understood
+from jev_server.cli.terminal import counted, one_line
+from jev_server.model import facts
+from jev_server.model.checks import Outcome
+from jev_server.model.paths import relative
+from jev_server.model.replies import StopReply
+from jev_server.model.session import EditNote
+from jev_server.model.text import listed
+from jev_server.model.words import Constraint, Words
+
+Line = tuple[str, Text]
+"""A label and its text. A line with no label explains the one above it."""
+
+LONG = 700  # Enough for a whole steer.
+OUTCOMES: dict[Outcome, tuple[str, str]] = {
+    "passed": ("✓ passed", "green"),
+    "failed": ("✗ failed", "red"),
+    "inconclusive": ("? inconclusive", "yellow"),
+}
+ACTIONS = {"allow": ("allowed", "green"), "steer": ("steered", "yellow"), "pause": ("paused", "magenta")}
+DECISIONS = {"ask": ("asked the user", "yellow"), "deny": ("denied", "red"), "allow": ("only observed", "dim")}
+
+
+def run_result(
+    command: str, outcome: Outcome, passed: int | None, failed: int | None, failing: tuple[str, ...]
+) -> Text:
+    counts = ", ".join(f"{count} {word}" for count, word in ((passed, "passed"), (failed, "failed")) if count)
+    details = ": ".join(filter(None, (counts, one_line(listed(failing)))))
+    return Text.assemble(OUTCOMES[outcome], f"  {one_line(command, 120)}", (details and f"  ({details})", "dim"))
+
+
+class Timeline:
+    """Takes the records in order. `verbose` adds the tool calls that changed and proved nothing."""
+
+    def __init__(self, cwd: str, verbose: bool) -> None:
+        self.cwd, self.verbose = cwd, verbose
+        self.constraints: tuple[Constraint, ...] = ()
+
+    def lines(self, happened: list[facts.Fact], reply: dict[str, Any]) -> list[Line]:
+        written = [fact.path for fact in happened if isinstance(fact, facts.Touched) and fact.wrote]
+        changed = [
+            fact.path for fact in happened if isinstance(fact, facts.Changed) and fact.foreign and not fact.standing
+        ]
+        lines = [*self._paths("outside", changed, " changed, not by the agent"), *self._paths("wrote", written)]
+        lines += [line for fact in happened for line in self._fact(fact, reply)]
+        if not lines and self.verbose:
+            lines += [("tool", _dim(fact.what)) for fact in happened if isinstance(fact, facts.Called)]
+        for key, label in (("context", "briefing"), ("reminder", "reminder"), ("notice", "notice")):
+            if reply.get(key):
+                lines.append((label, _dim(reply[key])))
+        return lines
+
+    def _fact(self, fact: facts.Fact, reply: dict[str, Any]) -> Iterator[Line]:
+        match fact:
+            case facts.Placed(cwd=cwd):
+                self.cwd = cwd
+            case facts.TurnBegan(source=source, round=number) if source != "user":
+                yield "turn", _dim(f"goal round {number or ''}" if source == "goal" else "started by the host")
+            case facts.Told(text=text, words=words):
+                yield "user", Text(one_line(text, 300), "bold")
+                yield from self._words(words)
+            case facts.GoalSet(goal=goal, words=words):
+                yield "goal", Text.assemble(one_line(goal.objective), (f"  ({goal.phase})", "dim"))
+                yield from self._words(words)
+            case facts.PlanSet(plan=plan):
+                yield "plan", Text(one_line(plan.objective))
+            case facts.TodosSet(items=items):
+                done = sum(item.status == "completed" for item in items)
+                yield "todos", _dim(f"{done} of {len(items)} done")
+            case facts.Resolved(id=name, status=status, reason=reason):
+                yield "criterion", Text(one_line(f"{name} {status}{reason and ': '}{reason}"))
+            case facts.Reviewed(review=review):
+                yield "review", Text(f"{review.kind} {'passed' if review.passed else 'failed'}")
+            case facts.Edited(note=note):
+                yield from (("", Text(one_line(remark), "yellow")) for remark in _remarks(note))
+            case facts.Ran(run=run):
+                line = run_result(run.command, run.outcome, run.passed, run.failed, run.failing)
+                yield "ran", line.append("  before the agent's change" if run.baseline else "", "dim")
+            case facts.Obstructed(obstacle=obstacle):
+                yield "not run", Text.assemble((obstacle.reason, "yellow"), f"  {one_line(obstacle.command, 120)}")
+            case facts.Acted(action=action):
+                result = ("" if action.done else "  did not go through", "red")
+                yield action.act, Text.assemble(one_line(action.command, 120), result)
+            case facts.Objected(what=what):
+                yield "gate", Text.assemble(DECISIONS[reply.get("decision", "allow")], f"  {one_line(what, 120)}")
+                yield from [("", _dim(reply["reason"]))] if reply.get("reason") else []
+            case facts.Called(granted=granted) if granted:
+                yield "user", Text("let the call run")
+            case facts.Judged(check=check, ruling=ruling):
+                answer = f"{ruling.answer.label} ({ruling.answer.reference})" if ruling.answer else ruling.failure
+                yield "judge", Text(one_line(f"{check}: {answer or 'no answer'}, {ruling.outcome}"))
+            case facts.RoundEnded(stalled=stalled) if stalled:
+                yield "goal", Text(f"{counted(stalled, 'round')} without progress", "yellow")
+            case facts.CompletionJudged(accepted=accepted):
+                yield "goal", Text("completion accepted", "green") if accepted else Text("completion refused", "red")
+            case facts.Stopped(said=said, reply=decision):
+                yield from [("agent", Text(one_line(said, 300)))] if said else []
+                yield from _stop(decision)
+            case facts.Acknowledged(state=state):
+                yield "steer", _dim("withdrawn: it never reached the agent" if state == "stale" else state)
+
+    def _words(self, words: Words) -> Iterator[Line]:
+        before, self.constraints = self.constraints, words.constraints
+        new = tuple(constraint for constraint in words.constraints if constraint not in before)
+        grants = tuple(grant for grant in words.grants if grant.act != "write")
+        for label, text in understood(Words(new, grants, words.checks)):
+            yield "", Text.assemble((f"{label.lower()} ", "dim"), text)
+        standing = {(constraint.act, constraint.quote) for constraint in words.constraints}
+        lifted = (constraint for constraint in before if (constraint.act, constraint.quote) not in standing)
+        yield from (("", _dim(f"lifts “{constraint.quote}”")) for constraint in lifted)
+
+    def _paths(self, label: str, paths: list[str], suffix: str = "") -> Iterator[Line]:
+        if paths:
+            yield label, Text(one_line(listed((relative(path, self.cwd) for path in paths), 5)) + suffix)
+
+
+def _stop(reply: StopReply) -> Iterator[Line]:
+    yield "stop", Text.assemble(ACTIONS[reply.action], (f"  verdict {reply.verdict}, ends {reply.disposition}", "dim"))
+    for finding in reply.findings:
+        yield "", Text.assemble((f"{finding.code}: ", "yellow"), one_line(finding.message, LONG))
+    if reply.steer:
+        yield "steer", Text(one_line(reply.steer.text, LONG), "italic")
+    if reply.notice:
+        yield "notice", _dim(reply.notice)
+
+
+def _remarks(note: EditNote) -> Iterator[str]:
+    kinds = (("removes", note.removed_tests), ("skips", note.skipped_tests), ("only a placeholder:", note.placeholders))
+    yield from (f"{verb} {listed(name or 'a test' for name in names)}" for verb, names in kinds if names)
+    if note.bent:
+        yield "changes an assertion"
+
+
+def _dim(text: str) -> Text:
+    return Text(one_line(text, LONG), "dim")
