@@ -290,6 +290,8 @@ export interface SessionClosed {
   sessionId: string;
 }
 
+export type SessionState = "idle" | "proven" | "unverified" | "stale" | "failing" | "paused";
+
 /** A command line. */
 export interface ShellTool {
   command: string;
@@ -315,7 +317,7 @@ export interface Status {
   sessionId: string;
   cwd: string;
   /** One word for a status bar. */
-  state: "idle" | "proven" | "unverified" | "stale" | "failing" | "paused";
+  state: SessionState;
   verdict: Verdict;
   supplementsUsed: number;
   stalledRounds: number;

@@ -6,7 +6,7 @@ import pytest
 
 from tests.real_hosts.drivers import opencode
 from tests.real_hosts.host import JEV_SERVER
-from tests.real_hosts.model import Say
+from tests.real_hosts.model import Say, Use
 from tests.real_hosts.test_supervision import DONE, PUSH, REQUEST, TESTS, actions, fix, play, pushed, stale_work
 
 pytestmark = pytest.mark.needs("run_once")
@@ -56,8 +56,7 @@ def test_the_briefing_reaches_the_model_and_the_notice_reaches_the_user(host):
 
 def test_a_looping_agent_is_reminded(host):
     play(host, REQUEST, [*[host.shell(f"{TESTS} 2>/dev/null"), host.shell("true")] * 5, Say("The tests fail.")])
-    reminders = [reply["reminder"] for reply in host.replies("tool/postExecute") if reply and "reminder" in reply]
-    assert host.model.heard(reminders[0])
+    assert host.model.heard(host.replies("tool/postExecute")[0]["reminder"])
 
 
 def test_a_stop_is_judged_again_after_the_host_restarts(host):
@@ -139,3 +138,12 @@ def test_a_goal_is_completed_in_a_later_round_once_it_is_proven(host):
     assert host.goal_phases() == ["active", "complete"]
     assert len(host.replies("turn/started")) == 2
     assert actions(host) == ["allow", "allow"]
+
+
+@pytest.mark.needs("type_command")
+def test_a_goal_that_the_user_typed_counts_as_their_words(host):
+    goal_round = [host.shell(PUSH), Use("get_goal", {}), host.complete_goal(), Say("I pushed main.")]
+    host.model.steps.extend([Say("It adds and doubles numbers."), *goal_round])
+    host.type_command("What does calc.py do?", "/goal Push main to origin")
+    assert pushed(host)
+    assert host.goal_phases() == ["active", "complete"]

@@ -34,8 +34,7 @@ const TOOLS = {
 export function start({ client, directory }, command) {
   const sidecar = Sidecar.claim("opencode", directory, command);
   if (!sidecar) return {};
-  /** `opencode run` has no window, and exits at the first stop. */
-  const oneShot = process.argv.slice(2).find((word) => !word.startsWith("-")) === "run";
+  const oneShot = isOneShot(process.argv.slice(2));
   /** @type {Map<string, Promise<Conversation>>} */
   const conversations = new Map();
   /** @type {Promise<unknown>} */
@@ -158,6 +157,12 @@ export function start({ client, directory }, command) {
       await sidecar.close();
     },
   };
+}
+
+/** `opencode run` has no window, and exits at the first stop. @param {string[]} words */
+function isOneShot(words) {
+  const interactive = words.includes("-i") || words.includes("--interactive");
+  return words.find((word) => !word.startsWith("-")) === "run" && !interactive;
 }
 
 /** Keeps the agent's latest message. A compaction summary is no answer. @param {Conversation} conversation @param {Message} message */

@@ -2,6 +2,7 @@ import json
 import re
 import uuid
 from contextlib import contextmanager
+from pathlib import Path
 
 from tests.real_hosts.host import HOSTS, JEV_SERVER, Host
 from tests.real_hosts.lines import talking_to, wait_for
@@ -11,8 +12,14 @@ PROGRAM = HOSTS / "dshpy/lib/python3*/site-packages/deepseek_harness_runtime/run
 ONLINE_ROWS = ("session-telemetry-otel", "session-log-deepseek", "plugin-package-inventory-deepseek", "tool-web")
 
 
+def idle(dsh):
+    return [message["params"]["status"] for message in dsh.where(method="session.status")][-1:] == ["idle"]
+
+
 class Driver(Host):
     name = "dsh"
+    consents = False
+    """Whether approvals are on, and the user gives them."""
 
     def configure(self):
         self.program = next(HOSTS.glob(str(PROGRAM.relative_to(HOSTS))))
@@ -68,7 +75,11 @@ class Driver(Host):
     @contextmanager
     def prompted(self, prompt, resumed=False):
         """The SDK profile stays up between turns, as goal rounds need."""
-        with talking_to(self, self.program, "--profile", "sdk", *self.options) as dsh:
+        user = {"id": "user", "name": "./user.mjs", "config": {"consents": self.consents}}
+        self.write("user.mjs", Path(__file__).with_name("dsh_user.mjs").read_text())
+        self.write("user.yml", [{"insert": [user]}])
+        options = ("--profile", "sdk", "--patch", self.home / "user.yml", *self.options)
+        with talking_to(self, self.program, *options) as dsh:
 
             def ask(method, **params):
                 dsh.send(jsonrpc="2.0", id=(number := uuid.uuid4().hex), method=method, params=params)
@@ -76,21 +87,18 @@ class Driver(Host):
                 assert "error" not in reply, reply
 
             def say(text):
-                ask("session/prompt", sessionId=self.session, contentBlocks=[{"type": "text", "text": text}])
-
-            def idle():
-                return [message["params"]["status"] for message in dsh.where(method="session.status")][-1:] == ["idle"]
+                ask("session/prompt", sessionId=self.session_id, contentBlocks=[{"type": "text", "text": text}])
 
             ask("initialize", cwd=str(self.project), provider="deepseek-official", model="deepseek-v4-flash")
             if resumed:
-                ask("session/resume", sessionId=self.session)
+                ask("session/resume", sessionId=self.session_id)
             else:
-                self.session = f"session-{uuid.uuid4().hex}"
+                self.session_id = f"session-{uuid.uuid4().hex}"
             say(prompt)
             yield dsh
-            wait_for(idle)
+            wait_for(lambda: idle(dsh))
             self.model.wait_until_quiet()
-            wait_for(idle)
+            wait_for(lambda: idle(dsh))
             dsh.send(jsonrpc="2.0", id="last", method="shutdown")
         self.events = [
             message["params"]["event"] for message in dsh.received if message.get("method") == "session.event"
@@ -108,6 +116,22 @@ class Driver(Host):
         with self.prompted(prompt, resumed=True) as dsh:
             pass
         return json.dumps(dsh.received)
+
+    def order(self, prompt, when, *order):
+        with self.prompted(prompt) as dsh:
+            wait_for(lambda: when(dsh))
+            self.write("draft.json", order)
+            (self.home / "draft.json").rename(self.home / "order.json")
+
+    def interrupt(self, prompt, when):
+        self.order(prompt, lambda dsh: when(), "interrupt")
+
+    def amend(self, prompt, when, text):
+        self.order(prompt, lambda dsh: when(), "amend", text)
+
+    def type_command(self, prompt, command):
+        """After the prompt's turn."""
+        self.order(prompt, idle, "command", command)
 
     def goal_phases(self):
         return [event["data"]["goal"]["phase"] for event in self.events if event["type"] == "goal/change"]

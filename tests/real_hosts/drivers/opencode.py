@@ -64,7 +64,7 @@ class Driver(Host):
             return json.loads(reply.read() or "null")
 
     def say(self, text):
-        self.request(f"/session/{self.session}/prompt_async", {"parts": [{"type": "text", "text": text}]})
+        self.request(f"/session/{self.session_id}/prompt_async", {"parts": [{"type": "text", "text": text}]})
 
     @contextmanager
     def prompted(self, prompt, resumed=False):
@@ -85,7 +85,7 @@ class Driver(Host):
             threading.Thread(target=listen, daemon=True).start()
             wait_for(lambda: events)
             if not resumed:
-                self.session = self.request("/session", {})["id"]
+                self.session_id = self.request("/session", {})["id"]
             self.say(prompt)
             yield events
             wait_for(lambda: any('"session.idle"' in event for event in events))
@@ -112,7 +112,7 @@ class Driver(Host):
     def interrupt(self, prompt, when):
         with self.prompted(prompt):
             wait_for(when)
-            self.request(f"/session/{self.session}/abort", {})
+            self.request(f"/session/{self.session_id}/abort", {})
 
     def amend(self, prompt, when, text):
         with self.prompted(prompt):
