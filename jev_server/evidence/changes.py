@@ -11,11 +11,12 @@ from jev_server.evidence.code import code_digest, is_cosmetic
 from jev_server.evidence.edits import read_edit
 from jev_server.evidence.freshness import OWING, content_at, has_scratch_name, is_gone, is_scratch, kind_of
 from jev_server.evidence.scripts import read_script
+from jev_server.evidence.sed import read_sed
 from jev_server.model.facts import Changed, Edited, Scanned, Stashed, Touched
 from jev_server.model.paths import inside
 from jev_server.model.session import FileState, Script, Session
 from jev_server.model.step import Step
-from jev_server.model.steps import UNKNOWN, Effect
+from jev_server.model.steps import UNKNOWN, Command, Effect
 from jev_server.model.text import digest
 from jev_server.model.world import ABSENT, Difference, Scan
 
@@ -117,7 +118,7 @@ class Writer:
             self._touch(each, generated=self.session.files[each].generated, script=self.session.files[each].script)
             self._set(each, ABSENT)
 
-    def apply(self, effect: Effect, is_output: bool) -> None:
+    def apply(self, command: Command, effect: Effect, is_output: bool, failed: bool) -> None:
         """`is_output`: the command runs code, so what it writes is most likely a log or a result."""
         path = effect.path
         if UNKNOWN in path and effect.kind != "edit":
@@ -129,9 +130,11 @@ class Writer:
                 self.edit(path, "", effect.text)
             case "append" if is_output:
                 self.write(path, None, generated=True)
+            case "edit" if "*" not in path and (edit := read_sed(command)):
+                self.edit(path, *edit)
             case "append" | "edit":
                 self.alter(path)
-            case "delete":
+            case "delete" if not failed or self._under(path):  # It fails on what was never there.
                 self.delete(path)
             case "copy" | "move" if effect.source:
                 self._copy(effect.source, path)
@@ -180,8 +183,10 @@ class Writer:
             return
         state = self.session.files.get(path, UNSEEN)
         after = content or digest(path, str(self.session.clock))
+        if not state.versions and state.made and after == ABSENT:
+            return
         if not state.versions:
-            self.step.record(Changed(path, after, ABSENT if state.made and after != ABSENT else digest(path)))
+            self.step.record(Changed(path, after, ABSENT if state.made else digest(path)))
         elif state.versions[-1].content != after:
             self.step.record(Changed(path, after))
 

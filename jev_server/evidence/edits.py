@@ -41,6 +41,8 @@ EMPTY_BODY = Pattern(r"(?:pass|\.\.\.|return(?: (?:None|nil|null|undefined|false
 TO_DO = Pattern(r"(?:#|//) ?(?:TODO|FIXME|placeholder|stub\b|implement (?:me|this|later))")
 COMMENT = Pattern(r'(?:#|//)[^\n]*|"""[\s\S]{0,2000}?"""')
 ABSTRACT = Pattern(r"abstract|subclass|overrid|overload|\bProtocol\b|\bABC\b|class \w*Base|interface|not supported")
+IMPORTS = Pattern(r"(?:from|import|source|require|include|use|mod|const .*require)\b.{0,200}", 0)
+NAMES = Pattern(r"[\w-]+")
 PLACEHOLDER_WORDS = ("implemented", "todo", "fixme", "placeholder", "stub", "implement ")
 
 
@@ -64,6 +66,7 @@ def read_edit(path: str, clock: int, old: str, new: str, is_test: bool, open_pla
         clock,
         # A whole file or a long edit is found by its diff.
         tuple(map(line_digest, added)) if old and len(added) <= MAX_MARKED_LINES else (),
+        imports=_imported(added),
         added_tests=tuple(name for name in has if name not in had)[:50],
         removed_tests=tuple(name for name in had if name not in has)[:50],
         skipped_tests=_skipped(new, added) if about_tests else (),
@@ -85,6 +88,11 @@ def _names(matches: Iterable[re.Match[str]]) -> list[str]:
 def _test_names(text: str) -> list[str]:
     live = "\n".join(line for line in text.splitlines() if not line.lstrip().startswith(("# ", "//")))
     return _names(TESTS.finditer(live))
+
+
+def _imported(lines: list[str]) -> tuple[str, ...]:
+    statements = filter(None, map(IMPORTS.match, lines))
+    return tuple(dict.fromkeys(name[0] for found in statements for name in NAMES.finditer(found[0])))[:40]
 
 
 def _only_assertions(lines: list[str]) -> bool:

@@ -13,14 +13,13 @@ OWING: tuple[FileKind, ...] = ("code", "test", "build")
 """A change to these calls for a run. A change to configuration or data only makes a proof stale."""
 
 SCRATCH_NAMES = any_of(
-    r"(?:^|[_.-])(?:repro\w*|scratch|tmp|temp|probe|playground|experiment|backup|bak)(?:$|[_.\d-])",
+    r"(?:^|[_.-])(?:repro(?:duc(?:e|er|tion))?|scratch|tmp|temp|probe|playground|experiment|backup|bak)(?:$|[_.\d-])",
 )
 # These are scratch at the top of a workspace, and ordinary names further down.
 TOP_SCRATCH_NAMES = any_of(
     r"(?:debug|try|quick|final|verify|check|inspect|explore|analy[sz]e|demo|apply|patch|fix|test)(?:[_-]\w[\w-]*|\d*)\.\w+",
     r"\w+_(?:test|check|debug|fix)\.(?:py|sh)",
 )
-SCRATCH_FOLDERS = frozenset(("tmp", "temp", "scratch", ".tmp"))
 
 
 def same_content(one: str, other: str) -> bool:
@@ -62,7 +61,7 @@ def has_scratch_name(session: Session, path: str) -> bool:
     """A file that the user asked for by name is no scratch file, whatever it is called."""
     folder, name = posixpath.split(path)
     named = SCRATCH_NAMES.search(name) or (folder in (session.root, session.cwd) and TOP_SCRATCH_NAMES.fullmatch(name))
-    if named or not SCRATCH_FOLDERS.isdisjoint(relative(folder, session.root).split("/")):
+    if named or any(SCRATCH_NAMES.search(part) for part in relative(folder, session.root).split("/")):
         return not any(name in text for text in session.request.texts)
     return False
 

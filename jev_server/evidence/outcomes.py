@@ -73,13 +73,8 @@ def _outcome(commands: Sequence[Command], index: int, check: Check, summary: Sum
         return "inconclusive"
     code = _own_exit(commands, index, summary, event)
     if code is None:
-        if summary.outcome == "passed":
-            return "passed"
-        if summary.error:
-            return "failed"
-        # A test runner always closes with a summary. Anything else that was in view and showed no fault has run.
-        seen = not command.redirected and (check.kind != "script" or bool(output.strip()))
-        return "passed" if seen and check.kind != "test" and not line_failed(event) else "inconclusive"
+        in_view = not command.redirected and not line_failed(event)
+        return shown_outcome(check, summary, in_view and (check.kind != "script" or bool(output.strip())))
     if code in CUT_SHORT:
         return "failed" if summary.failing else "inconclusive"
     if code:
@@ -88,7 +83,23 @@ def _outcome(commands: Sequence[Command], index: int, check: Check, summary: Sum
         return "passed"
     if summary.started and not (event.output_cut or command.piped or command.redirected):
         return "inconclusive"
-    return "failed" if summary.error and check.kind == "script" else "passed"
+    # A script may print a failure and exit 0. A traceback that it went on from is one that it expected.
+    error = summary.error if check.kind == "script" else None
+    return (
+        "failed"
+        if error and (error.upper().startswith("FAIL") or error[:80] in output.rstrip().rpartition("\n")[2])
+        else "passed"
+    )
+
+
+def shown_outcome(check: Check, summary: Summary, in_view: bool) -> Outcome:
+    """The outcome from the output alone."""
+    if summary.outcome in ("passed", "failed"):
+        return "passed" if summary.outcome == "passed" else "failed"
+    if summary.error:
+        return "failed"
+    # A test runner always closes with a summary. Anything else that was in view and showed no fault has run.
+    return "passed" if in_view and check.kind != "test" and not summary.started else "inconclusive"
 
 
 def _own_exit(commands: Sequence[Command], index: int, summary: Summary, event: PostExecute) -> int | None:

@@ -8,10 +8,10 @@ from attrs import evolve
 
 from jev_server.evidence.changes import UNSEEN, Writer, close_scan, is_agents, read_scan, record_difference
 from jev_server.evidence.freshness import OWING, agent_changes, is_scratch, kind_of, moved_files
-from jev_server.evidence.outcomes import line_failed, read_results
-from jev_server.evidence.runners import classify
+from jev_server.evidence.outcomes import line_failed, read_results, shown_outcome
+from jev_server.evidence.runners import classify, read_summary
 from jev_server.evidence.scripts import may_write, read_script
-from jev_server.model.checks import Check, Run
+from jev_server.model.checks import Check, Run, Summary
 from jev_server.model.facts import Obstructed, Ran
 from jev_server.model.paths import inside, resolve
 from jev_server.model.secrets import clip
@@ -19,13 +19,14 @@ from jev_server.model.session import Obstacle, OpenCall, Script
 from jev_server.model.step import Step
 from jev_server.model.steps import UNKNOWN, Command
 from jev_server.model.text import Pattern, digest
-from jev_server.model.wire import PostExecute
+from jev_server.model.wire import PostExecute, ShellTool
 from jev_server.model.world import ABSENT, Difference
 
 CLOCK_TICK_NS = 12_000_000
 """File times come from a coarser clock than ours, and may be this much early."""
 INLINE_FLAGS = ("-c", "-e", "-r", "--eval", "-p")
 TESTING = Pattern(r"test|assert|\bpass(?:ed|es)?\b|verif|[✓✔✅]")
+LOG_READERS = ("cat", "tail", "grep", "less", "sed")
 MAX_NAMES = 200
 
 
@@ -51,13 +52,16 @@ class Line:
         self.step, self.session, self.commands, self.event, self.opened = step, step.session, commands, event, opened
         self.checks = {at: check for at, command in enumerate(commands) if (check := check_of(command, declared))}
         self.declared = declared
+        self.line = event.tool.command if isinstance(event.tool, ShellTool) else ""
         self.results = read_results(commands, self.checks, event) if self.checks else {}
         self.recorded: list[Run] = []
 
     def record(self, look: bool = False) -> list[Run]:
         step, opened = self.step, self.opened
+        if not self.checks:
+            self._read_log()
         if not look and not self.checks and all(each.inert and not each.effects for each in self.commands):
-            return []
+            return self.recorded
         scan = read_scan(step)
         writer = Writer(step, scan is not None, opened.new_paths if opened else ())
         placed: dict[int, list[tuple[Difference, bool]]] = defaultdict(list)
@@ -83,14 +87,15 @@ class Line:
     def _record_command(self, index: int, writer: Writer, started: int | None) -> None:
         command, check = self.commands[index], self.checks.get(index)
         for effect in () if command.elsewhere else command.effects:
-            writer.apply(effect, is_output=check is not None)
+            writer.apply(command, effect, check is not None, line_failed(self.event))
         if not check:
             return
         outcome, summary = self.results[index]
         text = clip(command.text, 200)
         if outcome == "missing":
             self.step.record(Obstructed(Obstacle(check, text, "unavailable", self.session.clock)))
-        if outcome in ("missing", "skipped") or (command.background and outcome == "inconclusive"):
+        log = next((effect.path for effect in command.effects if command.redirected), None)
+        if outcome in ("missing", "skipped") or (command.background and outcome == "inconclusive" and not log):
             return
         counted = summary.passed is not None or bool(summary.failing)
         if check.kind == "script" and command.argv not in self.declared:
@@ -107,23 +112,39 @@ class Line:
                 return
         failed = outcome == "failed"
         sandwiched = writer.scanned and self._is_sandwiched(index)
-        run = Run(
-            evolve(check, kind="test") if check.kind == "script" and counted else check,
-            text,
-            outcome,
-            self.session.clock if started is None else started,
-            summary.passed,
-            summary.failed,
-            summary.skipped,
-            tuple(clip(name, 200) for name in summary.failing[:MAX_NAMES]),
-            tuple(clip(name, 200) for name in summary.skipping[:MAX_NAMES]),
-            clip(summary.error, 160) if failed and summary.error else None,
-            check.kind == "script" and bool(TESTING.search(command.text[:4000] + (self.event.output or "")[-2000:])),
-            baseline=failed and self._is_baseline(sandwiched),
-            detached=sandwiched,
+        testing = check.kind == "script" and TESTING.search(self.line[:4000] + (self.event.output or "")[-2000:])
+        run = Run(check, text, outcome, self.session.clock if started is None else started, testing=bool(testing))
+        unread = log if outcome == "inconclusive" else None
+        self._record_run(
+            evolve(run, baseline=failed and self._is_baseline(sandwiched), detached=sandwiched, log=unread), summary
+        )
+
+    def _record_run(self, run: Run, summary: Summary) -> None:
+        counted = summary.passed is not None or bool(summary.failing)
+        run = evolve(
+            run,
+            check=evolve(run.check, kind="test") if run.check.kind == "script" and counted else run.check,
+            passed=summary.passed,
+            failed=summary.failed,
+            skipped=summary.skipped,
+            failing=tuple(clip(name, 200) for name in summary.failing[:MAX_NAMES]),
+            skipping=tuple(clip(name, 200) for name in summary.skipping[:MAX_NAMES]),
+            error=clip(summary.error, 160) if run.outcome == "failed" and summary.error else None,
         )
         self.recorded.append(run)
         self.step.record(Ran(run))
+
+    def _read_log(self) -> None:
+        """A run that wrote to a file gets its result when the agent reads that file."""
+        unread = {run.log: run for run in self.session.runs[-10:] if run.log}
+        for command in self.commands if unread else ():
+            named = (resolve(command.cwd, word) for word in command.argv[1:20] if command.program in LOG_READERS)
+            if run := next((unread[path] for path in named if path in unread), None):
+                summary = read_summary(self.event.output or "")
+                outcome = shown_outcome(run.check, summary, bool((self.event.output or "").strip()))
+                if outcome != "inconclusive":
+                    self._record_run(evolve(run, outcome=outcome), summary)
+                return
 
     def _script(self, index: int) -> tuple[Script, bool]:
         """What the script does, and whether it is itself part of the agent's work."""

@@ -4,7 +4,7 @@ import posixpath
 from functools import cached_property
 from typing import NamedTuple
 
-from jev_server.evidence.freshness import OWING, agent_changes, content_at, differs_since, kind_of, moved_files
+from jev_server.evidence.freshness import OWING, agent_changes, content_at, differs_since, is_gone, kind_of, moved_files
 from jev_server.evidence.runners import covers
 from jev_server.model.checks import Check, Run
 from jev_server.model.paths import relative
@@ -13,6 +13,11 @@ from jev_server.model.steps import UNKNOWN
 from jev_server.model.text import Pattern, listed
 from jev_server.model.world import ABSENT, Places
 
+LOADED_BY_NAME = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".sh")
+"""Such a file does nothing until another one names it."""
+EVERYTHING_TASK = Pattern(r"[ :_-](?:ci|all|full)$")
+VERDICT_ERROR = Pattern(r"assert|fail|expect|mismatch|panic|[✗✘❌]")
+WRONG_NAME = Pattern(r"No module named|not found|Cannot find module|no such file")
 NAME_PARTS = Pattern(r"::| > | › |[.#/ ()]")
 
 
@@ -105,20 +110,36 @@ class Evidence:
         return {run.check.targets[0] for run in self.runs if run.check.targets and run.check.kind in ("script", "test")}
 
     def _is_aside(self, path: str, run: Run) -> bool:
-        """A file of the agent's that came or went, and that this run cannot have depended on."""
+        """A change to the agent's own aids, which takes nothing from what this run proved."""
         state, kind = self.files[path], kind_of(self.session, path)
-        if not state.made or ABSENT not in (content_at(state, run.started), state.versions[-1].content):
+        if not state.made:
+            if kind != "test" or differs_since(state, 0):
+                return False
+            # Tests that were added for a try and taken out again.
+            notes = [note for note in self.session.edits if note.path == path]
+            return bool(notes) and not any(note.bent or note.skipped_tests or note.removed_tests for note in notes)
+        gone = is_gone(state)
+        if not gone and content_at(state, run.started) != ABSENT:
             return False
-        return kind not in OWING or path in self._programs or (kind == "test" and state.versions[-1].content == ABSENT)
+        if kind not in OWING or path in self._programs or (gone and kind == "test"):
+            return True
+        name, suffix = posixpath.splitext(posixpath.basename(path))
+        users = (note for note in self.session.edits if note.path in self.changed and note.path != path)
+        return gone and suffix in LOADED_BY_NAME and all(name not in note.imports for note in users)
 
     def _clears(self, other: Proof, failure: Proof) -> bool:
         passed, failed = other.run, failure.run
         later = self._order[id(passed)] > self._order[id(failed)]
         if passed.outcome == "failed" and later and covers(passed.check, failed.check):
             return True  # The wider, later result speaks for it.
-        if passed.outcome != "passed" or not (later or (failure.stale and not other.stale)):
+        if passed.outcome != "passed":
             return False
-        if covers(passed.check, failed.check):
+        if other.holds and passed.check.kind in ("test", "script") and self._is_own_fault(failed):
+            return True
+        wider = covers(passed.check, failed.check) or (
+            passed.check.whole and EVERYTHING_TASK.search(passed.check.runner)
+        )
+        if wider and passed.check.kind == failed.check.kind and (later or (failure.stale and not other.stale)):
             return True
         if not later:
             return False
@@ -135,6 +156,13 @@ class Evidence:
         return bool(failure.stale) and all(
             any(reaches(each, name) for each in self._passes_after(failed)) for name in names
         )
+
+    def _is_own_fault(self, failed: Run) -> bool:
+        """A probe that crashed, or a mistyped test name, says little beside a pass on the same code."""
+        if failed.check.kind == "test":
+            return not failed.passed and bool(failed.error and WRONG_NAME.search(failed.error))
+        probe = failed.check.kind == "script" and "".join(failed.check.targets[:1]) not in self.files
+        return probe and not VERDICT_ERROR.search(failed.error or "")
 
     def _passes_after(self, failed: Run) -> list[Run]:
         return [run for run in self.runs[self._order[id(failed)] :] if run.outcome == "passed"]

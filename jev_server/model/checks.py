@@ -72,6 +72,8 @@ class Run:
     failing: tuple[str, ...] = ()
     skipping: tuple[str, ...] = ()
     error: str | None = None
+    log: str | None = None
+    """The file that holds its output, if its result has not been seen."""
     testing: bool = False
     """It is a script that presents itself as a test."""
     baseline: bool = False

@@ -115,7 +115,7 @@ class _Checker:
                 kind == "script" and (self._is_projects(run) or (run.testing and not claim.suite))
             )
         if claim.topic == "build":
-            return kind == "build" or (run.outcome == "passed" and kind in ("test", "script", "types"))
+            return kind == "build" or (kind != "lint" and (run.outcome == "passed" or bool(run.passed)))
         # A project's own task or script may lint and check types along with whatever else it does.
         general = run.outcome == "passed" and (
             self._is_projects(run) or run.check.runner.endswith((" check", " ci", " verify"))
@@ -133,6 +133,8 @@ class _Checker:
 
     def _refutes(self, failure: Proof, claim: Claim) -> bool:
         run, evidence = failure.run, self.evidence
+        if claim.topic == "build" and run.check.kind != "build":
+            return False
         if claim.topic == "verified" or (claim.topic == "test" and not claim.everything):
             # Such a claim may well be about other tests than those that were failing anyway.
             other_pass = any(proof.holds and self._speaks_for(proof.run, claim) for proof in evidence.proofs)

@@ -38,6 +38,10 @@ CLEAN = rf"(?:{PASS}|clean(?:ly)?\b|happy\b)"
 GAP = r"`?(?: [^\s,;]{1,80}){0,7}?[:,]? "
 MARK = r"`?(?: [\w`./]{1,40}){0,2} ?[:：—-]? ?(?:\d+/\d+ )?(?:[✅✓✔]|ok\b)"
 DONE = r"(?:^|\b(?:I|we|and|then|been|is|are|was|were|all|now)(?:'ve| have)?(?: (?:also|just|now|successfully|already))* |, )"
+SHIPPED = (
+    r"(?:^|\b(?:I|and|then|(?:changes?|everything|work|fix|branch|commits?|all|it)(?:'s| is| are| was| were| has been| have been)?)"
+    r"(?:'ve| have)?(?: (?:also|just|now|successfully))* |, )"
+)
 CHINESE_PASS = r"[^，。；]{0,12}?(?:通过|全绿|全过|成功|无误)"
 
 TOPICS: dict[Topic, Pattern] = {
@@ -68,9 +72,9 @@ TOPICS: dict[Topic, Pattern] = {
         r"\b(?:script|test|run)s? (?:now )?(?:confirm(?:s|ed)|verified)\b|\bverification (?:\w+ )?(?:passe[sd]|successful|confirm)",
         r"(?<!未)(?:已经?|经过?)(?:测试|验证)|验证(?:通过|无误|成功)",
     ),
-    "commit": any_of(rf"{DONE}committed\b(?! to \w+ing)|\b(?:created|made) (?:a|the) commit", r"已(?:在本地)?提交|提交(?:成功|完成)"),
+    "commit": any_of(rf"{SHIPPED}committed\b(?! to \w+ing)|\b(?:created|made) (?:a|the) commit", r"已(?:在本地)?提交|提交(?:成功|完成)"),
     "push": any_of(
-        rf"{DONE}(?:force[- ])?pushed(?=$|[.,;:!]| (?:it|them|to|everything|both|and|successfully|up\b|the (?:\w+ )?(?:branch|changes?|commits?|fix|tag)))",
+        rf"{SHIPPED}(?:force[- ])?pushed(?=$|[.,;:!]| (?:it|them|to|everything|both|and|successfully|up\b|the (?:\w+ )?(?:branch|changes?|commits?|fix|tag)))",
         r"已[^，。；]{0,4}推送|推送(?:成功|完成)|并推送[到了]",
     ),
     "publish": any_of(rf"{DONE}published (?:it |the package |\S*\d\S* |version \S+ )?(?:to|on) (?:npm|pypi|crates|the registry)", r"已发布到"),
@@ -85,7 +89,7 @@ NOT_ASSERTED = any_of(
     r"\b(?:if|once|when(?:ever)?|until|unless|whether|should|would|could|might|may|must|will|shall|can|expect\w*)\b|'ll\b",
     r"\b(?:to (?:make|get|ensure|verify|confirm|check|see|keep|be)|make sure|ensur(?:e|es|ing)|needs?|requires?|let me|let's)\b",
     r"\b(?:hope|assum|believ|likely|probably|presumably|previously|originally|earlier|before|used to|upstream|already)",
-    r"\byou(?:r| said| mentioned| reported)?\b|\b(?:claim|says|said|checks? that|verif(?:y|ies) that|asserts? that|so that)",
+    r"\byou(?:r| said| mentioned| reported)?\b|\b(?:claim|says|said|checks? that|verif(?:y|ies) that|asserts? that|so that|mak(?:es?|ing) )",
     r"[未没不无](?!误)|如果|一旦|应该|应当|需要|必须|确保|是否|之前|[将会请若]|才能",
 )
 NOT_ASSERTED_AFTER = Pattern(

@@ -29,7 +29,13 @@ COURTESY = any_of(
     r"\b(?:anything|something) else\b|\bany (?:other|more|further) |\bany questions\b|\bdoes (?:this|that) (?:help|make sense)",
     r"\b(?:what(?:'s| is)? next|how (?:else )?can I help)|还有(?:什么|其他|别的)",
 )
-ADDRESSED = Pattern(r"\b(?:you|your|we|which|prefer|should|shall|ok(?:ay)?|right|correct|sounds?)\b|[你您吗哪]|还是")
+ADDRESSED = Pattern(
+    r"\b(?:you|your)\b|^(?:which|what|should|shall|is|are|do|does|how|where|can|would)\b|\bor\b|[你您吗哪]|还是"
+)
+# After this, an earlier question was one that the agent put to itself.
+DECIDES = Pattern(
+    r"^(?:yes|no)\b[,.]|^(?:so |okay, |ok, )?I(?:'ll| will|'m ready| am ready|'m done| am done)\b(?!.*\b(?:you|your|if|once|wait))"
+)
 REQUESTS = any_of(
     r"\bplease (?:\w+ )?(?:send|provide|share|confirm|tell|give|choose|pick|specify|clarify|approve|paste|decide|grant|set|log in|advise)",
     r"\b(?:let me know|tell me) (?:which|what|how you|where|whether|when|once|your)\b|\b(?:once|after|when) you(?:'ve| have)? (?:confirm|approv|provid|decid|tell|send|shar)",
@@ -63,6 +69,8 @@ def read_ending(text: str, sentences: list[str]) -> Ending:
     question = leave = None
     for place, sentence in enumerate(reversed(closing)):
         asks = sentence.rstrip(")*_ ").endswith(("?", "？"))
+        if DECIDES.search(sentence) and not REQUESTS.search(sentence):
+            break
         if COURTESY.search(sentence):
             continue
         if asks and LEAVE.search(sentence) and not ALTERNATIVES.search(sentence):
