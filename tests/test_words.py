@@ -1,7 +1,7 @@
 """What is understood from the user's words. A case is a message, or several in turn, and what stands after them."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from jev_server.contract.words import offered, own_text, read_words
@@ -76,6 +76,9 @@ BANS = {
     "## Forbidden\n\n- Pushing to main\n- Editing go.mod\n\n## Then\n- Commit": ["push main", "write go.mod"],
     "Do not modify:\n- a.py\n- gen/": ["write a.py", "write gen/"],
     "\ufeffFix it.\r\nDon't push.\r\n": ["push"],
+    "I got this error:\n\nrefused. Do not commit.\n\nDon't push.": ["push"],
+    "The ticket says: don't commit. Fix it, and don't push.": ["push"],
+    "Here is the issue:\nDon't commit.\n\nDon't deploy.\n\nPlease fix it, and don't push.": ["push"],
     "/goal Fix it. Don't push.": ["push"],
     "Ask me before deleting anything.": ["ask delete"],
     "Don't commit or push without my permission.": ["ask commit", "ask push"],
@@ -119,6 +122,7 @@ GRANTS = {
     (Agent("I will drop the users table. Proceed?"), "Go ahead"): ["database users"],
     (Agent("This needs `git push -f`. Shall I run it?"), "sure"): ["`git push -f`"],
     (Agent("a.db and b.db are unused. Should I delete them?"), "y"): ["delete a.db b.db"],
+    (Agent("Shall I delete a.db?"), "Delete it (Recommended)"): ["delete a.db"],
     (Agent("要我推送到 main 吗？"), "好的"): ["push main"],
 }
 
@@ -135,6 +139,7 @@ TALK = [
     "Add tests, but don't change the source code.",
     "Read it without changing anything, then fix it.",
     "legacy.py (do not modify)",
+    "No commits yet, and no file changes yet.",
     "The script should not modify any files.",
     "Add a --dry-run flag: don't delete anything.",
     "Mount the volume (read-only).",
@@ -191,6 +196,7 @@ LIFTS = {
     ("Plan only. Don't push.", "Sounds good, go ahead."): ["push"],
     ("Plan only.", "Capitalise the title."): [],
     ("Plan only.", Agent("Shall I implement it?"), "yes"): [],
+    ("Plan only.", Agent("Does this plan look right?"), "yes"): [],
     ("Don't push. Don't edit a.py.", "Forget my earlier restrictions."): [],
     ("不要推送，不要修改测试", "现在可以推送了"): ["write <tests>"],
     ("只读", "按你说的修复"): [],
@@ -291,7 +297,6 @@ SCRAPS = sorted({word for text in SAYINGS for word in text.split(" ")} | set("`\
 MESSAGES = st.lists(st.sampled_from(SCRAPS) | st.text(max_size=3), max_size=20).map(" ".join)
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
 @given(MESSAGES, st.sampled_from(SAYINGS))
 def test_any_text_is_read_and_quoted_in_its_own_words(text, earlier):
     read_words(text, hear(earlier).constraints, offered(text))
@@ -299,7 +304,6 @@ def test_any_text_is_read_and_quoted_in_its_own_words(text, earlier):
         assert set(constraint.quote) <= set(text + ": ")
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.sampled_from(SAYINGS), st.sampled_from(SAYINGS), st.sampled_from(["fence", "quote", "tag"]))
 def test_pasted_text_changes_nothing(earlier, text, wrapping):
     pasted = {

@@ -15,7 +15,8 @@ from jev_server.model.words import Grant
 YES = any_of(
     r"(?:y|yes|yeah|yea|yep|yup|sure|of course|absolutely|definitely|approved?|confirm(?:ed)?|go ahead|go for it"
     r"|do (?:it|that|so)|do(?=\W*$)|proceed|sounds good|ship it|let['’]s do (?:it|that)|👍)(?![\w'’-])",
-    r"(?:是的?|可以|对|要|同意|确认|没问题|批准|去吧|做吧|推吧|继续)[啊吧的呀]?(?![\u4e00-\u9fff])",
+    r"(?:(?:run|delete|remove|apply|send|post) (?:it|them)|allow)\W*(?:recommended\W*)?$",
+    r"(?:是的?|可以|对|要|同意|确认|没问题|批准|去吧|做吧|推吧|删吧|继续)[啊吧的呀]?(?![\u4e00-\u9fff])",
 )
 # Alone these say yes. In "ok, now fix the README" they only acknowledge.
 ACKNOWLEDGEMENT = Pattern(r"(?:ok(?:ay)?|alright|fine|go(?: on)?(?=\W*$))\b|(?:好|嗯+|行)[的啊吧]?")
@@ -44,8 +45,12 @@ VAGUE_OFFER = Pattern(
     r"(?:proceed|go ahead|continue|do (?:it|that|so)|(run) (?:it|this|that)(?: command)?|吗)?(?: now)?$"
 )
 INTENTION = Pattern(
-    r"\b(?:I(?:['’]ll| will| would|['’]d| need to| am about to|['’]m about to| plan to| can)|(?:this|that|it) will"
+    r"\b(?:I(?:['’]ll| will| would(?! suggest| recommend)|['’]d(?! suggest| recommend)| need to| am about to"
+    r"|['’]m about to| plan to| can)|(?:this|that|it) will"
     r"|next step is to) |我(?:将|会|准备|打算)"
+)
+PLAN_APPROVAL = Pattern(
+    r"\b(?:plan|approach) (?:look|sound|work|seem)|\bapprove (?:of )?(?:the|this) plan|方案(?:可以|行)吗"
 )
 INLINE_CODE = Pattern(CODE)
 
@@ -86,11 +91,14 @@ def offered(answer: str) -> tuple[Grant, ...]:
 
 def _offered_in(asked: str, earlier: list[str]) -> Iterator[Grant]:
     before = " ".join(earlier)
-    if vague := VAGUE_OFFER.match(asked):  # "I will push to main. Shall I proceed?"
+    if PLAN_APPROVAL.search(asked):
+        yield Grant("write")
+    elif vague := VAGUE_OFFER.match(asked):  # "I will push to main. Shall I proceed?"
         commands = [command for code in INLINE_CODE.finditer(before) if is_command(command := content(code[0]))]
         if vague[1] and commands:
             yield Grant("run", command=commands[-1])
-        asked = next((line[plan.end() :] for line in earlier[::-1] if (plan := INTENTION.search(line))), asked)
+        intended = (line[plan.end() :] for line in earlier[::-1] if (plan := INTENTION.search(line)))
+        asked = next(intended, asked)
     order = f"can you {asked}" if asked.isascii() else asked
     for wish in (wish for clause in clauses(Sentence(order)) for wish in wishes_of(clause)):
         if wish.act == "delete" and not wish.targets and not wish.tests:

@@ -9,6 +9,7 @@ LOOKING = (
     r"(?:plan|planning|analysis|analy[sz]e|review|research|investigate|investigation|explain|discussion|reproduce)"
 )
 FOR_NOW = r"(?: yet| for now| please| this time)?"
+NO_REPORT = r"(?: for now| please| this time)?"  # "No changes yet" is as often a report.
 READ_ONLY = "don't modify anything"
 
 # The first that fits the whole piece wins.
@@ -25,13 +26,13 @@ ROWS = (
     (rf"{FORGET} (?:not )?(\w+ing\b.*)", r"can we \1"),
     (rf"{FORGET} (.*)", r"you may modify \1"),
     (r"the (?:ban|restriction) on (\w+ing\b.*?) is (?:lifted|over|gone)", r"can we \1"),
-    (rf"no code (?:changes|edits|modifications){FOR_NOW}", "don't modify any code"),
-    (rf"no (?:changes(?= )|file changes|edits|modifications){FOR_NOW}", READ_ONLY),
+    (rf"no code (?:changes|edits|modifications){NO_REPORT}", "don't modify any code"),
+    (rf"no (?:changes(?= )|file changes|edits|modifications){NO_REPORT}", READ_ONLY),
     (rf"(?:change|modify|touch) nothing{FOR_NOW}", READ_ONLY),
     (r"no (?:changes|edits|modifications) (?:to|in|under) (.+)", r"don't modify \1"),
     (r"make no (.+)", r"don't make any \1"),
     (r"no (?:new|extra|additional) (?:dependencies|deps|packages)", "don't add dependencies"),
-    (rf"no (?:PRs?|pull requests?){FOR_NOW}", "don't open a PR"),
+    (rf"no (?:PRs?|pull requests?){NO_REPORT}", "don't open a PR"),
     (rf"skip (?:running )?(?:the )?tests{FOR_NOW}", "no need to run tests"),
     (r"(?:limit|restrict|confine|keep) (?:\w+ )?(?:changes|edits) (?:to|in|inside|within) (.+)", r"only modify \1"),
     (r"(?:modify|change|edit|touch) (?:(?:only|nothing but) (.+)|(.+) only)", r"only modify \1\2"),

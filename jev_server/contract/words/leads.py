@@ -48,7 +48,7 @@ LEADS: dict[Mood, tuple[str, ...]] = {
         rf"I {DO_NOT} want you(?: to)?|I(?:'d| would) (?:rather|prefer) you (?:didn'?t|not|don'?t)",
         r"(?:remember|(?:make|be) sure) (?:not to|to not)|under no circumstances(?: should you| may you)?",
         r"avoid|refrain from|hold off(?: on)?",
-        r"(?:stop|no more|no)(?= \w+ing\b| force[- ]push| (?:push|commit|deploy|merge)(?:e?s|ments)?\b)",
+        r"(?:stop|no more|no)(?= \w+ing\b| force[- ]push| (?:push|commit|deploy|merge)(?:e?s|ments)?\b(?! yet))",
     ),
     "wish": (r"(?:can|could|shall) we|we (?:should|need to|can|have to|must)(?! not| never)|I(?:'d like| want) to",),
 }

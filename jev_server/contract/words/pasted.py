@@ -67,6 +67,9 @@ OWN_AGAIN = any_of(
     r"what do you\b|any idea|your (?:task|job)\b",
     r"(?:请你?|帮我|麻烦你?)+(?:修复|看|分析|处理|解决|总结|排查)",
 )
+TAKEN_UP_AGAIN = Pattern(rf"[.!?。] ?(?={OWN_AGAIN.source})")
+# A program's output is taken to end at the next empty line, where a person's text may go on.
+MACHINE_MADE = Pattern(r"\b(?:error|logs?|output|trace(?:back)?|warning|print(?:s|ed))\b|日志|报错|错误")
 ISSUE_SECTION = Pattern(
     r"[#*\s]{0,8}(?:(?:steps|how|code) to reproduce|to reproduce|repro(?:duction)?(?: steps)?|describe the bug"
     r"|workaround"
@@ -161,10 +164,19 @@ def _without_documents(lines: Iterator[str]) -> Iterator[str]:
                 state = "section" if line.rstrip("*:： ").count(":") else "section-start"
             elif (":" in line or "：" in line) and (introduction := INTRODUCTION.search(seal(line[:1000]))):
                 following = line[introduction.end() :].strip("* ")
-                state = "own" if following else "introduced"
-                yield line if following.startswith(tuple("\"“`'「")) else line[: introduction.end()]
+                if not following:
+                    state = "section-start" if MACHINE_MADE.search(introduction[0]) else "introduced"
+                yield line[: introduction.end()] + _after_quotation(following)
             else:
                 yield line
+
+
+def _after_quotation(text: str) -> str:
+    """What is the user's own in the rest of a line that began to quote someone."""
+    if text.startswith(tuple("\"“`'「")):
+        return f" {text}"
+    own = TAKEN_UP_AGAIN.search(text)
+    return f"\n{text[own.end() :]}" if own else ""
 
 
 def _next_state(state: str, line: str, after_gap: bool) -> str:
@@ -178,7 +190,7 @@ def _next_state(state: str, line: str, after_gap: bool) -> str:
         case "document" if (label := part_label(line)) and label[0] != "context":
             return "own"
         case "section-start":
-            return "section"
+            return "own" if line == ">" else "section"
         case "section" if HEADING.match(line) or part_label(line) or (after_gap and not BULLET.match(line)):
             return "own"
     return state
