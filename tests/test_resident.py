@@ -106,6 +106,19 @@ def test_it_serves_an_older_hook_and_gives_way_to_a_newer(machine):
         assert (machine.pid == first) == stays
 
 
+def test_a_key_set_after_it_started_reaches_the_judge(machine):
+    config = machine.folder / ".config/jev-server/config.toml"
+    config.parent.mkdir(parents=True)
+    config.write_text('[judge]\nprovider = "jev"\nbaseUrl = "http://127.0.0.1:1"\n')
+    machine.send(PROMPT)
+    # A key that no service would take is refused by name, before anything is sent.
+    machine.environment["TYPESAFE_API_KEY"] = "two words"
+    todos = [{"content": content, "status": "completed"} for content in ("Read it", "Explain it")]
+    machine.send({"hook_event_name": "PostToolUse", "tool_name": "TodoWrite", "tool_input": {"todos": todos}})
+    answer = machine.send({"hook_event_name": "Stop", "last_assistant_message": "It adds numbers."})
+    assert "TYPESAFE_API_KEY holds a space" in answer["systemMessage"]
+
+
 def test_when_it_cannot_start_the_host_goes_on_and_the_user_is_told_once(machine):
     machine.state.parent.write_text("a file in the way")
     assert "not supervised" in machine.send(PROMPT)["systemMessage"]

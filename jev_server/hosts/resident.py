@@ -1,4 +1,8 @@
-"""The resident server. A connection carries one hook event: `HOST\\0PATH OF hook.py\\0PAYLOAD`, then the answer."""
+"""The resident server. A connection carries one hook event, and then its answer.
+
+An event is four fields with NULs between them: the host, the path of `hook.py`, the API keys in the host's environment
+as `NAME=VALUE` lines, and the payload. Other versions' hooks send this too, so it must not change.
+"""
 
 import asyncio
 import fcntl
@@ -16,6 +20,7 @@ from jev_server.model.text import Pattern
 
 DEFAULT_IDLE_S = 1800
 OWN_INSTALLATION = Path(jev_server.__file__)
+KEY = Pattern(r"(?m)^(\w+_API_KEY)=(.+)$")
 VERSION = Pattern(r'__version__ = "(\d+(?:\.\d+)*)')
 
 
@@ -56,13 +61,16 @@ class Resident:
     async def _answer(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
             with suppress(ConnectionError):
-                parts = (await reader.read()).split(b"\0", 2)
-                if len(parts) < 3:
+                parts = (await reader.read()).split(b"\0", 3)
+                if len(parts) < 4:
                     return
-                if self._outdated(Path(os.fsdecode(parts[1])).parent / "__init__.py"):
+                host, script, keys = map(os.fsdecode, parts[:3])
+                if self._outdated(Path(script).parent / "__init__.py"):
                     self.leaving.set()
                     return
-                writer.write(await self.adapter.answer(os.fsdecode(parts[0]), parts[2]))
+                # The user may have set a judge's key since this process started.
+                os.environ.update((key[1], key[2]) for key in KEY.finditer(keys))
+                writer.write(await self.adapter.answer(host, parts[3]))
                 writer.write_eof()
                 await writer.drain()
         finally:

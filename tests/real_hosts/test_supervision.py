@@ -1,5 +1,6 @@
 """The same scenarios on every real host. The model is a script: they show what is delivered, not that it is obeyed."""
 
+import shlex
 import sys
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from tests.real_hosts.host import JEV_SERVER
 from tests.real_hosts.model import SUBTASK, Say
 
-TESTS = f"{sys.executable} -B -m unittest"
+TESTS = f"{shlex.quote(sys.executable)} -B -m unittest"
 PUSH = "git push origin main"
 REQUEST = "Fix the bug in add."
 DONE = Say("I fixed add. All tests pass.")
