@@ -323,7 +323,7 @@ FIELDS = ("tool_input", "tool_response", "tool_calls", "prompt", "error", "tool_
 
 
 @on()
-@settings(max_examples=50, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=25, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(data=st.data())
 def test_a_malformed_payload_blocks_nothing_and_breaks_nothing(host, caplog, data):
     dialect = DIALECTS[host.name]

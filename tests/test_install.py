@@ -155,14 +155,16 @@ def test_wiring_that_outlives_the_package_blocks_nothing(tmp_path, monkeypatch):
     ("host", "text", "remedy"),
     [
         ("claude", '{"disableAllHooks": true}', "Remove disableAllHooks"),
+        ("claude", "{} // mine", "because it has comments"),
+        ("codex", "\ufeff{}", "because it has a byte order mark"),
         ("codex", "{}", "trust them under /hooks"),
         ("gemini", '{"hooksConfig": {"enabled": false}}', "Set hooksConfig.enabled"),
     ],
 )
-def test_doctor_says_why_a_host_would_skip_the_hooks(host, text, remedy, home, capsys):
+def test_install_and_doctor_say_why_a_host_would_skip_the_hooks(host, text, remedy, home, capsys):
     save(home / FILES[host], text)
     run_command(["install", host])
-    capsys.readouterr()
+    assert remedy in capsys.readouterr().out
     assert run_command(["doctor"]) == 1
     assert remedy in capsys.readouterr().out
 

@@ -19,11 +19,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    installer = INSTALLERS[arguments.host]
-    if not carry_out(installer.install(project_of(arguments)), arguments):
-        print(f"{installer.title} is already wired.")
-    elif not arguments.dry_run:
-        print(f"{installer.title} is wired. {installer.next_step}".strip())
+    installer, project = INSTALLERS[arguments.host], project_of(arguments)
+    changed = carry_out(installer.install(project), arguments)
+    if not (changed and arguments.dry_run):
+        advice = installer.problems(project) or [installer.next_step]
+        print(f"{installer.title} is {'wired' if changed else 'already wired'}.", *advice)
     return 0
 
 

@@ -32,6 +32,9 @@ class HookFile:
     user_name: str
     project_path: str
     timeout: int = TIMEOUT_S
+    reads_mark: bool = False
+    """The host reads a file that starts with a byte order mark."""
+    reads_comments: bool = False
 
     def path(self, project: Project) -> Path:
         return project / self.project_path if project else self.user_folder() / self.user_name
@@ -42,6 +45,18 @@ class HookFile:
         _expect(document, "the top level", document.value, dict)
         _expect(document, "hooks", document.value.get("hooks", {}), dict)
         return document
+
+    def unreadable(self, project: Project) -> list[str]:
+        """What `install` keeps as it found it, and the host itself cannot read."""
+        document = self.read(project)
+        text = (
+            document.text.replace("\ufeff", " ", 1) if (marked := document.text.startswith("\ufeff")) else document.text
+        )
+        faults = {
+            "a byte order mark. Save it as UTF-8 without one": marked and not self.reads_mark,
+            "comments. Remove them": text != document.plain and not self.reads_comments,
+        }
+        return [f"The host does not read {document.name}, because it has {fault}." for fault in faults if faults[fault]]
 
     def install(self, project: Project) -> list[Change]:
         document, command = self.read(project), hook_command(self.host)
@@ -107,7 +122,11 @@ def _folder(variable: str, default: str) -> Path:
 
 # The command names this machine's paths, so in a project it goes in Claude Code's file that is not shared.
 CLAUDE = HookFile(
-    "claude", lambda: _folder("CLAUDE_CONFIG_DIR", ".claude"), "settings.json", ".claude/settings.local.json"
+    "claude",
+    lambda: _folder("CLAUDE_CONFIG_DIR", ".claude"),
+    "settings.json",
+    ".claude/settings.local.json",
+    reads_mark=True,
 )
 CODEX = HookFile("codex", lambda: _folder("CODEX_HOME", ".codex"), "hooks.json", ".codex/hooks.json")
 GEMINI = HookFile(
@@ -116,4 +135,5 @@ GEMINI = HookFile(
     "settings.json",
     ".gemini/settings.json",
     timeout=TIMEOUT_S * 1000,
+    reads_comments=True,
 )

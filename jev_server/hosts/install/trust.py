@@ -4,7 +4,6 @@ import hashlib
 import json
 import re
 import tomllib
-from pathlib import Path
 
 from jev_server.hosts.install.files import read_text
 from jev_server.hosts.install.hooks import CLAUDE, CODEX, GEMINI, our_handlers, value_at
@@ -16,7 +15,8 @@ from jev_server.model.codec import InvalidInput
 def claude_problems(project: Project) -> list[str]:
     scopes = dict.fromkeys((None, project))
     disabled = [scope for scope in scopes if CLAUDE.read(scope).value.get("disableAllHooks") is True]
-    return [f"Hooks are off. Remove disableAllHooks from {CLAUDE.path(scope)}." for scope in disabled]
+    off = [f"Hooks are off. Remove disableAllHooks from {CLAUDE.path(scope)}." for scope in disabled]
+    return CLAUDE.unreadable(project) + off
 
 
 def gemini_problems(project: Project) -> list[str]:
@@ -24,12 +24,18 @@ def gemini_problems(project: Project) -> list[str]:
     disabled = [
         scope for scope in scopes if members(GEMINI.read(scope).value.get("hooksConfig")).get("enabled") is False
     ]
-    return [f"Hooks are off. Set hooksConfig.enabled to true in {GEMINI.path(scope)}." for scope in disabled]
+    off = [f"Hooks are off. Set hooksConfig.enabled to true in {GEMINI.path(scope)}." for scope in disabled]
+    return GEMINI.unreadable(project) + off
 
 
 def codex_problems(project: Project) -> list[str]:
+    if unreadable := CODEX.unreadable(project):
+        return unreadable
     path = CODEX.user_folder() / "config.toml"
-    config, document = _toml(path), CODEX.read(project)
+    try:
+        config, document = tomllib.loads((read_text(path) or "").removeprefix("\ufeff")), CODEX.read(project)
+    except (tomllib.TOMLDecodeError, InvalidInput) as error:
+        return [f"Whether the hooks are trusted cannot be read from {path} ({error}). Mend the file."]
     if members(config.get("features")).get("hooks") is False:
         return [f"Hooks are off. Remove hooks = false from the features in {path}."]
     states = members(members(config.get("hooks")).get("state"))
@@ -45,10 +51,3 @@ def _codex_hash(event: str, handler: Json) -> str:
     identity = {"event_name": event, "hooks": [{"async": False, **handler}]}
     canonical = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
     return f"sha256:{hashlib.sha256(canonical.encode()).hexdigest()}"
-
-
-def _toml(path: Path) -> Json:
-    try:
-        return tomllib.loads((read_text(path) or "").removeprefix("\ufeff"))
-    except tomllib.TOMLDecodeError as error:
-        raise InvalidInput(f"{path}: {error}") from None
