@@ -47,8 +47,8 @@ def carry_out(wanted: Iterable[Change], arguments: Namespace) -> bool:
 
 def _show(old: str, new: str) -> None:
     """Only the pieces that change, since the rest of a line may hold a key."""
-    start = len(commonprefix([old, new]))
-    end = len(commonprefix([old[start:][::-1], new[start:][::-1]]))
+    start = _shared_length(old, new)
+    end = _shared_length(old[start:][::-1], new[start:][::-1])
     old, new = old[start : len(old) - end], new[start : len(new) - end]
     before, after = (re.findall(r"[^][{},\r\n]+|[\s\S]", text) for text in (old, new))
     for kind, *ends in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
@@ -57,3 +57,7 @@ def _show(old: str, new: str) -> None:
                 for line in "".join(words).splitlines():
                     if line.strip(", "):
                         print(sign, line)
+
+
+def _shared_length(one: str, other: str) -> int:
+    return len(commonprefix([one, other]))  # noqa: RUF071 (these are not paths)
