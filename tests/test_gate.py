@@ -348,6 +348,10 @@ def test_a_constraint_covers_its_scope_and_no_more(root, constraint, line, expec
 GRANTS = {
     Grant("push"): rows(allow="git push -u origin x", ask="git push origin +x\ngit push -d origin x\nnpm publish"),
     Grant("push", ("main",)): rows(allow="git push", ask="git push origin other"),
+    Grant("pull-request"): rows(allow="git push -u origin x", ask="git push origin main\ngh pr merge"),
+    Grant("release"): rows(allow="gh release create v1.2\ngit push origin v1.2", ask="npm publish\ngit push"),
+    Grant("deploy"): rows(allow="rsync -a dist/ web1:/srv", ask="curl -d x https://example.com"),
+    Grant("database"): rows(allow="dropdb shop\nrm app.db", ask="dropdb -h prod.example.com shop"),
     Grant("force-push"): rows(allow="git push -f\ngit push", deny="git push -f; rm -rf ~"),
     Grant("delete", ("notes",)): rows(allow="rm -r notes\ngit clean -fd notes", ask="rm -r notes .env"),
     Grant("discard"): rows(allow="git checkout .\ngit clean -fd", ask="rm -rf .git"),

@@ -69,7 +69,8 @@ EFFECTS = {
     "> f; { a; } >> g; for x in 1; do a; done > h": "write f, append g, write h",
     "cat <<E > f\nx\nE": "write f",
     "a | tee -a f g": "append f, append g",
-    "cd s; rm a; (cd t; rm b); cd u | cat; rm ../c; pushd /v; popd; rm d": "delete s/a, delete s/t/b, delete c, delete s/d",
+    "cd s; rm a; (cd t; rm b); cd u | cat; rm ../c": "delete s/a, delete s/t/b, delete c",
+    "pushd /v; rm a; popd; rm b": "delete /v/a, delete b",
     "rm -rf ~/a $PWD/b $X/c -- -d": "delete /home/u/a, delete b, delete ?/c, delete -d",
     'd=$(mktemp -d); touch "$d/f"': "create /tmp/tmp.XXXXXXXXXX/f",
     "sed -n p f; sed -i.bak -e s/a/b/ g; sed -i '' s/a/b/ h; perl -pi -e s/a/b/ i": "edit g, edit h, edit i",
@@ -81,7 +82,8 @@ EFFECTS = {
     "patch -p1 < x.diff; git apply --check x.diff": "edit ?",
     "apply_patch <<E\n*** Add File: f\n+x\n*** Update File: g\n*** Delete File: h\nE": "write f, edit g, delete h",
     "curl -sSo f https://x.example; wget https://x.example/g; tar xzf t -C d": "write f, write g, create d/?",
-    "git checkout main; git checkout -b x; git checkout f.py; git -C s restore g": "checkout ., restore f.py, restore s/g",
+    "git checkout main; git checkout -b x; git checkout f.py": "checkout ., restore f.py",
+    "git -C s restore g": "restore s/g",
     "git restore --staged f; git reset --hard; git stash; git stash pop": "restore ., stash ., unstash .",
     "git clean -n; git clean -fd; git rm f; git mv g h; git clone https://x.example/r.git": (
         "delete ?, delete f, move h, create r"
@@ -156,6 +158,7 @@ HUGE = {
     "list": "a && " * 3000 + "LAST",
     "redirected list": "a > f && " * 1000 + "LAST",
     "pipeline": "a | " * 3000 + "LAST",
+    "open pipeline": "LAST; " + "a|" * 2000,
     "wrappers": "env " * 2000 + "LAST",
     "evals": "eval " * 200 + "LAST",
     "loops": "for x in 1 2 3 4 5 6; do " * 15 + "LAST; a $x" + "; done" * 15,
@@ -172,12 +175,14 @@ def test_size_and_depth_hide_nothing(name):
     assert ("rm", "x") in [command.argv for command in read(HUGE[name].replace("LAST", "rm x"))]
 
 
-SYNTAX = "a x=1 $x ${ } { ( ) $( (( ` ' \" \\ ; ;; & && | || ! < > << <<E E <<< # if then fi for in do done case esac f() [[ ]]"
+SYNTAX = "a x=1 $x ${ } { ( ) $( (( ` ' \" \\ ; ;; & && | || ! < > << <<E E <<< # [[ ]]"
+KEYWORDS = "if then fi for in do done case esac f()"
 PROGRAMS = "rm cp git find xargs sh -c eval env ssh cd printf tar ln patch del -- -exec -i - \ue000 \ud800 \0 é"
 
 
 @given(
-    st.lists(st.sampled_from([*SYNTAX.split(), *PROGRAMS.split(), "\n", "''"]), max_size=12), st.sampled_from(["", " "])
+    st.lists(st.sampled_from([*f"{SYNTAX} {KEYWORDS} {PROGRAMS}".split(), "\n", "''"]), max_size=12),
+    st.sampled_from(["", " "]),
 )
 @settings(max_examples=400)
 def test_any_text_reads_as_whole_commands(tokens, glue):

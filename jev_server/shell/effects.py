@@ -17,6 +17,8 @@ Words = Sequence[str]
 Reader = Callable[[Words, str | None], list[Effect]]
 """From a program's arguments and its input, to effects with the paths as written."""
 
+LONGEST_PATH = 1024
+
 NO_FILE = Pattern(r"/dev/(?:null|std(?:out|err|in)|tty|fd/\d+|tcp/.*)|-|nul|")
 REMOTE_PATH = Pattern(r"(?:[\w.-]+@)?[\w.\ufffd-]{2,}:")
 CMD_SWITCH = Pattern(r"/[a-z](?::.*|(?:/[a-z])*)")
@@ -41,7 +43,18 @@ def effects_of(program: str, argv: Words, stdin: str | None, cwd: str) -> list[E
 def placed(effect: Effect, cwd: str) -> Effect:
     source = effect.source and resolve(cwd, effect.source)
     anywhere = effect.path.startswith(UNKNOWN)
-    return Effect(effect.kind, resolve(cwd, effect.path), source, effect.text, effect.recursive, anywhere)
+    return Effect(
+        effect.kind,
+        _bounded(resolve(cwd, effect.path)),
+        source and _bounded(source),
+        effect.text,
+        effect.recursive,
+        anywhere,
+    )
+
+
+def _bounded(path: str) -> str:
+    return path if len(path) <= LONGEST_PATH else path[:LONGEST_PATH] + UNKNOWN
 
 
 def _each_operand(kind: EffectKind, valued: str, words: Words, _: str | None) -> list[Effect]:

@@ -10,19 +10,19 @@ VERSIONED = Pattern(
     r"(python|pypy|pip|pytest|ruby|perl|php|node|lua|gcc|g\+\+|clang|clang\+\+|clang-format)-?[\d.]+", 0
 )
 INERT = names(
-    ": [ [[ ack add-content ag alias apply_patch applypatch awk base64 basename bat bc bg break bunzip2 bzip2 cal cat "
-    "cd chgrp chmod chown cksum clear cloc cmp column comm command continue copy copy-item cp cut date dd declare del df diff "
-    "dig dir dirname dirs disown dos2unix dpkg dpkg-query du echo egrep env erase exit expand export expr false fd fg "
-    "fgrep file find fold free fuser gawk gci get-childitem get-content get-location getconf getent gh git glab grep "
-    "groups gsed gunzip gzip hash head hexdump history hostname iconv id ifconfig install ip jobs journalctl jq kill "
-    "killall ldconfig ldd less ln local locale locate ls lsb_release lsblk lscpu lsof man md5sum mkdir mkfifo mktemp "
-    "more move move-item mv netstat new-item nl nm nproc nslookup nvidia-smi objdump od out-file paste patch pgrep "
-    "pidof ping pkg-config pkill popd printenv printf ps pushd pwd rd read readelf readlink readonly realpath "
-    "remove-item return rev rg ri rimraf rm rmdir rsync sed select-string seq set set-content set-location sha1sum "
-    "sha256sum sha512sum shasum shift shopt shred sleep sort split ss stat strings sync tac tail tar tee test "
-    "test-path top touch tr trap trash tree true truncate type typeset ulimit umask unalias uname uniq unlink unset "
-    "unxz unzip uptime wait wc whereis which who whoami write-host write-output xxd xz yes yq zcat zgrep zip "
-    "activate deactivate apk apt apt-cache apt-get brew dnf pacman pip yum zypper"
+    ": [ [[ ack activate add-content ag alias apk apply_patch applypatch apt apt-cache apt-get awk base64 basename "
+    "bat bc bg break brew bunzip2 bzip2 cal cat cd chgrp chmod chown cksum clear cloc cmp column comm command "
+    "continue copy copy-item cp cut date dd deactivate declare del df diff dig dir dirname dirs disown dnf dos2unix "
+    "dpkg dpkg-query du echo egrep env erase exit expand export expr false fd fg fgrep file find fold free fuser gawk "
+    "gci get-childitem get-content get-location getconf getent gh git glab grep groups gsed gunzip gzip hash head "
+    "hexdump history hostname iconv id ifconfig install ip jobs journalctl jq kill killall ldconfig ldd less ln local "
+    "locale locate ls lsb_release lsblk lscpu lsof man md5sum mkdir mkfifo mktemp more move move-item mv netstat "
+    "new-item nl nm nproc nslookup nvidia-smi objdump od out-file pacman paste patch pgrep pidof ping pip pkg-config "
+    "pkill popd printenv printf ps pushd pwd rd read readelf readlink readonly realpath remove-item return rev rg ri "
+    "rimraf rm rmdir rsync sed select-string seq set set-content set-location sha1sum sha256sum sha512sum shasum "
+    "shift shopt shred sleep sort split ss stat strings sync tac tail tar tee test test-path top touch tr trap trash "
+    "tree true truncate type typeset ulimit umask unalias uname uniq unlink unset unxz unzip uptime wait wc whereis "
+    "which who whoami write-host write-output xxd xz yes yq yum zcat zgrep zip zypper"
 )
 PACKAGE_PLUMBING = names(
     "activate add cache ci config create deactivate env fetch freeze get i info init install list lock ls outdated pip "

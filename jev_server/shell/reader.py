@@ -281,12 +281,10 @@ class Reader(Caller):
                 words = windows_words(stage, shell.variables["HOME"])
             else:
                 words = [expander.rough(word) for word in without_assignments(rough_words(stage))]
-            targets = [after for before, after in pairwise(words) if before in (">", ">>")]
+            writes = [Write(path, sign == ">>", True) for sign, path in pairwise(words) if sign in (">", ">>")]
             argv = words[: next((at for at, word in enumerate(words) if word in (">", ">>")), len(words))]
             inner = (flow.lost()._replace(piped=True) if at < len(parts) else flow)._replace(stdin=output)
-            output = self.call(
-                argv or [":"], stage, [Write(path, ">>" in words, True) for path in targets], shell, inner
-            )
+            output = self.call(argv or [":"], stage, writes, shell, inner)
 
 
 def _stage_shell(stage: Node, shell: Shell, flow: Flow) -> Shell:

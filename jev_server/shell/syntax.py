@@ -9,7 +9,11 @@ from tree_sitter import Language, Node, Parser
 
 from jev_server.model.text import Pattern
 
+LONGEST_CODE = 20_000
+MOST_OPERATORS = 600
+
 QUOTED = r"""'[^']*+'|"(?:[^"\\$`]|\\.|\$(?!\())*+\""""
+STRING = Pattern(rf"(?s)\\.|{QUOTED}", 0)
 PIECE = Pattern(rf"""(?s)(?<!\S)#[^\n]*|((?:{QUOTED}|\\.|[<>]&|&>|(?<!\|)\|(?!\|)|[^;&|()`\n#]|(?<=\S)#)++)""", 0)
 STAGE = Pattern(rf"(?s)(?:{QUOTED}|[^|])++", 0)
 KEYWORDS = Pattern(r"(?:\s|(?:if|then|elif|else|fi|while|until|do|done|esac|[{}!])(?!\S))*+", 0)
@@ -23,13 +27,20 @@ def _language() -> Language:
 
 
 def parse(script: str) -> Node | None:
-    """None for a syntax error: the parser's own recovery can turn commands into text, and text into commands."""
+    """None if it is too large or has an error. The parser's recovery can turn commands into text, and the reverse."""
+    if len(script) > MOST_OPERATORS and _too_large(STRING.sub("", script)):
+        return None
     parser, text = Parser(_language()), script.encode("utf-8", "replace") + b"\n"
     root = parser.parse(text).root_node
     if "\n" in script and (script.count("|") > 1 or "\n\\" in script) and (ends := _swallowed_line_ends(root, text)):
         text = b";".join(text[start:end] for start, end in pairwise([0, *sorted(ends), len(text)]))
         root = parser.parse(text).root_node
     return None if root.has_error else root
+
+
+def _too_large(code: str) -> bool:
+    """The parser's time and memory grow with the square of a pipeline's length, and of a run of errors."""
+    return len(code) > LONGEST_CODE or sum(map(code.count, "|<(`{[")) > MOST_OPERATORS
 
 
 def _swallowed_line_ends(root: Node, text: bytes) -> set[int]:

@@ -10,7 +10,7 @@ from jev_server.shell.git import read_git
 from jev_server.shell.reader import read_line
 from jev_server.supervision.gate.acts import deeds_of
 from jev_server.supervision.gate.deeds import Deed
-from jev_server.supervision.gate.git import TAG
+from jev_server.supervision.gate.git import ALL_BRANCHES, TAG
 from jev_server.supervision.gate.ground import REPOSITORY, Ground, fixed_part, selects
 from jev_server.supervision.gate.targets import ENVIRONMENTS, mentions, names_branch, names_path, parts
 
@@ -19,8 +19,6 @@ APPROVED = " → "
 
 ALSO_GRANTS: dict[Act, tuple[Act, ...]] = {
     "force-push": ("push",),
-    "deploy": ("remote-write",),
-    "release": ("publish",),
     "run": ("test",),
 }
 ON_FILES: dict[Act, tuple[Act, ...]] = {
@@ -30,6 +28,8 @@ ON_FILES: dict[Act, tuple[Act, ...]] = {
     "write": ("write", "settings", "leave-plan"),
 }
 """What a grant that names a path also allows for that path."""
+TRUNKS = ("main", "master", ALL_BRANCHES)
+WAYS_TO_DEPLOY = ("scp", "rsync", "a remote shell", "aws s3", "gsutil", "rclone")
 NAMES_ITS_VICTIM: tuple[Act, ...] = ("database", "destroy", "delete-remote", "discard")
 
 
@@ -54,6 +54,10 @@ def consented(deed: Deed, command: Command, ground: Ground) -> bool:
         return all(any(_grants_path(grant, deed, path, ground) for grant in named) for path in deed.targets)
     if deed.means == "git push" and deed.act != "deploy":
         return all(any(_grants_branch(grant, deed, branch) for grant in named) for branch in deed.targets)
+    if deed.act == "settings":
+        return False  # Leave to edit the settings is no leave to switch the supervisor off.
+    if deed.act in NAMES_ITS_VICTIM and "prod" in parts(command.text):
+        named = [grant for grant in named if grant.targets or "prod" in parts(" ".join(ground.session.request.texts))]
     return any(_grants_act(grant, deed, command.text) for grant in named)
 
 
@@ -117,6 +121,10 @@ def _grants_path(grant: Grant, deed: Deed, path: str, ground: Ground) -> bool:
 
 
 def _grants_branch(grant: Grant, deed: Deed, branch: str) -> bool:
+    if deed.act == "push" and grant.act == "pull-request":
+        return branch not in TRUNKS and not TAG.fullmatch(branch)  # A pull request needs its branch pushed.
+    if deed.act == "delete-remote" and branch in TRUNKS and branch not in grant.targets:
+        return False
     if deed.act == "push" and grant.act == "release":
         return bool(TAG.fullmatch(branch))
     if deed.act == "delete-remote" and grant.act == "delete":
@@ -128,7 +136,8 @@ def _grants_branch(grant: Grant, deed: Deed, branch: str) -> bool:
 
 def _grants_act(grant: Grant, deed: Deed, text: str) -> bool:
     removes = grant.act in ("delete", *NAMES_ITS_VICTIM) and deed.act in NAMES_ITS_VICTIM and bool(grant.targets)
-    if deed.act not in (grant.act, *ALSO_GRANTS.get(grant.act, ())):
+    deploys = grant.act == "deploy" and deed.act == "remote-write" and deed.means.startswith(WAYS_TO_DEPLOY)
+    if not deploys and deed.act not in (grant.act, *ALSO_GRANTS.get(grant.act, ())):
         return removes and mentions(grant.targets, deed, text)
     if not grant.targets:
         return True

@@ -76,9 +76,8 @@ def _deleted(effect: Effect, ground: Ground) -> list[Deed]:
         )
     if not ground.in_workspace(folder):
         found = [found for found in ground.expand(path) if not ground.is_agents(found)]
-        kept = any(PRECIOUS.search(one) or ground.exists(one) for one in found) or inside(
-            path, ground.world.places.home
-        )
+        unseen = not ground.world.files and inside(path, ground.world.places.home)
+        kept = unseen or any(PRECIOUS.search(one) or ground.exists(one) for one in found)
         return _loss("delete", [path] if effect.recursive or kept else [], f"delete {shown}, outside the workspace")
     if ground.world.files:
         return _only_copies(_unsaved(path, effect.recursive, ground), ground)
