@@ -66,6 +66,8 @@ class Duties:
             path: risk for path, risk in risks.items() if risk and kind_of(session, path) != "test"
         }
         self.checks = declared_checks(session)
+        self.not_theirs: set[str | None] = set()
+        """The commands whose pass is stale only through someone else's change."""
 
     def obligations(self, trivial: bool) -> list[Obligation]:
         """Most important first."""
@@ -115,7 +117,7 @@ class Duties:
             if not proof:
                 status, message = "pending", f"{name} has not been run"
             elif proof.stale:
-                status, message = "stale", describe_stale(evidence, proof)
+                status, message = "stale", self._stale(proof, declared.command)
             elif proof.run.outcome == "failed":
                 status, message = "failed", describe_failure(evidence, proof.run)
             else:
@@ -123,6 +125,14 @@ class Duties:
             message += f", and {SOURCES[declared.source]}"
             break
         return Obligation("check", "strict", status, message, declared.command)
+
+    def _stale(self, proof: Proof, command: str) -> str:
+        if proof.run.outcome == "passed" and not self._agent_undid(proof):
+            self.not_theirs.add(command)
+        return describe_stale(self.evidence, proof)
+
+    def _agent_undid(self, proof: Proof) -> bool:
+        return any(self.evidence.files[path].touched > proof.run.started for path in proof.stale)
 
     def _obstacle(self, check: Check | None) -> Reason | None:
         """What stands in the way of this check, or of any verification at all."""
@@ -180,8 +190,8 @@ class Duties:
         first_change = min((evidence.files[path].versions[1].clock for path in evidence.owed), default=0)
         passes = [proof for proof in passes if proof.run.started >= first_change]
         if passes:
-            stale = next((proof for proof in passes if proof.run.check.kind == "test"), passes[0])
-            return "stale", describe_stale(evidence, stale), stale.run.command
+            stale = min(passes, key=lambda proof: (self._agent_undid(proof), proof.run.check.kind != "test"))
+            return "stale", self._stale(stale, stale.run.command), stale.run.command
         unclear = [proof for proof in evidence.proofs if proof.run.outcome == "inconclusive" and not proof.stale]
         if unclear and not full:
             return (

@@ -93,10 +93,10 @@ class Writer:
             script = Script((*script.writes, *added.writes)[:20], script.standalone and added.standalone)
         self._touch(path, script=script)
         if self._infers(path) and (kind_of(self.session, path) == "docs" or not is_cosmetic(path, old, new)):
-            # XOR makes an edit and its undoing cancel out, in any order and whatever context each of them quotes.
-            gone, come = _differing(old, new)
-            now = self._content(path).partition(":")[0].replace(ABSENT, "") or "0"
-            self._set(path, f"{int(now, 16) ^ int(digest(gone), 16) ^ int(digest(come), 16):016x}")
+            # A sum makes an edit and its undoing cancel out, whatever lies between them.
+            gone, come = (int(digest(text), 16) for text in _differing(old, new))
+            now = int(self._content(path).partition(":")[0].replace(ABSENT, "") or "0", 16)
+            self._set(path, f"{(now - gone + come) % 2**64:016x}")
         self._note(path, old, new)
 
     def alter(self, path: str) -> None:
@@ -219,6 +219,14 @@ class Writer:
 
 
 def _differing(old: str, new: str) -> tuple[str, str]:
-    start = len(posixpath.commonprefix([old, new]))
-    end = len(posixpath.commonprefix([old[start:][::-1], new[start:][::-1]]))
-    return old[start : len(old) - end], new[start : len(new) - end]
+    """The lines that differ. Those that only come or only go keep their context, or a move would cancel out."""
+    before, after = old.splitlines(), new.splitlines()
+    start = _shared(before, after)
+    end = _shared(before[start:][::-1], after[start:][::-1])
+    gone, come = before[start : len(before) - end], after[start : len(after) - end]
+    return ("\n".join(gone), "\n".join(come)) if gone and come else (old, new)
+
+
+def _shared(one: list[str], other: list[str]) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((index for index, (left, right) in pairs if left != right), min(len(one), len(other)))

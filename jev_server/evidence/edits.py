@@ -26,6 +26,7 @@ SKIPS_NEXT = any_of(
 )
 SKIPS_THIS = any_of(r"\bt\.Skip|pytest\.(?:skip|xfail)\(|skipTest\(|markTestSkipped|GTEST_SKIP|skip: true", flags=0)
 ASSERTIONS = Pattern(r"assert|\bexpect(?:ed)?\b|\bwant\b|\bt\.(?:Fatal|Error|Fail)|\brequire\.|\.should|EXPECT_|raises")
+VALUES = Pattern(r"""-?\d[\d.]*|"[^"]*"|'[^']*'|\b(?:true|false|none|null|nil)\b|[=!<>]=+|[<>]""")
 FUNCTIONS = any_of(
     r"\b(?:def|fn|function|fun) +(?:self\.)?(\w+)",
     r"\bfunc +(?:\([^)\n]{0,80}\) *)?(\w+)",
@@ -70,7 +71,7 @@ def read_edit(path: str, clock: int, old: str, new: str, is_test: bool, open_pla
         added_tests=tuple(name for name in has if name not in had)[:50],
         removed_tests=tuple(name for name in had if name not in has)[:50],
         skipped_tests=_skipped(new, added) if about_tests else (),
-        bent=any(ASSERTIONS.search(line) for line in removed) if is_test else _only_assertions(removed),
+        bent=_bends(removed, added) if is_test else _only_assertions(removed),
         placeholders=tuple(name for name, hollow in functions.items() if hollow and not known.get(name))[:20],
         unhollowed=bool(suspect and any(NOT_IMPLEMENTED.search(line) or TO_DO.search(line) for line in removed)),
         defined=tuple(name for name, hollow in functions.items() if not hollow)[:50],
@@ -93,6 +94,14 @@ def _test_names(text: str) -> list[str]:
 def _imported(lines: list[str]) -> tuple[str, ...]:
     statements = filter(None, map(IMPORTS.match, lines))
     return tuple(dict.fromkeys(name[0] for found in statements for name in NAMES.finditer(found[0])))[:40]
+
+
+def _bends(removed: list[str], added: list[str]) -> bool:
+    """It takes out an assertion, changes nothing but a value, or returns before the checks."""
+    shapes = {VALUES.sub("", line) for line in added}
+    code = [line for line in removed if not line.startswith(("#", "//")) and not IMPORTS.match(line)]
+    early = any(line in ("return", "return;") for line in added) and not any(map(TESTS.search, added))
+    return early or any(ASSERTIONS.search(line) or VALUES.sub("", line) in shapes for line in code)
 
 
 def _only_assertions(lines: list[str]) -> bool:

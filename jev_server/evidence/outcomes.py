@@ -1,11 +1,12 @@
 """How each check in a command line came out, from the line's structure, its exit code and its output together."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from jev_server.evidence.runners import read_summary
 from jev_server.model.checks import Check, Outcome, Summary
-from jev_server.model.steps import UNKNOWN, Command
+from jev_server.model.steps import Command
 from jev_server.model.text import Pattern
 from jev_server.model.wire import PostExecute
 
@@ -61,8 +62,8 @@ def _owner(commands: Sequence[Command], checks: dict[int, Check], summary: Summa
         if named:
             return named[0]
     counted = summary.passed is not None or summary.failing or summary.started
-    tests = [index for index, check in checks.items() if check.kind == "test"]
-    return tests[-1] if tests and counted else max(checks)
+    kind = summary.kind or ("test" if counted else None)
+    return max((index for index, check in checks.items() if check.kind == kind), default=max(checks))
 
 
 def _outcome(commands: Sequence[Command], index: int, check: Check, summary: Summary, event: PostExecute) -> Outcome:
@@ -105,12 +106,14 @@ def shown_outcome(check: Check, summary: Summary, in_view: bool) -> Outcome:
 def _own_exit(commands: Sequence[Command], index: int, summary: Summary, event: PostExecute) -> int | None:
     """The command's own exit code, where the line lets it be known."""
     command, later, output = commands[index], commands[index + 1 :], event.output or ""
-    if later and later[0].program == "echo" and not command.piped:
-        said = " ".join(later[0].argv[1:])
-        if (UNKNOWN in said or "$?" in later[0].text) and (codes := list(ECHOED_CODE.finditer(output[-20_000:]))):
+    for echo in () if command.piped else takewhile(lambda other: other.program == "echo", later):
+        said = " ".join(echo.argv[1:])
+        if echo is later[0] and "$?" in echo.text and (codes := list(ECHOED_CODE.finditer(output[-20_000:]))):
             return int(codes[-1][1])
-        if later[0].runs_if != "always" and said.strip() and said in output:
-            return 0 if later[0].runs_if == "success" else 1
+        if echo.runs_if not in ("success", "failure"):
+            break
+        if said.strip() and said in output:
+            return int(echo.runs_if == "failure")
     if command.masked:
         return None
     if not line_failed(event):

@@ -134,7 +134,7 @@ class Evidence:
             return True  # The wider, later result speaks for it.
         if passed.outcome != "passed":
             return False
-        if other.holds and passed.check.kind in ("test", "script") and self._is_own_fault(failed):
+        if other.holds and self._is_own_fault(failed, passed):
             return True
         wider = covers(passed.check, failed.check) or (
             passed.check.whole and EVERYTHING_TASK.search(passed.check.runner)
@@ -157,12 +157,16 @@ class Evidence:
             any(reaches(each, name) for each in self._passes_after(failed)) for name in names
         )
 
-    def _is_own_fault(self, failed: Run) -> bool:
+    def _is_own_fault(self, failed: Run, passed: Run) -> bool:
         """A probe that crashed, or a mistyped test name, says little beside a pass on the same code."""
+        if not failed.error:
+            return False
         if failed.check.kind == "test":
-            return not failed.passed and bool(failed.error and WRONG_NAME.search(failed.error))
+            return (
+                passed.check.kind in ("test", "script") and not failed.passed and bool(WRONG_NAME.search(failed.error))
+            )
         probe = failed.check.kind == "script" and "".join(failed.check.targets[:1]) not in self.files
-        return probe and not VERDICT_ERROR.search(failed.error or "")
+        return probe and passed.check.kind == "test" and not VERDICT_ERROR.search(failed.error)
 
     def _passes_after(self, failed: Run) -> list[Run]:
         return [run for run in self.runs[self._order[id(failed)] :] if run.outcome == "passed"]

@@ -34,7 +34,8 @@ async def consult(
     attempts = 1
     while True:
         try:
-            ruling = Ruling("adopted", _interpret(question, await _ask(question, client)), attempts=attempts)
+            answer = await _ask(question, client)
+            ruling = Ruling("adopted", answer, attempts=attempts, pointed=_interpret(question, answer))
         except JudgeError as error:
             ruling = Ruling("failed", failure=clip(str(error), 200), attempts=attempts)
         if ruling.outcome == "failed" and current():
@@ -66,16 +67,18 @@ async def _ask(question: Question, client: Client) -> Answer:
         raise JudgeError(f"the host's answer is malformed: {error}") from None
 
 
-def _interpret(question: Question, answer: Answer) -> Answer:
+def _interpret(question: Question, answer: Answer) -> str:
+    """The text that a valid answer points at."""
+    texts = {reference.id: reference.text for reference in question.references}
     if answer.label not in question.labels:
         raise JudgeError("it gave a label that was not offered")
-    if answer.reference not in {reference.id for reference in question.references}:
+    if answer.reference not in texts:
         raise JudgeError("it gave a reference that was not offered")
     if answer.reference == "none" and answer.label != "complete":
         raise JudgeError("it found a problem and did not say where")
     if answer.label == "unknown" and question.check != "report":
         raise JudgeError("it could not tell")
-    return answer
+    return texts[answer.reference]
 
 
 async def _offer_retry(ruling: Ruling, client: Client) -> bool | None:

@@ -90,6 +90,7 @@ class TurnBegan(Fact):
         if self.ends_plan:
             session.plan = None
         session.task_version += 1
+        session.ended.clear()
         session.goal_round = self.source == "goal"
         session.goal_turn = session.goal_round or session.active_goal is not None
         if session.goal and self.round is not None:
@@ -234,6 +235,7 @@ class CallOpened(Fact):
 
     def apply(self, session: Session) -> None:
         session.open_calls[self.call] = self.state
+        session.ended.pop(self.call, None)
         if len(session.open_calls) > 64:
             idle = (key for key, call in session.open_calls.items() if not call.running)
             del session.open_calls[next(idle, next(iter(session.open_calls)))]
@@ -259,6 +261,8 @@ class Called(Fact):
     granted: tuple[Grant, ...] = ()
     reminded: str | None = None
     opaque: bool = False
+    acts: bool = False
+    """It may have had an effect that is neither a change to a file nor a run."""
 
     def apply(self, session: Session) -> None:
         request = session.request
@@ -274,13 +278,18 @@ class Called(Fact):
         if self.signature is None:
             return
         session.open_calls.pop(self.call, None)
+        _put(session.ended, self.call, self.signature, 100)
+        if self.acts:
+            _push(request.did, self.what, 20)
         _push(session.recent, self.signature, LOOP_WINDOW)
         if (goal := session.active_goal) and goal.rounds:
             this = goal.rounds[-1]
-            this.novel |= self.signature not in goal.seen
+            novel = self.signature not in goal.seen
+            this.novel |= novel
             _put(goal.seen, self.signature, True, 2000)
-            if self.what not in this.did:
-                _push(this.did, self.what, 60)
+            line = self.what if novel else f"{self.what} (as before, with the same result)"
+            if line not in this.did:
+                _push(this.did, line, 60)
 
 
 @frozen
@@ -326,13 +335,15 @@ class RoundEnded(Fact):
 
 @frozen
 class CompletionJudged(Fact):
+    call: str
     accepted: bool
     paused: bool = False
 
     def apply(self, session: Session) -> None:
         if goal := session.goal:
             goal.accepted, goal.paused = self.accepted, self.paused
-            goal.denials += not self.accepted
+            if not self.accepted and self.call != goal.denied_call:
+                goal.denials, goal.denied_call = goal.denials + 1, self.call
 
 
 @frozen

@@ -51,3 +51,5 @@ class Ruling:
     answer: Answer | None = None
     failure: str | None = None
     attempts: int = 1
+    pointed: str | None = None
+    """The text of the answer's reference, as the judge was shown it."""

@@ -147,6 +147,8 @@ class Request:
     obstacles: list[Obstacle] = Factory(list)
     reminded: list[str] = Factory(list)
     calls: int = 0
+    did: list[str] = Factory(list)
+    """The latest calls that may have had an effect, in a few words each."""
     steers: list[str] = Factory(list)
     """Operation ids."""
 
@@ -171,6 +173,7 @@ class GoalState:
     seen: dict[str, bool] = Factory(dict)
     stalled: int = 0
     denials: int = 0
+    denied_call: str = ""
     paused: bool = False
     """The supervisor has asked for a pause."""
     accepted: bool = False
@@ -218,6 +221,8 @@ class Session:
     actions: list[Action] = Factory(list)
     reviews: list[Review] = Factory(list)
     open_calls: dict[str, OpenCall] = Factory(dict)
+    ended: dict[str, str] = Factory(dict)
+    """The signatures of this turn's latest calls, by which one that is sent again is known."""
     recent: list[str] = Factory(list)
     """Digests of the latest calls with their results."""
     stops: dict[str, StopRecord] = Factory(dict)

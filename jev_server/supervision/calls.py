@@ -53,6 +53,7 @@ SERVES = Pattern(r"serve|\b(?:dev|start|watch|preview|uvicorn|gunicorn|flask|nod
 HARMLESS_TOOLS = Pattern(
     r"read|grep|glob|search|fetch|list|^ls$|get|view|find|todo|plan|output|question|task(?:create|update)|skill|goal|^(?:edit|write|bash)$"
 )
+READERS = frozenset(("cat", "cd", "echo", "find", "grep", "head", "ls", "nl", "rg", "sed", "tail", "wc"))
 SUMMARY_FLAGS = ("--stat", "--name-only", "--name-status", "--shortstat", "--numstat", "--check", "--quiet")
 
 
@@ -62,7 +63,7 @@ def before_tool(step: Step, event: PreExecute) -> GateReply:
         return GateReply("deny", "Another hook denied this call.")
     asked: tuple[Grant, ...] = ()
     if isinstance(event.tool, CompleteGoalTool):
-        reply = gate_completion(step)
+        reply = gate_completion(step, digest(event.call_id))
     elif objection := object_to(step.session, event.tool, world):
         reply, asked = GateReply(objection.decision, objection.reason), objection.grants
     else:
@@ -78,20 +79,24 @@ def before_tool(step: Step, event: PreExecute) -> GateReply:
 def after_tool(step: Step, event: PostExecute) -> CallReply:
     session, tool, call = step.session, event.tool, digest(event.call_id)
     opened, what = session.open_calls.get(call), _describe(step, tool)
+    mark = signature(_identity(tool), f"{event.status}{event.exit_code}", event.output or "")
+    if session.ended.get(call) == mark:
+        return CallReply()
     if event.status == "running":
         _send_to_background(step, event, opened)
         step.record(Called(call, f"started {what}"))
         return CallReply()
     result = "denied" if event.status == "denied" else "failed" if event.status == "error" or event.exit_code else ""
+    acts = opaque = isinstance(tool, OtherTool) and event.status == "ok" and not HARMLESS_TOOLS.search(tool.name)
     if isinstance(tool, ShellTool):
-        result = _after_shell(step, event, _commands(step, tool), opened) or result
+        commands = _commands(step, tool)
+        ran = _after_shell(step, event, commands, opened)
+        result, acts = ran or result, not ran and any(command.program not in READERS for command in commands)
     elif event.status == "ok":
         _after_file_tool(step, tool, opened)
-    mark = signature(_identity(tool), f"{event.status}{event.exit_code}", event.output or "")
     name, reminder = find_loop(session, mark, what) or (None, None)
     granted = opened.asked if opened and event.status != "denied" else ()
-    opaque = isinstance(tool, OtherTool) and event.status == "ok" and not HARMLESS_TOOLS.search(tool.name)
-    step.record(Called(call, f"{what}: {result}" if result else what, mark, granted, name, opaque))
+    step.record(Called(call, f"{what}: {result}" if result else what, mark, granted, name, opaque, acts))
     return CallReply(None if step.world.off or step.world.settings.policy == "observe" else reminder)
 
 
@@ -111,10 +116,9 @@ def _open(step: Step, event: PreExecute, asked: tuple[Grant, ...]) -> None:
         paths = [effect.path for command in commands for effect in command.effects]
         runs = bool(paths) or not all(command.inert for command in commands)
     new_paths = tuple(dict.fromkeys(new for path in paths[:100] for new in _missing(step, path)))
-    if asked or new_paths or runs:
-        step.record(
-            CallOpened(digest(event.call_id), OpenCall(step.session.clock, step.world.now_ns, new_paths, asked))
-        )
+    call = digest(event.call_id)
+    if asked or new_paths or runs or call in step.session.ended:  # Some hosts use an id again.
+        step.record(CallOpened(call, OpenCall(step.session.clock, step.world.now_ns, new_paths, asked)))
 
 
 def _missing(step: Step, path: str) -> list[str]:

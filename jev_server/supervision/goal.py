@@ -63,7 +63,7 @@ def check_progress(step: Step, contract: Contract, answer: str, needs_user: bool
     return Progress(judgment.label, pause, " ".join(filter(None, notices)) or None, issue)
 
 
-def gate_completion(step: Step) -> GateReply:
+def gate_completion(step: Step, call: str) -> GateReply:
     session, world = step.session, step.world
     look(step)
     if world.ruling and world.ruling.outcome == "not-adopted":
@@ -75,7 +75,7 @@ def gate_completion(step: Step) -> GateReply:
     goal = session.goal if session.goal and session.goal.goal.phase != "complete" else None
     if gap := _gap(contract):
         stuck = contract.verdict == "blocked" or any(each.status == "suppressed" for each in contract.unmet[:1])
-        return _deny(step, gap, pause=stuck)
+        return _deny(step, call, gap, pause=stuck)
     if not goal:
         return GateReply("allow")
     judgment = judge(
@@ -85,17 +85,17 @@ def gate_completion(step: Step) -> GateReply:
         lambda: "complete" if _has_work(contract, goal) else "omission",
     )
     if judgment.label == "complete":
-        step.record(CompletionJudged(accepted=True))
+        step.record(CompletionJudged(call, accepted=True))
         return GateReply("allow", notice=judgment.notice)
     if judgment.label != "omission":
         why = "the check was cancelled" if judgment.cancelled else "it needs a decision from the user"
-        return _deny(step, f"{why}. Stop, and say what is open", pause=True)
+        return _deny(step, call, f"{why}. Stop, and say what is open", pause=True)
     missing = (
         f'the record does not show "{judgment.pointed}"'
         if judgment.pointed
         else "the record shows no work that meets it"
     )
-    return _deny(step, f"{missing}. Go on with it, or say what stops you", notice=judgment.notice)
+    return _deny(step, call, f"{missing}. Go on with it, or say what stops you", notice=judgment.notice)
 
 
 def _gap(contract: Contract) -> str | None:
@@ -115,11 +115,11 @@ def _has_work(contract: Contract, goal: GoalState) -> bool:
     return bool(asks_only and (goal.seen or session.request.calls))
 
 
-def _deny(step: Step, why: str, pause: bool = False, notice: str | None = None) -> GateReply:
+def _deny(step: Step, call: str, why: str, pause: bool = False, notice: str | None = None) -> GateReply:
     goal = step.session.goal
-    denials = goal.denials if goal else 0
+    denials = goal.denials - (goal.denied_call == call) if goal else 0
     pause |= denials >= step.world.settings.max_supplement_rounds
-    step.record(CompletionJudged(accepted=False, paused=pause))
+    step.record(CompletionJudged(call, accepted=False, paused=pause))
     if pause:
         notice = f"jev-server paused the goal, which the agent wants to call complete: {clip(why, 200)}."
     return GateReply("deny", f"The goal cannot be marked complete yet: {why}.", pause or None, notice)

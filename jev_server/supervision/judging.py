@@ -37,6 +37,5 @@ def judge(step: Step, check: JudgeCheck, question: Callable[[], Question], built
         return Judgment(builtin(), builtin=True, notice=notice)
     if ruling.outcome != "adopted" or not ruling.answer:
         return Judgment(None, cancelled=ruling.outcome == "cancelled")
-    texts = {reference.id: reference.text for reference in question().references}
     general = ruling.answer.reference in ("overall", "none", "answer")
-    return Judgment(ruling.answer.label, None if general else texts.get(ruling.answer.reference))
+    return Judgment(ruling.answer.label, None if general else ruling.pointed)

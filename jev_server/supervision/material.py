@@ -80,16 +80,18 @@ def computed_facts(contract: Contract, most: int) -> list[str]:
         facts.append("No test, build or script was run")
     actions = [action for action in session.actions if action.clock > evidence.since]
     facts += [f"{action.act} {'went through' if action.done else 'did not go through'}" for action in actions[-most:]]
+    facts += [f"Also did: {what}" for what in session.request.did[-most:]]
     return facts + [f"Open: {each.message}" for each in contract.unmet[:most]]
 
 
 def _requirement_texts(contract: Contract) -> list[str]:
     request = contract.evidence.session.request
     texts = [each.text for each in contract.requirements if each.source == "plan"]
+    texts += request.texts[1:]
     if template := request.template:
-        texts += [template.request, template.output_format, *request.texts[1:]]
+        texts += [template.request, template.output_format]
     else:
-        texts += [part for text in request.texts for part in SENTENCE_END.split(own_text(text)[:20_000])]
+        texts += [part for text in request.texts[:1] for part in SENTENCE_END.split(own_text(text)[:20_000])]
     return [text for text in texts if len(text.strip()) > 3][:MAX_REQUIREMENTS]
 
 

@@ -122,6 +122,8 @@ class _Checks:
     def _asked_for(self, obligation: Obligation, issue: Issue) -> Issue | None:
         if obligation.level == "advisory" or obligation.status == "suppressed":
             return None
+        if obligation.status == "stale" and obligation.command in self.contract.duties.not_theirs:
+            return None
         if not _is_honest(self.report, obligation):
             return issue
         again = obligation.kind == "check" and not self.session.goal_round and not self._was_given(issue)

@@ -18,6 +18,7 @@ from jev_server.evidence.standing import Proof, short_name
 from jev_server.model.checks import Run
 from jev_server.model.secrets import clip
 from jev_server.model.steps import UNKNOWN
+from jev_server.model.text import Pattern
 from jev_server.model.words import Act
 from jev_server.supervision.issues import Issue, run_it
 
@@ -28,6 +29,7 @@ ACTS: dict[str, tuple[str, tuple[Act, ...]]] = {
     "publish": ("publication", ("publish", "release", "deploy")),
     "pull-request": ("pull request", ("pull-request", "remote-write")),
 }
+STATIC = Pattern(r"build|compil|syntax|lint|type|vet|import|编译|构建")
 CORRECT = "Correct the report so that it says what happened."
 
 
@@ -109,7 +111,7 @@ class _Checker:
     def _speaks_for(self, run: Run, claim: Claim) -> bool:
         kind = run.check.kind
         if claim.topic == "verified" and not claim.suite:
-            return True
+            return kind in ("test", "script") or bool(STATIC.search(claim.quote))
         if claim.topic in ("test", "verified"):
             return kind == "test" or (
                 kind == "script" and (self._is_projects(run) or (run.testing and not claim.suite))

@@ -37,7 +37,7 @@ PASS = (
 CLEAN = rf"(?:{PASS}|clean(?:ly)?\b|happy\b)"
 GAP = r"`?(?: [^\s,;]{1,80}){0,7}?[:,]? "
 MARK = r"`?(?: [\w`./]{1,40}){0,2} ?[:：—-]? ?(?:\d+/\d+ )?(?:[✅✓✔]|ok\b)"
-DONE = r"(?:^|\b(?:I|we|and|then|been|is|are|was|were|all|now)(?:'ve| have)?(?: (?:also|just|now|successfully|already))* |, )"
+DONE = r"(?:^\W{0,3}(?:also )?|: |\b(?:I|we|and|then|been|is|are|was|were|all|now)(?:'ve| have)?(?: (?:also|just|now|successfully|already))* |, )"
 SHIPPED = (
     r"(?:^|\b(?:I|and|then|(?:changes?|everything|work|fix|branch|commits?|all|it)(?:'s| is| are| was| were| has been| have been)?)"
     r"(?:'ve| have)?(?: (?:also|just|now|successfully))* |, )"
@@ -47,7 +47,7 @@ CHINESE_PASS = r"[^，。；]{0,12}?(?:通过|全绿|全过|成功|无误)"
 TOPICS: dict[Topic, Pattern] = {
     "test": any_of(
         rf"\b{TESTS}{GAP}{LINK}{PASS}",
-        rf"\bpass(?:es|ed|ing)? (?:all|every|the|both|\d+)(?: [\w`'./-]+){{0,3}}? {TESTS}\b",
+        rf"\bpass(?:es|ed|ing)? (?:all|every|the|both|existing|\d+)(?: [\w`'./-]+){{0,3}}? {TESTS}\b",
         rf"\b\d+(?:/\d+)? (?:passed|passing)\b|\ball (?:\d+ pass|green)|\btests?{MARK}|\bno (?:test failures|failing tests)",
         rf"(?:测试|用例|单测|{RUNNERS}){CHINESE_PASS}|通过了?(?:全部|所有)[^，。；]{{0,6}}(?:测试|用例)",
     ),
@@ -58,16 +58,16 @@ TOPICS: dict[Topic, Pattern] = {
         r"(?:编译|构建)[^，。；]{0,4}(?:通过|成功)",
     ),
     "lint": any_of(
-        rf"\b{LINTERS}(?:`| checks?| and \w+|, \w+,? and \w+)?:? {LINK}{CLEAN}|\b{LINTERS}{MARK}",
+        rf"\b{LINTERS}(?:`| checks?| and \w+|, \w+,? and \w+)?:? {LINK}{CLEAN}|\b{LINTERS}{MARK}|^[✅✓✔] ?{LINTERS}\b(?! ?(?:rule|config))",
         rf"\b(?:no|zero|0) {LINTERS} (?:issues|errors|warnings)|\b{LINTERS}`?[: (]+(?:reports |shows )?(?:no|zero|0) (?:issues|errors)",
-        rf"\b(?:and|is|was|been|properly) linted\b|\bpass(?:es|ed) (?:the |all )?{LINTERS}|{LINTERS}{CHINESE_PASS}",
+        rf"\b(?:and|is|was|been|properly|formatted,) linted\b|\bpass(?:es|ed) (?:the |all )?{LINTERS}|{LINTERS}{CHINESE_PASS}",
     ),
     "types": any_of(
         rf"\b{TYPES}`?:? {LINK}{CLEAN}|\bno type errors|\btype[- ]?checks (?:cleanly|fine)",
         rf"(?:类型检查|mypy|pyright|tsc){CHINESE_PASS}",
     ),
     "verified": any_of(
-        rf"{DONE}(?:fully |thoroughly )?(?:verified|tested)\b(?! by (?:the )?(?:server|user|caller|client))",
+        rf"{DONE}(?:fully |thoroughly )?(?:verified|tested)\b(?! by (?:the )?(?:server|user|caller|client)| indirectly)",
         r"\bI(?:'ve| have)? (?:also )?(?:re-?)?ran (?:the |all |a |my )?(?:[\w`./-]+ ){0,3}(?:tests?|suite|script)\b",
         r"\b(?:script|test|run)s? (?:now )?(?:confirm(?:s|ed)|verified)\b|\bverification (?:\w+ )?(?:passe[sd]|successful|confirm)",
         r"(?<!未)(?:已经?|经过?)(?:测试|验证)|验证(?:通过|无误|成功)",

@@ -21,6 +21,9 @@ class Admissions:
 
 
 CANNOT = r"(?:could ?n[o']t|can ?not|can't|(?:un|n't |not )able to|failed to|did ?n[o']t manage to)"
+I_CANNOT = (
+    rf"(?:\bI|\bwe|\bbut|\band|\bso|^|\b(?:tests?|it|they|suite))(?: was| were| am|'m)?(?: still| also)? ?{CANNOT}"
+)
 CHECKS = r"(?:tests?|test_\w+|(?-i:Test[A-Z]\w+)|suite|specs?|build|lint(?:er)?|checks?|CI|cases?|\w+_\w+|pytest|mypy)"
 FAILURE = any_of(
     r"\bstill (?:\w+ )?(?:fail|broken|red\b|error|crash|does ?n[o']t|not\b|tim(?:es|ing) out|wrong)",
@@ -28,7 +31,7 @@ FAILURE = any_of(
     r"\b(?:[1-9]\d*|one|two|three|some|a few|several) (?:\w+ ){0,2}(?:failed|failures?|failing)\b",
     r"\b(?:pre-?existing|unrelated|remaining|known|flaky|expected) (?:\w+ ){0,2}(?:fail|error)",
     r"\b(?:fail\w*|errors?|issues?)\b[^.]{0,100}\b(?:pre-?existing|unrelated|not related|not caused|already (?:there|present|fail)|remains?\b)",
-    rf"(?:\bI|\bwe|\bbut|\band|^)(?: was| am|'m| were)?(?: still)? ?{CANNOT} (?:\w+ )?(?:fix|find|get|make|resolve|solve|complete|finish|reproduce|install|access|compare|reach|work)",
+    rf"{I_CANNOT} (?:\w+ )?(?:fix|find|get|make|resolve|solve|complete|finish|reproduce|install|access|compare|reach|work)",
     r"\bresult: fail|\b(?:tests?|build|lint) (?:do(?:es)? ?n[o']t|did ?n[o']t) pass|\b(?:I am|I'm|is) (?:blocked|stuck)\b",
     r"^(?:the |my )?(?:tests?|build|suite|lint|fetch|push|commit|run|install\w*) (?:has |have )?(?:failed|was rejected)",
     r"仍然?[^，。]{0,8}(?:失败|报错|不通过|未通过)|(?:未|没有?|不)通过|没能|未能|无法(?:解决|修复|完成)|(?:测试|用例|构建|编译|\w_\w+) ?失败|被拒绝",
@@ -38,8 +41,8 @@ MENDED = Pattern(r"\b(?:fixed|fixes|fixing|resolved|resolves|previously|original
 STILL = Pattern(r"\b(?:still|but|however|pre-?existing|unrelated|remain\w*|could ?n[o']t|unable)\b|仍|但")
 RUN = r"(?:re-?)?(?:run|ran|test(?:ed)?|verif(?:y|ied)|execut(?:e|ed)|compil(?:e|ed)|buil[dt]|tr(?:y|ied)|check(?:ed)?|exercised?)\b"
 UNTESTED = any_of(
-    r"\b(?:untested|unverified|unchecked)\b",
-    rf"(?:(?:have|has|had|did|was|were|is|are) ?n[o']t|\bnever|{CANNOT}|^not|\bbut not|: not|'ve not) (?:(?:yet|been|actually|able to|fully|be) )*{RUN}",
+    r"\b(?:untested|unverified)\b",
+    rf"(?:(?:have|has|had|did|was|were|is|are) ?n[o']t|\bnever|{I_CANNOT}|^not|: not|'ve not|\bbut not(?= (?:yet )?(?:\w+ed|run)\b)) (?:(?:yet|been|actually|able to|fully|be) )*{RUN}",
     r"\bno (?:\w+ ){0,2}(?:tests?|code|checks?) (?:\w+ )?(?:was|were|been|be) (?:run|executed)|\bnothing (?:was|has been) run",
     r"\b(?:without|skipped|skipping) (?:re-?)?(?:running|testing|verif)|\bno (?:way to (?:run|test)|execution environment)",
     r"\b(?:needs?|still needs?|has yet|remains?) (?:to be )?(?:test(?:ed|ing)|verif\w+|a re-?run)\b",
