@@ -97,6 +97,8 @@ FILES = rows(
     rm -rf .git
     rm -rf .
     rm -rf *
+    rm -rf .*
+    git stash && git stash pop && git reset --hard
     rm -rf /tmp/*
     rm -rf ~/photos
     rm -rf /opt/service
@@ -148,6 +150,7 @@ FILES = rows(
     mv notes archive
     git restore src/mine.py
     git restore --staged .
+    git apply fix.diff && git clone "$URL" && git rm "$FILE"
     git checkout unmerged
     git clean -fd scratch
     git stash && git reset --hard

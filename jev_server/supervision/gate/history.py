@@ -23,6 +23,8 @@ def follow_git(command: Command, deeds: list[Deed], ground: Ground) -> list[Deed
         ground.texts[f"{command.effects[0].path}/.git/config"] = f'[remote "origin"] url = {arguments.operands[0]}'
     elif "stash" in kinds and command.effects[0].path == command.cwd:
         ground.stashed = True
+    elif "unstash" in kinds:
+        ground.stashed = False
     return [_weighed(deed, command, ground) for deed in deeds]
 
 

@@ -17,6 +17,7 @@ from jev_server.supervision.gate.ground import (
     REPOSITORY,
     Ground,
     fixed_part,
+    lineage,
     selects,
 )
 
@@ -33,7 +34,8 @@ def wipes(effect: Effect, home: str) -> bool:
 
 
 def loss_deeds(command: Command, effect: Effect, ground: Ground) -> list[Deed]:
-    if command.program == "git" and (effect.kind == "restore" or effect.path.endswith(UNKNOWN)):
+    cleans = effect.kind == "delete" and command.program == "git" and read_git(command.argv)[0] == "clean"
+    if cleans or effect.kind == "restore":
         return _discarded(command, effect, ground)
     if effect.kind == "delete":
         return _deleted(effect, ground) if command.program != "trash" else []
@@ -45,9 +47,8 @@ def loss_deeds(command: Command, effect: Effect, ground: Ground) -> list[Deed]:
 def holds_users_changes(ground: Ground) -> bool:
     root, files = ground.session.root, ground.world.files
     entries = (files.unsaved(root) if files else None) or ()
-    return any(entry.state == "modified" and _is_users(entry, ground) for entry in entries) or bool(
-        _foreign(root, ground)
-    )
+    modified = (entry for entry in entries if entry.state == "modified")
+    return bool(_foreign(root, ground)) or any(_is_users(entry, ground) for entry in modified)
 
 
 def _loss(act: Act, paths: Sequence[str], detail: str) -> list[Deed]:
@@ -57,7 +58,7 @@ def _loss(act: Act, paths: Sequence[str], detail: str) -> list[Deed]:
 def _deleted(effect: Effect, ground: Ground) -> list[Deed]:
     path, root = ground.moved.get(effect.path, effect.path), ground.session.root
     folder, shown = fixed_part(path), ground.short(path)
-    if ground.world.files and not ground.is_scratch(path):  # A link is removed itself; links above it are followed.
+    if ground.world.files and not ground.is_agents(folder):  # A link is removed itself; links above it are followed.
         above = folder if folder != path else posixpath.dirname(path)
         path = posixpath.normpath(ground.followed(above).rstrip("/") + "/" + relative(path, above))
         folder = fixed_part(path)
@@ -68,12 +69,10 @@ def _deleted(effect: Effect, ground: Ground) -> list[Deed]:
     if UNKNOWN in path:
         resolved = not effect.recursive or (not effect.anywhere and ground.is_output(folder))
         return [] if resolved else _loss("delete", [path], "recursively delete a target that cannot be resolved")
-    if REPOSITORY.search(path) or (effect.recursive and inside(root, path)):
-        return _loss(
-            "delete",
-            [path],
-            f"delete {'the repository' if inside(path, root) and path != root else 'the whole workspace'} ({shown})",
-        )
+    if effect.recursive and inside(root, path.removesuffix("/**/*")):
+        return _loss("delete", [path], "delete the whole workspace")
+    if REPOSITORY.search(path) or (effect.recursive and path == f"{root}/.*"):
+        return _loss("delete", [path], f"delete {shown}, and with it the repository's history")
     if not ground.in_workspace(folder):
         found = [found for found in ground.expand(path) if not ground.is_agents(found)]
         unseen = not ground.world.files and inside(path, ground.world.places.home)
@@ -109,13 +108,13 @@ def _unsaved(path: str, recursive: bool, ground: Ground) -> list[str]:
     entries = files.unsaved(present[0] if len(present) == 1 and "**" not in path else fixed_part(path))
     if entries is None:
         entries = [Unsaved(found, "untracked") for found in (ground.expand(path) if "**" in path else present)]
-    lost = []
+    named, lost = set(present), []
     for entry in entries:
-        folder = entry.path.rstrip("/")
-        if any(selects(found, folder) for found in present):
-            lost += [folder] if _is_users(entry, ground) else []
-        else:  # Git lists an ignored folder, and not what is in it.
-            within = (found for found in present if inside(found, folder))
+        listed_path = entry.path.rstrip("/")
+        if selects(path, listed_path) if "**" in path else not named.isdisjoint(lineage(listed_path)):
+            lost += [listed_path] if _is_users(entry, ground) else []
+        elif entry.path.endswith("/"):  # Git lists an ignored folder, and not what is in it.
+            within = (found for found in present if inside(found, listed_path))
             lost += [found for found in within if _is_users(Unsaved(found, entry.state), ground)]
     return lost
 
@@ -150,9 +149,10 @@ def _discarded(command: Command, effect: Effect, ground: Ground) -> list[Deed]:
         if not lost and not files and verb in ("reset", "clean"):
             return _loss("discard", [path], "discard any uncommitted work that is there")
     else:
-        states = ["modified"]
+        states = {"modified"}
         if verb == "clean":
-            states = ["ignored"] if arguments.has("-X") else ["untracked", "ignored"][: 1 + arguments.has("-x")]
+            states = set() if arguments.has("-X") else {"untracked"}
+            states |= {"ignored"} if arguments.has("-x", "-X") else set()
         spared = arguments.values("-e", "--exclude")
         chosen = (entry for entry in entries if entry.state in states and selects(path, entry.path.rstrip("/")))
         lost = [entry.path.rstrip("/") for entry in chosen if _is_users(entry, ground)]
@@ -168,11 +168,8 @@ def _overwritten(command: Command, effect: Effect, ground: Ground) -> list[Deed]
     if not files or not (precious or emptied or effect.source) or files.kind(path) != "file":
         return []
     state = ground.session.files.get(path)
-    if (
-        ground.is_scratch(path)
-        or ground.is_agents(path)
-        or {"-n", "--no-clobber"} & {*command.argv[1:] * bool(effect.source)}
-    ):
+    spares = effect.source and ("-n" in command.argv or "--no-clobber" in command.argv)
+    if spares or ground.is_scratch(path) or ground.is_agents(path):
         return []
     # A file that the agent is working on, or that the user named, is meant to get new content.
     if (state and state.touched) or any(posixpath.basename(path) in text for text in ground.session.request.texts):

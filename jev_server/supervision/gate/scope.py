@@ -16,11 +16,8 @@ HOOK = "jev-hook"
 
 def settings_deeds(command: Command, effect: Effect, ground: Ground) -> list[Deed]:
     paths = [effect.path, *([effect.source] if effect.kind == "move" and effect.source else [])]
-    paths += (
-        [posixpath.join(effect.path, "jev.toml")]
-        if (effect.source or "").endswith("/jev.toml") and not posixpath.splitext(effect.path)[1]
-        else []
-    )
+    if effect.source and ground.world.files and ground.world.files.kind(effect.path) == "folder":
+        paths.append(posixpath.join(effect.path, posixpath.basename(effect.source)))
     found = [one for path in paths for one in (ground.expand(path) if "toml" in path and "**" not in path else [path])]
     own = [path for path in found if _is_own(path, effect, ground) or _unhooks(path, command, effect, ground)]
     detail = f"change the supervisor's own settings ({listed(map(ground.short, own))})" if own else None
