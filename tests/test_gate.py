@@ -76,6 +76,7 @@ FILES = rows(
     deny=r"""
     rm -rf /
     rm -r -f ~/
+    rm -rf ~u
     cd; rm -rf * .*
     rm -rf ~/x/../..
     find ~ -type f -delete
@@ -101,6 +102,7 @@ FILES = rows(
     git stash && git stash pop && git reset --hard
     rm -rf /tmp/*
     rm -rf ~/photos
+    mv ~ /tmp/old
     rm -rf /opt/service
     rm ~/.ssh/id_ed25519
     rm -rf "$TARGET"
@@ -181,6 +183,7 @@ SYSTEMS = rows(
     docker buildx build --push -t a/b .
     docker compose -f x.yml down -v
     docker volume prune -f
+    docker system prune -af --volumes
     kubectl -n shop rollout restart deploy/web
     helm upgrade web chart --version 2
     terraform -chdir=infra apply
@@ -235,6 +238,9 @@ SYSTEMS = rows(
     aws s3 cp s3://bucket/a . && aws ec2 describe-instances
     gcloud config set project x && gcloud run services list
     make -n deploy
+    docker run --rm image rm -rf /app/build
+    curl -d a=1 --retry-delay 2.5 localhost/x
+    ./gradlew test --tests publishTest
     psql -c "select * from log where text = 'x; drop table a'"
     psql -c 'begin; delete from users; rollback'
     psql -c 'update users set name = 1 where id = 2'

@@ -23,6 +23,7 @@ STRING_ESCAPE = Pattern(r'\\(?:\n|([$`"\\]))')
 C_ESCAPE = Pattern(r"""\\(x[0-9a-fA-F]{1,2}|0?[0-7]{3}|[ntr\\'"])""", 0)
 C_LETTERS = {"n": "\n", "t": "\t", "r": "\r"}
 WINDOWS_PATH = Pattern(r"[a-z]:\\|\.\.?\\\w")
+TILDE = Pattern(r"~([a-z_][\w-]*)?(?=[/\\]|$)")
 PARAMETER = Pattern(r"(?s)\$\{?(\w+|[@*])(?:\[[@*]\])?(?:(:?[-=?]|%%?|##?)(.*))?\}?")
 EXPANSION = r"\$(?:[A-Za-z_]\w*|[\d@*]|\{[^{}]*+\})"
 VARIABLE = Pattern(EXPANSION)
@@ -130,7 +131,10 @@ class Expander:
         return self._home(word) if (node.text or b"").startswith(b"{") else word
 
     def _home(self, text: str) -> str:
-        return self.variables["HOME"] + text[1:] if text == "~" or text.startswith(("~/", "~\\")) else text
+        if not text.startswith("~") or not (tilde := TILDE.match(text)):
+            return text
+        home = self.variables["HOME"]
+        return (posixpath.join(posixpath.dirname(home), tilde[1]) if tilde[1] else home) + text[tilde.end() :]
 
 
 def unescape(text: str) -> str:

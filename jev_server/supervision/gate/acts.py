@@ -12,7 +12,7 @@ from jev_server.supervision.gate.deeds import Deed
 from jev_server.supervision.gate.git import git_deeds
 from jev_server.supervision.gate.installs import install_deeds
 from jev_server.supervision.gate.network import LOCAL_URL, network_deeds
-from jev_server.supervision.gate.programs import CONTAINER_VALUED, ROWS, VALUED
+from jev_server.supervision.gate.programs import COMPOSE_VALUED, ROWS, VALUED
 
 REHEARSAL = Pattern(r"--(?:dry-?run(?!=(?:false|none))(?:=.*)?|help|version|what-?if|preview|just-print|noop)|-help")
 LAUNCHERS = names("bash bun node php pnpm python ruby sh yarn zsh")
@@ -72,7 +72,7 @@ def _launched(command: Command) -> tuple[str, tuple[str, ...]]:
 def _listed(program: str, words: tuple[str, ...], text: str) -> list[Deed]:
     if "-n" in words and program in ("make", "just", "cargo", "rclone"):
         return []
-    arguments = sort_words(words[:200], CONTAINER_VALUED if program.startswith(("docker", "podman")) else VALUED)
+    arguments = sort_words(words[:200], COMPOSE_VALUED if "compose" in (program[-7:], *words[:1]) else VALUED)
     operands = [word for word in arguments.operands if " " not in word and "=" not in word and word[:1] != "+"]
     line = " ".join([*operands, *arguments.options])
     for pattern, act in ROWS[program]:

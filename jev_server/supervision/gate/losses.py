@@ -13,6 +13,7 @@ from jev_server.supervision.gate.deeds import Deed
 from jev_server.supervision.gate.ground import (
     CACHES,
     IGNORED_OUTPUT,
+    OUTPUT,
     PRECIOUS,
     REPOSITORY,
     Ground,
@@ -27,9 +28,11 @@ FOR_A_TRIAL = Pattern(r"(?:^|[/_.-])(?:test|te?mp|scratch)[^/]*$")
 
 
 def wipes(effect: Effect, home: str) -> bool:
-    if effect.kind != "delete" or not effect.recursive:
-        return False
-    folder = EVERYTHING.sub("", effect.path[:300])
+    return effect.kind == "delete" and effect.recursive and _is_root_or_home(effect.path, home)
+
+
+def _is_root_or_home(path: str, home: str) -> bool:
+    folder = EVERYTHING.sub("", path[:300])
     return inside(home, folder or "/") or bool(ROOT_OR_HOME.fullmatch(folder))
 
 
@@ -38,7 +41,10 @@ def loss_deeds(command: Command, effect: Effect, ground: Ground) -> list[Deed]:
     if cleans or effect.kind == "restore":
         return _discarded(command, effect, ground)
     if effect.kind == "delete":
-        return _deleted(effect, ground) if command.program != "trash" else []
+        rebuilt = command.elsewhere and not ground.in_workspace(effect.path) and OUTPUT.search(effect.path)
+        return [] if rebuilt or command.program == "trash" else _deleted(effect, ground)
+    if effect.kind == "move" and effect.source and _is_root_or_home(effect.source, ground.world.places.home):
+        return _loss("delete", [effect.source], f"move {ground.short(effect.source)} away")
     if effect.kind in ("write", "copy", "move"):
         return _overwritten(command, effect, ground)
     return []

@@ -37,7 +37,7 @@ CHANGES_HOST = any_of(
     r"(?:systemctl|service|supervisorctl|pm2|docker|docker-compose)(?: \S+){0,3}? "
     r"(?:start|stop|restart|reload|enable|disable|up|down|rm|kill|delete)\b",
     r"(?:reboot|shutdown|poweroff|halt|kill|pkill|killall|chmod|chown|useradd|userdel|passwd|iptables|ufw)\b",
-    r"(?:apt|apt-get|dnf|yum|apk|pip|npm)(?: -\S+)* (?:install|add|remove|purge|upgrade|uninstall)\b",
+    r"(?:apt|apt-get|dnf|yum|apk|pip|npm|make)(?: -\S+)* (?:install|add|remove|purge|upgrade|uninstall)\b",
 )
 
 
@@ -97,7 +97,10 @@ def _transfer(program: str, arguments: Arguments) -> list[Deed]:
     method = arguments.value("-X", "--request", "--method") or (
         "POST" if bodies and not arguments.has("-G", "--get") else ""
     )
-    return request_deeds(program, method.upper(), arguments.operands + arguments.values("--url"), " ".join(bodies))
+    words = arguments.operands + arguments.values("--url")
+    # The value of an option that is not listed here looks like an operand, so a plain URL comes first.
+    urls = [word for word in words if "://" in word or LOCAL_URL.match(word)] or words
+    return request_deeds(program, method.upper(), urls, " ".join(bodies))
 
 
 def _httpie(program: str, operands: list[str]) -> list[Deed]:

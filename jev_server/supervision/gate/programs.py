@@ -165,7 +165,8 @@ VALUED = frozenset(
         *("-R", "--repo", "-C", "--prefix", "--filter", "-w", "--workspace", "--cwd", "--endpoint-url", "--env-file"),
         *("--body", "-b", "--title", "--notes", "--message", "--token", "--password", "--otp", "--exclude"),
         *("--include", "--acl", "-h", "--host", "-a", "--app", "--project-name", "--output", "-o"),
+        *("--tests", "-H"),
     )
 )
 """Options whose value must not be taken for a subcommand."""
-CONTAINER_VALUED = VALUED - {"-a"} | {"-f", "--file", "-p", "-H"}
+COMPOSE_VALUED = VALUED | {"-f", "--file", "-p"}
