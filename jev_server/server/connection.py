@@ -28,6 +28,9 @@ log = logging.getLogger(__name__)
 Codes = lsp.ErrorCodes
 RequestId = int | str
 
+INTERNAL_ERROR = {"code": int(Codes.InternalError), "message": "an internal error; see the server's log"}
+NO_REASON = "no reason given"
+
 
 class Refused(Exception):
     def __init__(self, code: int, message: str) -> None:
@@ -67,6 +70,10 @@ class Connection:
                 self._take_notification(message)
         except Refused as refusal:
             self._send({"id": request_id, "error": refusal.error})
+        except Exception:
+            log.exception("a message could not be taken")
+            if request_id is not None:
+                self._send({"id": request_id, "error": INTERNAL_ERROR})
 
     def write(self, data: bytes) -> None:
         """Where pygls sends its messages."""
@@ -123,7 +130,7 @@ class Connection:
             outcome = {"error": Refused(Codes.InvalidParams, str(error)).error}
         except Exception:
             log.exception("a request failed")
-            outcome = {"error": Refused(Codes.InternalError, "an internal error; see the server's log").error}
+            outcome = {"error": INTERNAL_ERROR}
         self.pending.pop(request_id, None)
         self._send({"id": request_id, **outcome})
 
@@ -174,9 +181,14 @@ class Connection:
                 log.warning("dropped a malformed %s", name[:100])
 
     def _take_response(self, message: dict[str, Any]) -> None:
-        """An error from the client reads as no answer."""
-        if message.get("id") is not None:
+        if "id" not in message:
+            return
+        if (error := message.get("error")) is None:
             self.server.protocol.handle_message(JsonRPCResponseMessage(message["id"], "2.0", message.get("result")))
+            return
+        reason = error.get("message") if isinstance(error, dict) else None
+        refusal = lsp.ResponseError(Codes.InternalError, reason if reason and isinstance(reason, str) else NO_REASON)
+        self.server.protocol.handle_message(lsp.ResponseErrorMessage(message["id"], refusal))
 
 
 def _parse(body: bytes | BadFrame) -> dict[str, Any]:

@@ -1,12 +1,16 @@
 """What joins an initialized client to the supervisor: its settings, and the questions that go back to it."""
 
 import asyncio
+from contextlib import suppress
 from functools import cached_property
+from itertools import count
 from typing import TYPE_CHECKING
 
 from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
+from jev_server.judges.errors import JudgeError
 from jev_server.model.codec import to_json
 from jev_server.model.judging import Question
 from jev_server.model.replies import Reply
@@ -23,6 +27,7 @@ CHOICES = {"Retry": True, "Cancel": False}
 class Link:
     def __init__(self, server: LanguageServer, params: lsp.InitializeParams, options: Options) -> None:
         self.server = server
+        self.serial = count(1)
         self.settings = load_settings(options)
         self.name = params.client_info.name if params.client_info else None
         window, documents = params.capabilities.window, params.capabilities.text_document
@@ -55,10 +60,24 @@ class Link:
             watch.start(self.server, self.supervisor, self.client)
 
     async def _assess(self, question: Question) -> object:
-        return await self.server.protocol.send_request_async("judge/assess", to_json(question))
+        try:
+            return await self._request("judge/assess", to_json(question))
+        except JsonRpcException as error:
+            raise JudgeError(f"the host refused: {error.message}") from None
 
     async def _offer_retry(self, message: str) -> bool | None:
         actions = [lsp.MessageActionItem(title) for title in CHOICES]
         params = lsp.ShowMessageRequestParams(lsp.MessageType.Warning, message, actions)
-        chosen: object = await self.server.window_show_message_request_async(params)
-        return CHOICES.get(str(chosen.get("title"))) if isinstance(chosen, dict) else None
+        with suppress(JsonRpcException):
+            chosen = await self._request(lsp.WINDOW_SHOW_MESSAGE_REQUEST, params)
+            if isinstance(chosen, dict):
+                return CHOICES.get(str(chosen.get("title")))
+        return None
+
+    async def _request(self, method: str, params: object) -> object:
+        request_id = f"jev-{next(self.serial)}"
+        try:
+            return await self.server.protocol.send_request_async(method, params, request_id)
+        except asyncio.CancelledError:
+            self.server.protocol.notify(lsp.CANCEL_REQUEST, lsp.CancelParams(request_id))
+            raise

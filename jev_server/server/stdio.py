@@ -17,6 +17,8 @@ READ_BYTES = 1 << 16
 
 
 def serve() -> int:
+    if not sys.stdin or not sys.stdout:
+        return 1
     # The protocol moves to private descriptors, so that no stray print or child process can touch it.
     source, sink = os.dup(0), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
