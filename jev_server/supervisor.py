@@ -6,7 +6,9 @@ import os
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from copy import deepcopy
 from pathlib import Path
+from typing import TypeVar
 
 from attrs import evolve
 
@@ -21,7 +23,7 @@ from jev_server.model.replies import Empty, GateReply, Reply, StopReply, TurnRep
 from jev_server.model.session import Session
 from jev_server.model.step import Step
 from jev_server.model.world import SlowRead, World
-from jev_server.store.catalog import prune
+from jev_server.store.catalog import prune_daily
 from jev_server.store.journal import Damaged, Journal
 from jev_server.store.places import machine_places, off_switch
 from jev_server.store.records import NewerFormat
@@ -32,10 +34,11 @@ __all__ = ["Client", "Supervisor"]
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
+
 IDLE_S = 600
 MAX_LIVE_SESSIONS = 128
 LOCK_WAIT_S = 20
-PRUNE_EVERY_S = 86_400
 
 
 class Slot:
@@ -46,6 +49,8 @@ class Slot:
         self.turn = asyncio.Lock()
         """Its waiters go first in, first out, which keeps a session's events in order."""
         self.stopping = asyncio.Lock()
+        self.questions = 0
+        """How many events hold `stopping` or wait for it."""
         self.users = 0
         self.used = time.monotonic()
         self.notice: str | None = None
@@ -61,7 +66,6 @@ class Supervisor:
         self.listeners: list[Callable[[str], None]] = []
         self.slots: dict[str, Slot] = {}
         self.sweep: asyncio.TimerHandle | None = None
-        self.pruned = -float(PRUNE_EVERY_S)
 
     async def handle(self, event: wire.Event, client: Client, cancelled: asyncio.Event | None = None) -> Reply:
         """Raises only `InvalidInput`. `cancelled` ends the wait for a judge, and nothing else."""
@@ -78,17 +82,18 @@ class Supervisor:
             reply = unsupervised(event, getattr(error, "strerror", None) or str(error))
         except Exception as error:
             log.exception("%s failed", METHOD_NAMES[type(event)])
-            slot.journal.forget()  # The step may have stopped half-way.
             reply = unsupervised(event, f"an internal error, {type(error).__name__}")
         finally:
             slot.users -= 1
+        if isinstance(event, wire.TurnStarted):
+            prune_daily(self.state_dir)
         if isinstance(event, wire.SessionClosed):
             self._release(event.session_id)
         elif not isinstance(event, wire.StatusRequested):
             for listener in self.listeners:
                 listener(event.session_id)
         if slot.notice and isinstance(reply, TurnReply | StopReply):
-            reply, slot.notice = evolve(reply, notice=slot.notice), None
+            reply, slot.notice = evolve(reply, notice=f"{slot.notice} {reply.notice or ''}".strip()), None
         return reply
 
     def session(self, session_id: str) -> Session | None:
@@ -125,12 +130,18 @@ class Supervisor:
             return again if isinstance(again, Question) else None
 
         # The session is free meanwhile. Only a second judgment waits, so that a stop sent twice is judged once.
-        waited = slot.stopping.locked()
-        async with slot.stopping:
-            if waited and not isinstance(reply := await self._step(slot, event, client), Question):
+        waited, held = slot.questions > 0, False
+        slot.questions += 1
+        try:
+            held = bool(await _unless(cancelled, slot.stopping.acquire()))
+            if held and waited and not isinstance(reply := await self._step(slot, event, client), Question):
                 return reply
-            ruling = await _unless(cancelled, consult(reply, client, refresh, current))
-            reply = await self._step(slot, event, client, ruling, version)
+            ruling = await _unless(cancelled, consult(reply, client, refresh, current)) if held else None
+            reply = await self._step(slot, event, client, ruling or Ruling("cancelled"), version)
+        finally:
+            slot.questions -= 1
+            if held:
+                slot.stopping.release()
         assert not isinstance(reply, Question)
         return reply
 
@@ -151,12 +162,15 @@ class Supervisor:
                     return unsupervised(event, "no turn has started in this session")
                 if ruling and ruling.outcome != "cancelled" and journal.session.task_version != version:
                     ruling = evolve(ruling, outcome="not-adopted")
-                done = await self._run(slot, event, client, ruling)
                 if dry:
-                    journal.forget()
-                    journal.catch_up()
-                    return done.reply
-                return self._commit(slot, event, done)
+                    return (await self._run(slot, deepcopy(journal.session), event, client, ruling)).reply
+                try:
+                    return self._commit(slot, event, await self._run(slot, journal.session, event, client, ruling))
+                except InvalidInput:
+                    raise
+                except BaseException:
+                    journal.forget()  # The step may have stopped half-way.
+                    raise
             finally:
                 journal.unlock()
 
@@ -170,6 +184,8 @@ class Supervisor:
             if time.monotonic() > deadline:
                 raise OSError("another process holds this session")
             await asyncio.sleep(0.002)
+        if write and journal.is_gone():
+            return await self._take(slot, create)
         try:
             journal.catch_up()
         except Damaged:
@@ -179,8 +195,9 @@ class Supervisor:
             return await self._take(slot, create)
         return bool(journal.session.clock)
 
-    async def _run(self, slot: Slot, event: wire.Event, client: Client, ruling: Ruling | None) -> Step:
-        session = slot.journal.session
+    async def _run(
+        self, slot: Slot, session: Session, event: wire.Event, client: Client, ruling: Ruling | None
+    ) -> Step:
         if isinstance(event, wire.TurnStarted):
             cwd, live = resolve("/", event.cwd), event.workspace == "live"
         else:
@@ -226,7 +243,8 @@ class Supervisor:
         slot = self.slots.get(session_id)
         if slot is None:
             if len(self.slots) >= MAX_LIVE_SESSIONS:
-                self._release(min(self.slots, key=lambda key: self.slots[key].used))
+                for key in sorted(self.slots, key=lambda key: self.slots[key].used)[: 1 - MAX_LIVE_SESSIONS]:
+                    self._release(key)
             slot = self.slots[session_id] = Slot(Journal(self.state_dir, session_id))
             self._schedule_sweep()
         slot.used = time.monotonic()
@@ -235,7 +253,9 @@ class Supervisor:
     def _release(self, session_id: str) -> None:
         slot = self.slots.get(session_id)
         if slot and not slot.users and not slot.turn.locked():
-            self.slots.pop(session_id).journal.close()
+            slot.journal.save_unsaved()
+            if not slot.journal.unsaved:
+                self.slots.pop(session_id).journal.close()
 
     def _schedule_sweep(self) -> None:
         with suppress(RuntimeError):  # A command that only reads has no loop, and soon ends.
@@ -245,19 +265,16 @@ class Supervisor:
         now, self.sweep = time.monotonic(), None
         for session_id in [key for key, slot in self.slots.items() if now - slot.used > IDLE_S]:
             self._release(session_id)
-        if now - self.pruned > PRUNE_EVERY_S:
-            self.pruned = now
-            asyncio.get_running_loop().run_in_executor(None, prune, self.state_dir)
         if self.slots:
             self._schedule_sweep()
 
 
-async def _unless(cancelled: asyncio.Event | None, judging: Awaitable[Ruling]) -> Ruling:
-    work = asyncio.ensure_future(judging)
+async def _unless(cancelled: asyncio.Event | None, waiting: Awaitable[T]) -> T | None:
+    work = asyncio.ensure_future(waiting)
     watch = asyncio.ensure_future((cancelled or asyncio.Event()).wait())
     try:
         await asyncio.wait((work, watch), return_when=asyncio.FIRST_COMPLETED)
-        return work.result() if work.done() else Ruling("cancelled")
+        return work.result() if work.done() else None
     finally:
         work.cancel()
         watch.cancel()

@@ -8,8 +8,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from jev_server.model.text import Pattern
+
 KEEP_DAYS = 30
 KEEP_SESSIONS = 2000
+DAY_S = 86_400
+# The state folder is the user's choice, and may hold files that are not ours.
+OWN_FILE = Pattern(r"[0-9a-f]{16}\.(?:jsonl|snapshot|draft|\d+\.damaged)", 0)
 
 
 class Stored(NamedTuple):
@@ -39,13 +44,24 @@ def records(path: Path) -> Iterator[dict[str, Any]]:
             yield json.loads(line)
 
 
-def prune(state: Path) -> None:
+def prune_daily(state: Path) -> None:
+    """The time of the last pruning is on disk, since most servers live for less than a day."""
+    stamp = state / "pruned"
+    with suppress(OSError):
+        if not stamp.exists() or abs(time.time() - stamp.stat().st_mtime) > DAY_S:
+            _prune(state)
+            stamp.touch(mode=0o600)
+
+
+def _prune(state: Path) -> None:
     """Removes the sessions that have had no event for `KEEP_DAYS`, and all but the newest `KEEP_SESSIONS`."""
-    oldest = time.time() - KEEP_DAYS * 86_400
+    oldest = time.time() - KEEP_DAYS * DAY_S
     sessions: dict[str, list[str]] = {}
     kept: set[str] = set()
     for modified, path in _files(state):
         name = os.path.basename(path).partition(".")[0]
+        if not OWN_FILE.fullmatch(os.path.basename(path)):
+            continue
         sessions.setdefault(name, []).append(path)
         if modified > oldest and len(kept) < KEEP_SESSIONS:
             kept.add(name)

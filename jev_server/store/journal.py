@@ -9,19 +9,21 @@ import os
 import shutil
 import sys
 import time
+import zlib
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from jev_server.model.codec import from_json, to_json
 from jev_server.model.facts import Fact, fold
 from jev_server.model.session import Session
 from jev_server.model.text import digest
 from jev_server.store.places import make_private
-from jev_server.store.records import FORMAT, check_format, read_fact, to_line, write_fact
+from jev_server.store.records import FORMAT, NewerFormat, check_format, read_fact, to_line, write_fact
 
 SNAPSHOT_FACTS = 400
 MAX_UNSAVED_BYTES = 8_000_000
+SEAM_BYTES = 256
 DAMAGE = (ValueError, LookupError, TypeError, RecursionError)
 
 if sys.platform == "win32":
@@ -64,8 +66,8 @@ class Journal:
         self.unsaved = b""
 
     def open(self, create: bool) -> bool:
-        if self.descriptor is not None and not os.fstat(self.descriptor).st_nlink:
-            self.close()  # Another process has pruned it or set it aside.
+        if self.is_gone():
+            self.close()
             self.forget()
         if self.descriptor is None:
             if create:
@@ -73,6 +75,10 @@ class Journal:
             with suppress(FileNotFoundError):
                 self.descriptor = os.open(self.path, os.O_RDWR | os.O_APPEND | BINARY | os.O_CREAT * create, 0o600)
         return self.descriptor is not None
+
+    def is_gone(self) -> bool:
+        """The open file has been pruned or set aside."""
+        return self.descriptor is not None and not os.fstat(self.descriptor).st_nlink
 
     def close(self) -> None:
         if self.descriptor is not None:
@@ -102,8 +108,7 @@ class Journal:
         try:
             with open(self.descriptor, "rb", closefd=False) as file:
                 if not self.offset:
-                    file.seek(0)
-                    self._start(file.readline(), size)
+                    self._start(file)
                 file.seek(self.offset)
                 for line in file:
                     if line.endswith(b"\n"):
@@ -114,13 +119,27 @@ class Journal:
 
     def append(self, method: str, facts: list[Fact], reply: object = None, sync: bool = False) -> None:
         """Needs the lock. If the write fails, the record is kept and goes out with the next one."""
-        assert self.descriptor is not None
         record: dict[str, Any] = {"at": round(time.time(), 3), "method": method, "facts": list(map(write_fact, facts))}
         if reply is not None and (answer := to_json(reply)):
             record["reply"] = answer
         if not self.offset and not self.unsaved:
             self.unsaved = to_line({"format": FORMAT, "sessionId": self.session_id, "cwd": self.session.cwd})
         self.unsaved += to_line(record)
+        self._write(sync)
+
+    def save_unsaved(self) -> None:
+        """Tries again what could not be written, without waiting for another event."""
+        with suppress(OSError, Damaged, NewerFormat):
+            if self.unsaved and self.lock():
+                try:
+                    self.catch_up()
+                    if self.unsaved:
+                        self._write(sync=False)
+                finally:
+                    self.unlock()
+
+    def _write(self, sync: bool) -> None:
+        assert self.descriptor is not None
         try:
             if os.fstat(self.descriptor).st_size > self.offset:
                 os.ftruncate(self.descriptor, self.offset)  # A torn record.
@@ -142,35 +161,48 @@ class Journal:
 
     def save_snapshot(self) -> None:
         """A snapshot is only a short cut, so one that cannot be written is no fault."""
+        assert self.descriptor is not None
         self.snapshot_clock = self.session.clock
-        line = to_line({"format": FORMAT, "offset": self.offset, "session": to_json(self.session)})
+        body = to_line(to_json(self.session))
         draft = self.snapshot.with_suffix(".draft")
-        with suppress(OSError):
+        with suppress(OSError), open(self.descriptor, "rb", closefd=False) as journal:
+            header = to_line({"format": FORMAT, "offset": self.offset, "check": _check(journal, self.offset, body)})
             with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | BINARY, 0o600), "wb") as file:
-                file.write(line)
+                file.write(header + body)
             draft.replace(self.snapshot)
 
     def set_aside(self) -> Path:
-        """Moves damaged state out of the way, and keeps it for its owner."""
+        """Moves damaged state out of the way, and keeps it for its owner. Needs the lock."""
         kept = self.path.with_suffix(f".{time.time_ns()}.damaged")
-        self.close()
         shutil.copy(self.path, kept)
-        self.path.unlink()  # Unlike a rename, this shows in the descriptors of other processes.
         self.snapshot.unlink(missing_ok=True)
+        if sys.platform == "win32":
+            self.close()  # An open file cannot be removed there.
+        self.path.unlink()  # Unlike a rename, this shows in the descriptors of other processes.
+        self.close()
         return kept
 
-    def _start(self, header: bytes, size: int) -> None:
+    def _start(self, journal: BinaryIO) -> None:
+        journal.seek(0)
+        header = journal.readline()
         if not header.endswith(b"\n") and b'{"format":'.startswith(header[:10]):
             return  # The very first write was torn.
         check_format(json.loads(header))
         self.offset = len(header)
         with suppress(OSError, *DAMAGE):
-            saved = json.loads(self.snapshot.read_bytes())
-            if saved["format"] == FORMAT and saved["offset"] <= size:
-                self.session = from_json(saved["session"] | {"id": self.session_id}, Session)
+            header, _, body = self.snapshot.read_bytes().partition(b"\n")
+            saved = json.loads(header)
+            if saved["format"] == FORMAT and saved["check"] == _check(journal, saved["offset"], body):
+                self.session = from_json(json.loads(body) | {"id": self.session_id}, Session)
                 self.offset, self.snapshot_clock = saved["offset"], self.session.clock
 
     def _fold(self, line: bytes) -> None:
         for data in json.loads(line)["facts"]:
             fold(self.session, read_fact(data))
         self.offset += len(line)
+
+
+def _check(journal: BinaryIO, offset: int, body: bytes) -> int:
+    """Covers a snapshot and the journal's last bytes before it, so one that is damaged or left over is not used."""
+    journal.seek(start := max(0, offset - SEAM_BYTES))
+    return zlib.crc32(body, zlib.crc32(journal.read(offset - start)))

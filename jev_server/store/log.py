@@ -18,7 +18,7 @@ class _LogFile(logging.Handler):
             with open(descriptor, "a", encoding="utf-8", errors="replace") as file:
                 if file.tell() > MAX_BYTES:
                     file.truncate(0)
-                file.write(redact(self.format(record)[-8000:]) + "\n")
+                file.write(redact(self.format(record))[-8000:] + "\n")
 
 
 def log_to_file() -> None:
