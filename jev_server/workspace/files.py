@@ -4,21 +4,23 @@ import glob
 import os
 import stat
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 from attrs import frozen
 
 from jev_server.model.codec import InvalidInput
-from jev_server.model.paths import inside, resolve
+from jev_server.model.paths import inside, relative, resolve
 from jev_server.model.toml import MAX_BYTES, from_toml
 from jev_server.model.world import Project, Scan, SlowRead, Unsaved
 from jev_server.workspace import git
-from jev_server.workspace.scan import TooLarge, scan_folder, scan_repository
+from jev_server.workspace.scan import FOLDER_MARK, TooLarge, scan_folder, scan_repository
 from jev_server.workspace.test_command import find_test_command
 from jev_server.workspace.versions import Versions
+
+T = TypeVar("T")
 
 MAX_READ_BYTES = 1_000_000
 MAX_MATCHES = 2000
@@ -59,35 +61,28 @@ class Workspace:
         return Project(root, settings.checks, settings.policy == "strict", command, folder=path.parent.as_posix())
 
     def scan(self, mark: str | None, known: Mapping[str, str]) -> Scan | None:
-        if not os.path.isdir(self.cwd) or time.monotonic() < self.hung_until:
+        if not os.path.isdir(self.cwd):
             return None
         root, has_git = self._root()
-        try:
-            return (scan_repository if has_git else scan_folder)(root, mark, known, self.versions)
-        except git.GitHung:
-            self.hung_until = time.monotonic() + REST_AFTER_HANG_S
-        except (git.GitFailed, TooLarge):
-            pass
-        return None
+        if not has_git and mark not in (None, FOLDER_MARK):
+            return None  # The repository is gone, and without it every committed file would look new.
+        return self._attempt(scan_repository if has_git else scan_folder, root, mark, known, self.versions)
 
     def unsaved(self, path: str) -> Sequence[Unsaved] | None:
         repository = _repository(path)
-        if not repository or time.monotonic() < self.hung_until:
+        if not repository:
             return None
-        try:
-            _, entries = git.status(repository, "--ignored=matching", "--", os.path.relpath(path, repository))
-        except git.GitFailed:
+        status = self._attempt(git.status, repository, "--ignored=matching", "--", relative(path, repository))
+        if not status:
             return None
         found = (
-            Unsaved(f"{repository}/{entry.path}", UNSAVED_STATES.get(entry.state, "modified")) for entry in entries
+            Unsaved(f"{repository}/{entry.path}", UNSAVED_STATES.get(entry.state, "modified")) for entry in status[1]
         )
         return [entry for entry in found if os.path.lexists(entry.path)]
 
     def git(self, cwd: str, *arguments: str) -> str | None:
-        try:
-            return git.run(cwd, *arguments).decode("utf-8", "replace")
-        except git.GitFailed:
-            return None
+        output = self._attempt(git.run, cwd, *arguments)
+        return None if output is None else output.decode("utf-8", "replace")
 
     def kind(self, path: str) -> Literal["file", "folder", "link"] | None:
         try:
@@ -118,18 +113,38 @@ class Workspace:
             return None
         return text if len(text) <= MAX_READ_BYTES else None
 
+    def _attempt(self, read: Callable[..., T], *arguments: object) -> T | None:
+        """After git has hung once, it is left alone for a while, so that each event does not wait for it again."""
+        if self._is_resting():
+            return None
+        try:
+            return read(*arguments)
+        except git.GitHung:
+            self.hung_until = time.monotonic() + REST_AFTER_HANG_S
+        except (git.GitFailed, TooLarge):
+            pass
+        return None
+
+    def _is_resting(self) -> bool:
+        return time.monotonic() < self.hung_until
+
     def _root(self) -> tuple[str, bool]:
         """The top of the repository, spelled as the client spells `cwd`; else `cwd` itself."""
-        if self.found is None:
+        found = self.found
+        if found is None:
             root = _repository(self.cwd)
-            tracked = root == self.cwd and self.git(root, "rev-parse", "--git-dir") is not None
-            if root and root != self.cwd:
-                # A folder that a repository ignores, such as one under a home folder kept in git, is on its own.
-                tracked = bool(
-                    self.git(self.cwd, "ls-files", "--cached", "--others", "--exclude-standard", "--directory")
-                )
-            self.found = (root, True) if root and tracked else (self.cwd, False)
-        return self.found
+            found = self.found = (root, True) if root and self._is_kept_by(root) else (self.cwd, False)
+        return found
+
+    def _is_kept_by(self, root: str) -> bool:
+        if root == self.cwd:
+            answer = self.git(root, "rev-parse", "--git-dir")
+        elif self.real(self.cwd) != resolve(self.real(root), relative(self.cwd, root)):
+            return False  # Git would know the files behind a link by other names, or not at all.
+        else:
+            # A folder that a repository ignores, such as one under a home folder kept in git, is on its own.
+            answer = self.git(self.cwd, "ls-files", "--cached", "--others", "--exclude-standard", "--directory")
+        return bool(answer) or self._is_resting()
 
 
 class QuickView:

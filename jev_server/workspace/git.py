@@ -11,7 +11,7 @@ SAFE_SETTINGS = {
     "core.hooksPath": os.devnull,
     "log.showSignature": "false",
     "status.submoduleSummary": "false",
-    "diff.ignoreSubmodules": "dirty",
+    "diff.autoRefreshIndex": "false",
 }
 SAFE_ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",
@@ -46,14 +46,12 @@ class Entry(NamedTuple):
 def run(folder: str, *arguments: str, stdin: bytes = b"") -> bytes:
     settings = SAFE_SETTINGS | (_without_filters(folder) if arguments[0] in FILTERING else {})
     if arguments[0] in DIFFING:
-        arguments = (arguments[0], "--no-ext-diff", "--no-textconv", *arguments[1:])
+        arguments = (arguments[0], "--no-ext-diff", "--no-textconv", "--ignore-submodules", *arguments[1:])
     # A host that runs inside a git hook passes on variables that point at another repository.
     environment = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")} | SAFE_ENVIRONMENT
-    environment["GIT_CONFIG_COUNT"] = str(len(settings))
-    for number, (key, value) in enumerate(settings.items()):
-        environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    overrides = [word for key, value in settings.items() for word in ("-c", f"{key}={value}")]
     try:
-        command = ["git", "-C", folder, "--no-pager", *arguments]
+        command = ["git", "-C", folder, "--no-pager", *overrides, *arguments]
         done = subprocess.run(command, input=stdin, capture_output=True, env=environment, timeout=TIMEOUT_S, check=True)
     except subprocess.TimeoutExpired:
         raise GitHung from None
@@ -100,13 +98,12 @@ def blobs(repository: str, names: Collection[str]) -> dict[str, bytes]:
 
 
 def _without_filters(folder: str) -> dict[str, str]:
-    """The user's own filters, such as LFS, stay."""
-    lines = list(_lines(run(folder, "config", "--list", "--name-only", "--show-scope", "-z")))
-    scoped = zip(lines[::2], lines[1::2], strict=True)
-    own = {
-        key.rpartition(".")[0] for scope, key in scoped if key.startswith("filter.") and scope in ("local", "worktree")
-    }
-    return {f"{name}.{key}": "" for name in own for key in ("clean", "smudge", "process", "required")}
+    """The user's own filters go too: LFS writes in `.git`, and runs programs that the repository names."""
+    keys = _lines(run(folder, "config", "--list", "--name-only", "-z"))
+    names = {key.rpartition(".")[0] for key in keys if key.startswith("filter.")}
+    if any("=" in name for name in names):
+        raise GitFailed  # `-c` cannot spell such a name, so the filter would stay on.
+    return {f"{name}.{key}": "" for name in names for key in ("clean", "smudge", "process", "required")}
 
 
 def _lines(output: bytes) -> Iterator[str]:

@@ -14,7 +14,9 @@ from jev_server.workspace.versions import DIGEST_CHARS, Versions, wants_lexing
 
 MAX_FILES = 20_000
 """Uncommitted files, or files in a folder without git. Past it the session goes by its events."""
+MAX_REPOSITORIES = 100
 MAX_BLOBS = 200
+FOLDER_MARK = "{}"
 
 
 class TooLarge(Exception):
@@ -36,7 +38,14 @@ def scan_repository(root: str, mark: str | None, known: Mapping[str, str], versi
     pending = [root]
     while pending:
         repository = pending.pop()
-        head, entries = git.status(repository)
+        if len(heads) == MAX_REPOSITORIES:
+            raise TooLarge
+        try:
+            head, entries = git.status(repository)
+        except git.GitFailed as failure:
+            if repository == root or isinstance(failure, git.GitHung):
+                raise
+            continue  # A broken repository inside must not hide the rest.
         heads[repository] = head
         pending += _submodules(repository)
         for entry in entries:
@@ -66,7 +75,7 @@ def scan_folder(root: str, mark: str | None, known: Mapping[str, str], versions:
         if len(found) + visited > MAX_FILES:
             raise TooLarge
     sources = dict.fromkeys(sorted(found - known.keys()), Source(root, None))
-    return Scan("{}", _differences(root, known, sources, versions, first=mark is None), found)
+    return Scan(FOLDER_MARK, _differences(root, known, sources, versions, first=mark is None), found)
 
 
 def _differences(

@@ -53,10 +53,10 @@ class Versions:
             else:
                 with open(path, "rb") as file:
                     version = self.of_content(name, file.read())
-        except (FileNotFoundError, NotADirectoryError):
+        except (FileNotFoundError, NotADirectoryError, ValueError):
             return ABSENT, 0
         except OSError:
-            return "unreadable", 0
+            return digest("unreadable"), 0
         if time.time_ns() - changed > SETTLED_NS:
             self.files[path] = Seen(signature, version)
         return version, changed
