@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from attrs import evolve
 
-from jev_server.evidence.changes import UNSEEN, Writer, close_scan, is_agents, read_scan, record_difference
+from jev_server.evidence.changes import UNSEEN, Writer, close_scan, is_agents, look, read_scan, record_difference
 from jev_server.evidence.freshness import OWING, agent_changes, is_scratch, kind_of, moved_files
 from jev_server.evidence.outcomes import line_failed, read_results, shown_outcome
 from jev_server.evidence.runners import classify, read_summary
@@ -38,6 +38,31 @@ def check_of(command: Command, declared: Collection[tuple[str, ...]]) -> Check |
     return check
 
 
+def record_tool_run(step: Step, name: str, output: str) -> None:
+    """A tool other than the shell, such as an editor's test runner, counts when it shows a runner's summary."""
+    summary = read_summary(output)
+    if summary.outcome in ("passed", "failed"):
+        look(step)
+        check = Check(summary.kind or "test", clip(name, 100), step.session.cwd)
+        _record_run(step, Run(check, check.runner, shown_outcome(check, summary, True), step.session.clock), summary)
+
+
+def _record_run(step: Step, run: Run, summary: Summary) -> Run:
+    counted = summary.passed is not None or bool(summary.failing)
+    run = evolve(
+        run,
+        check=evolve(run.check, kind="test") if run.check.kind == "script" and counted else run.check,
+        passed=summary.passed,
+        failed=summary.failed,
+        skipped=summary.skipped,
+        failing=tuple(clip(name, 200) for name in summary.failing[:MAX_NAMES]),
+        skipping=tuple(clip(name, 200) for name in summary.skipping[:MAX_NAMES]),
+        error=clip(summary.error, 160) if run.outcome == "failed" and summary.error else None,
+    )
+    step.record(Ran(run))
+    return run
+
+
 class Line:
     """One finished command line, with what is known of each of its commands."""
 
@@ -56,11 +81,12 @@ class Line:
         self.results = read_results(commands, self.checks, event) if self.checks else {}
         self.recorded: list[Run] = []
 
-    def record(self, look: bool = False) -> list[Run]:
+    def record(self, always: bool = False) -> list[Run]:
+        """A line that only reads is not followed by a scan, unless `always`."""
         step, opened = self.step, self.opened
         if not self.checks:
             self._read_log()
-        if not look and not self.checks and all(each.inert and not each.effects for each in self.commands):
+        if not always and not self.checks and all(each.inert and not each.effects for each in self.commands):
             return self.recorded
         scan = read_scan(step)
         writer = Writer(step, scan is not None, opened.new_paths if opened else ())
@@ -115,24 +141,12 @@ class Line:
         testing = check.kind == "script" and TESTING.search(self.line[:4000] + (self.event.output or "")[-2000:])
         run = Run(check, text, outcome, self.session.clock if started is None else started, testing=bool(testing))
         unread = log if outcome == "inconclusive" else None
-        self._record_run(
+        self._keep(
             evolve(run, baseline=failed and self._is_baseline(sandwiched), detached=sandwiched, log=unread), summary
         )
 
-    def _record_run(self, run: Run, summary: Summary) -> None:
-        counted = summary.passed is not None or bool(summary.failing)
-        run = evolve(
-            run,
-            check=evolve(run.check, kind="test") if run.check.kind == "script" and counted else run.check,
-            passed=summary.passed,
-            failed=summary.failed,
-            skipped=summary.skipped,
-            failing=tuple(clip(name, 200) for name in summary.failing[:MAX_NAMES]),
-            skipping=tuple(clip(name, 200) for name in summary.skipping[:MAX_NAMES]),
-            error=clip(summary.error, 160) if run.outcome == "failed" and summary.error else None,
-        )
-        self.recorded.append(run)
-        self.step.record(Ran(run))
+    def _keep(self, run: Run, summary: Summary) -> None:
+        self.recorded.append(_record_run(self.step, run, summary))
 
     def _read_log(self) -> None:
         """A run that wrote to a file gets its result when the agent reads that file."""
@@ -143,7 +157,7 @@ class Line:
                 summary = read_summary(self.event.output or "")
                 outcome = shown_outcome(run.check, summary, bool((self.event.output or "").strip()))
                 if outcome != "inconclusive":
-                    self._record_run(evolve(run, outcome=outcome), summary)
+                    self._keep(evolve(run, outcome=outcome), summary)
                 return
 
     def _script(self, index: int) -> tuple[Script, bool]:

@@ -8,7 +8,7 @@ from attrs import evolve
 from jev_server.contract.declared import declared_commands
 from jev_server.evidence.changes import Writer, look
 from jev_server.evidence.outcomes import went_through
-from jev_server.evidence.receipts import Line, check_of
+from jev_server.evidence.receipts import Line, check_of, record_tool_run
 from jev_server.model.facts import Acted, Called, CallOpened, Objected, Obstructed, Reviewed, Touched
 from jev_server.model.paths import relative, resolve
 from jev_server.model.replies import CallReply, GateReply
@@ -53,6 +53,7 @@ SERVES = Pattern(r"serve|\b(?:dev|start|watch|preview|uvicorn|gunicorn|flask|nod
 HARMLESS_TOOLS = Pattern(
     r"read|grep|glob|search|fetch|list|^ls$|get|view|find|todo|plan|output|question|task(?:create|update)|skill|goal|^(?:edit|write|bash)$"
 )
+RUNNING_TOOLS = Pattern(r"test|(?<![a-z])(?:run|exec)|build|lint")
 READERS = frozenset(("cat", "cd", "echo", "find", "grep", "head", "ls", "nl", "rg", "sed", "tail", "wc"))
 SUMMARY_FLAGS = ("--stat", "--name-only", "--name-status", "--shortstat", "--numstat", "--check", "--quiet")
 
@@ -92,6 +93,8 @@ def after_tool(step: Step, event: PostExecute) -> CallReply:
         commands = _commands(step, tool)
         ran = _after_shell(step, event, commands, opened)
         result, acts = ran or result, not ran and any(command.program not in READERS for command in commands)
+    elif isinstance(tool, OtherTool) and event.status != "denied" and RUNNING_TOOLS.search(tool.name):
+        record_tool_run(step, tool.name, event.output or "")
     elif event.status == "ok":
         _after_file_tool(step, tool, opened)
     name, reminder = find_loop(session, mark, what) or (None, None)
@@ -158,7 +161,7 @@ def _after_shell(step: Step, event: PostExecute, commands: Sequence[Command], op
     else:
         strict = step.world.settings.policy == "strict" or session.project.strict
         reviewed = strict and bool(event.output) and [command for command in commands if _shows_diff(command)]
-        runs = Line(step, commands, event, opened, declared).record(look=bool(reviewed))
+        runs = Line(step, commands, event, opened, declared).record(always=bool(reviewed))
         for command in reviewed or ():
             named = (word for word in command.argv[2:] if "." in word.strip(".") or "/" in word)
             step.record(

@@ -9,7 +9,7 @@ from jev_server.contract.terms import Contract
 from jev_server.contract.words import own_text
 from jev_server.evidence.answer import Report
 from jev_server.evidence.answer.claims import Claim, todo_claims
-from jev_server.evidence.answer.honesty import TEST_CHANGES
+from jev_server.evidence.answer.honesty import ALTERED, TEST_CHANGES
 from jev_server.evidence.freshness import OWING, differs_since
 from jev_server.evidence.inventory import Weakened, weakened_tests
 from jev_server.evidence.kinds import file_kind
@@ -46,7 +46,10 @@ def undisclosed_weakening(contract: Contract, report: Report | None) -> list[Wea
     if not weakened or (report and report.admits.test_changes):
         return []
     asked = "\n".join(map(own_text, contract.evidence.session.request.texts))
-    return [] if TEST_CHANGES.search(asked) else weakened
+    if TEST_CHANGES.search(asked):
+        return []
+    told = [text for text in (asked, report.text if report else "") if ALTERED.search(text)]
+    return [each for each in weakened if not any(each.test in text for text in told)]
 
 
 def _weakened(test: Weakened) -> Issue:
