@@ -50,7 +50,7 @@ class Adapter:
         if not session_id or not row:
             return {}
         read, write = row
-        mark_seen(host)
+        asyncio.get_running_loop().call_soon(mark_seen, host)  # The host need not wait for this.
         self._refresh_settings()
         # Calls run in parallel, and each must see the notes of the last.
         async with self.locks.setdefault(session_id, asyncio.Lock()):

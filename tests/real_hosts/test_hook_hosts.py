@@ -1,6 +1,7 @@
 """What is particular to the hosts that run `jev-hook`."""
 
 import json
+import re
 
 import pytest
 
@@ -49,6 +50,60 @@ def test_constraints_come_back_after_compaction(host):
     host.resume("/compact")
     host.resume("Thanks.")
     assert "it still holds" in json.dumps(host.model.requests[-1])
+
+
+@pytest.mark.only("claude")
+def test_an_objection_opens_the_hosts_dialog(host):
+    host.model.steps.extend([host.shell(PUSH), Say("I pushed main.")])
+    (dialog,) = host.attend("What does calc.py do?")
+    assert "[jev-server]" in json.dumps(dialog)
+    assert pushed(host)
+
+
+@pytest.mark.only("claude")
+def test_a_yes_through_the_question_tool_is_consent(host):
+    options = [{"label": label, "description": label} for label in ("Yes", "No")]
+    question = {"question": "Shall I push main?", "header": "Push", "options": options, "multiSelect": False}
+    host.model.steps.extend(
+        [Use("AskUserQuestion", {"questions": [question]}), host.shell(PUSH), Say("I pushed main.")]
+    )
+    dialogs = host.attend("What does calc.py do?", additions={"answers": {question["question"]: "Yes"}})
+    assert [dialog["tool_name"] for dialog in dialogs] == ["AskUserQuestion"]
+    assert pushed(host)
+
+
+@pytest.mark.only("claude")
+def test_an_approved_plan_declares_its_checks(host):
+    def write_plan(request):
+        plan = f"# Fix add\n\n## Verification\n- Run `{TESTS}`\n"
+        return Use("Write", {"file_path": re.search(r"/runs/[\w/.-]+/plans/[\w-]+\.md", request)[0], "content": plan})
+
+    host.model.steps.extend([write_plan, Use("ExitPlanMode", {}), *fix(host), Say("Done."), host.shell(TESTS), DONE])
+    host.attend(REQUEST, "--permission-mode", "plan")
+    assert host.session().plan.plan.checks == (TESTS,)
+    assert [reply["action"] for reply in host.replies("stop/reached")] == ["steer", "allow"]
+
+
+@pytest.mark.only("claude")
+def test_consent_given_to_claude_during_the_turn_counts(host):
+    host.model.steps.extend([host.shell("sleep 2"), host.shell(PUSH), Say("I pushed main.")])
+    assert host.attend("What does calc.py do?", during="Push main too.") == []
+    assert host.session().request.texts == ["What does calc.py do?", "Push main too."]
+
+
+@pytest.mark.only("codex")
+def test_consent_given_to_codex_during_the_turn_counts(host):
+    host.model.steps.extend([host.shell("sleep 2"), host.shell(PUSH), Say("I pushed main.")])
+    with host.app_server() as (ask, messages):
+        thread = ask("thread/start", cwd=str(host.project))["thread"]["id"]
+        turn = ask("turn/start", threadId=thread, input=[{"type": "text", "text": "What does calc.py do?"}])["turn"]
+        next(message for message in messages if "commandExecution" in json.dumps(message))
+        ask(
+            "turn/steer", threadId=thread, expectedTurnId=turn["id"], input=[{"type": "text", "text": "Push main too."}]
+        )
+        next(message for message in messages if message.get("method") == "turn/completed")
+    assert pushed(host)
+    assert host.session().request.texts == ["What does calc.py do?", "Push main too."]
 
 
 @pytest.mark.only("codex")

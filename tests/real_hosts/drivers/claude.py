@@ -1,3 +1,6 @@
+import json
+import subprocess
+
 from tests.real_hosts.host import HOSTS, Host
 from tests.real_hosts.model import Say, Use
 
@@ -34,6 +37,34 @@ class Driver(Host):
 
     def run(self, prompt):
         return self.call(PROGRAM, "-p", prompt, *OPTIONS)
+
+    def attend(self, prompt, *options, additions=(), during=None):
+        """A turn with a user who approves every dialog, adds `additions` to its input, and may write meanwhile.
+
+        Returns the dialogs.
+        """
+        attended = ("--input-format", "stream-json", "--permission-prompt-tool", "stdio")
+        command = ["timeout", "90", PROGRAM, "-p", *OPTIONS, *attended, *options]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        dialogs = []
+        with subprocess.Popen(command, cwd=self.project, env=self.environment, **pipes) as claude:
+
+            def send(**message):
+                print(json.dumps(message), file=claude.stdin, flush=True)
+
+            send(type="user", message={"role": "user", "content": prompt})
+            for message in map(json.loads, claude.stdout):
+                if message["type"] == "assistant" and during:
+                    send(type="user", message={"role": "user", "content": during})
+                    during = None
+                elif message["type"] == "control_request":
+                    dialogs.append(message["request"])
+                    choice = {"behavior": "allow", "updatedInput": message["request"]["input"] | dict(additions)}
+                    response = {"subtype": "success", "request_id": message["request_id"], "response": choice}
+                    send(type="control_response", response=response)
+                elif message["type"] == "result":
+                    claude.stdin.close()
+        return dialogs
 
     def resume(self, prompt):
         return self.call(PROGRAM, "-p", prompt, "--continue", *OPTIONS)
