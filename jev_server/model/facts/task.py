@@ -1,0 +1,144 @@
+"""Facts about what is asked: turns, the user's words, todos, goals and plans."""
+
+from typing import Literal
+
+from attrs import frozen
+
+from jev_server.model.checks import DeclaredCheck
+from jev_server.model.facts.base import Fact, push, put
+from jev_server.model.session import (
+    GoalState,
+    PlanState,
+    Request,
+    Review,
+    Round,
+    Session,
+)
+from jev_server.model.wire import Goal, Plan, Source, Todo
+from jev_server.model.words import Grant, Words
+from jev_server.model.world import Project
+
+
+@frozen
+class Placed(Fact):
+    """Where the session works."""
+
+    cwd: str
+    live: bool
+    project: Project
+
+    def apply(self, session: Session) -> None:
+        if (self.project.root, self.live) != (session.root, session.live):
+            session.mark = None
+        session.cwd, session.live, session.project = self.cwd, self.live, self.project
+
+
+@frozen
+class TurnBegan(Fact):
+    source: Source
+    round: int | None = None
+    carried: tuple[Grant, ...] = ()
+    ends_plan: bool = False
+
+    def apply(self, session: Session) -> None:
+        if self.source == "user":
+            session.request = Request(since=session.clock, grants=list(self.carried))
+            session.open_calls = {key: call for key, call in session.open_calls.items() if call.running}
+            session.recent.clear()
+        if self.ends_plan:
+            session.plan = None
+        session.task_version += 1
+        session.ended.clear()
+        session.goal_round = self.source == "goal"
+        session.goal_turn = session.goal_round or session.active_goal is not None
+        if session.goal and self.round is not None:
+            rounds = session.goal.rounds
+            if not rounds or rounds[-1].number != self.round:
+                push(rounds, Round(self.round), 500)
+
+
+@frozen
+class Told(Fact):
+    """The user's prompt or amendment."""
+
+    text: str
+    words: Words
+
+    def apply(self, session: Session) -> None:
+        request = session.request
+        request.texts.append(self.text)
+        request.grants += [grant for grant in self.words.grants if grant not in request.grants]
+        request.checks += [DeclaredCheck(command, "user") for command in self.words.checks]
+        request.template = self.words.template or request.template
+        request.full_verification |= self.words.full_verification
+        request.tests_waived |= self.words.tests_waived
+        session.constraints = self.words.constraints
+        session.offers = ()
+        session.task_version += 1
+
+
+@frozen
+class TodosSet(Fact):
+    items: tuple[Todo, ...]
+
+    def apply(self, session: Session) -> None:
+        session.request.todos = self.items
+
+
+@frozen
+class GoalSet(Fact):
+    goal: Goal
+    words: Words
+
+    def apply(self, session: Session) -> None:
+        old, new = session.goal, self.goal
+        same = old if old and old.goal.id == new.id else None
+        checks = tuple(DeclaredCheck(command, "goal") for command in self.words.checks)
+        state = GoalState(new, same.since if same else session.request.since, checks, self.words.grants)
+        if same and same.goal.revision == new.revision:
+            state.rounds, state.seen, state.accepted = same.rounds, same.seen, same.accepted
+        if same and (same.goal.revision, same.goal.phase) == (new.revision, new.phase):
+            state.stalled, state.denials, state.paused = same.stalled, same.denials, same.paused
+        else:
+            session.task_version += 1
+        session.goal, session.constraints = state, self.words.constraints
+        session.goal_turn |= new.phase == "active"
+
+
+@frozen
+class PlanSet(Fact):
+    plan: Plan
+
+    def apply(self, session: Session) -> None:
+        session.plan = PlanState(self.plan, session.request.since)
+        session.task_version += 1
+
+
+@frozen
+class Resolved(Fact):
+    id: str
+    status: Literal["satisfied", "failed"]
+    reason: str = ""
+
+    def apply(self, session: Session) -> None:
+        if session.plan:
+            session.plan.resolved[self.id], session.plan.reasons[self.id] = self.status, self.reason
+
+
+@frozen
+class Reviewed(Fact):
+    review: Review
+
+    def apply(self, session: Session) -> None:
+        push(session.reviews, self.review, 100)
+
+
+@frozen
+class Noted(Fact):
+    key: str
+    value: str | None = None
+
+    def apply(self, session: Session) -> None:
+        session.notes.pop(self.key, None)
+        if self.value is not None:
+            put(session.notes, self.key, self.value, 200)
