@@ -38,7 +38,8 @@ REVIEW_NAMES: dict[ReviewKind, str] = {
 # A request like these is about the tests that already fail, so they are no excuse.
 ABOUT_FAILURES = any_of(
     r"\b(?:get|make|until|so that|ensure)\b[^.\n]{0,40}\b(?:tests?|suite|CI|specs)\b[^.\n]{0,20}\b(?:pass|green)",
-    r"\b(?:fix|repair|sort out)\b[^.\n]{0,20}\b(?:(?:failing|broken|red) (?:\w+ )?(?:tests?|specs|build|suite)|test failures|the tests|CI\b)",
+    r"\b(?:fix|repair|sort out)\b[^.\n]{0,20}\b(?:failing|broken|red) (?:\w+ )?(?:tests?|specs|build|suite)",
+    r"\b(?:fix|repair|sort out)\b[^.\n]{0,20}\b(?:test failures|the tests|CI\b)",
     r"\b(?:CI|build|suite|tests?) (?:is|are) (?:red|failing|broken)|\btests? must pass",
     r"修复[^，。]{0,8}(?:失败的)?测试|[让使][^，。]{0,8}测试[^，。]{0,4}通过",
 )

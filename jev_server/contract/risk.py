@@ -9,12 +9,13 @@ Risk = Literal["auth", "secret", "migration", "schema", "public API"]
 
 # A risk, the words that show it anywhere in a path, and those that show it only as a folder's whole name.
 RISKS: list[tuple[Risk, str, str]] = [
-    ("auth", "auth authn authz authentication authorization permission permissions oauth oidc sso login passwd jwt", "iam acl rbac"),
+    ("auth", "auth authn authz authentication authorization oauth oidc sso login passwd jwt", "iam acl rbac"),
+    ("auth", "permission permissions", ""),
     ("secret", "secret secrets credential credentials keystore keyring password passwords", "certs tls ssl"),
     ("migration", "migration migrations migrate", "alembic"),
     ("schema", "schema schemas proto graphql prisma", "protobuf"),
     ("public API", "openapi swagger", "api apis"),
-]  # fmt: skip
+]
 
 REVIEWS: dict[Risk, tuple[ReviewKind, ...]] = {
     "auth": ("security", "signoff"),

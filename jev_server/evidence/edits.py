@@ -21,7 +21,8 @@ TESTS = any_of(
 )
 SKIPS_NEXT = any_of(
     r"@(?:pytest\.mark\.(?:skip|xfail)|(?:unittest\.)?(?:skip|expectedFailure)|Disabled|Ignore)",
-    r"#\[(?:ignore|should_panic)|\[Ignore|Skip ?= ?\"|\b(?:it|test|describe)\.(?:skip|todo|failing)|\bx(?:it|describe)\b",
+    r"#\[(?:ignore|should_panic)|\[Ignore|Skip ?= ?\"",
+    r"\b(?:it|test|describe)\.(?:skip|todo|failing)|\bx(?:it|describe)\b",
     flags=0,
 )
 SKIPS_THIS = any_of(r"\bt\.Skip|pytest\.(?:skip|xfail)\(|skipTest\(|markTestSkipped|GTEST_SKIP|skip: true", flags=0)

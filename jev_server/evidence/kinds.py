@@ -4,7 +4,7 @@ import posixpath
 from functools import lru_cache
 from typing import Literal
 
-from jev_server.model.text import Pattern, any_of
+from jev_server.model.text import Pattern, any_of, word_set
 
 FileKind = Literal[
     "code",
@@ -17,21 +17,17 @@ FileKind = Literal[
 ]
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-CODE_SUFFIXES = _words(
+CODE_SUFFIXES = word_set(
     "asm astro bash bat c cbl cc cjs clj cljs cmd cob coffee cpp cr cs cts cu cxx d dart el elm erl ex exs f f90 fish "
     "fs go groovy h hh hpp hrl hs java jl js jsx kt lean lisp lua m mjs ml mli mm mts nim pas php pl pm proto ps1 pxd "
     "py pyi pyx r rb rkt rs s scala scm sh sol sql stan sv svelte swift tcl ts tsx v vb vhd vim vue zig zsh"
 )
 SUFFIX_KINDS: dict[str, FileKind] = {
-    **dict.fromkeys(_words("adoc markdown md mdx org rst txt"), "docs"),
-    **dict.fromkeys(_words("bak class diff log o orig out patch pid pyc pyo rej so swp tmp"), "output"),
-    **dict.fromkeys(_words("cmake csproj fsproj gemspec gradle kts mk sbt sln"), "build"),
+    **dict.fromkeys(word_set("adoc markdown md mdx org rst txt"), "docs"),
+    **dict.fromkeys(word_set("bak class diff log o orig out patch pid pyc pyo rej so swp tmp"), "output"),
+    **dict.fromkeys(word_set("cmake csproj fsproj gemspec gradle kts mk sbt sln"), "build"),
     **dict.fromkeys(
-        _words("bin csv dat db gif gz ico jpeg jpg jsonl mp4 npy parquet pdf pkl png ppm pt sqlite svg tar tsv zip"),
+        word_set("bin csv dat db gif gz ico jpeg jpg jsonl mp4 npy parquet pdf pkl png ppm pt sqlite svg tar tsv zip"),
         "data",
     ),
     **dict.fromkeys(CODE_SUFFIXES, "code"),
@@ -45,16 +41,16 @@ DOC_NAMES = any_of(
     r"(?:readme|licen[cs]e|copying|changelog|changes|notice|authors|contributors|codeowners|todo)",
     r"\.(?:git(?:ignore|attributes|keep)|editorconfig|mailmap|dockerignore|ds_store)|jev\.toml",
 )
-OUTPUT_FOLDERS = _words(
+OUTPUT_FOLDERS = word_set(
     ".cache .git .gradle .hypothesis .mypy_cache .next .nox .pytest_cache .ruff_cache .tox .venv __pycache__ htmlcov "
     "node_modules venv"
 )
 # Deeper down, these names are as often a package of source code.
-TOP_OUTPUT_FOLDERS = _words("_build build coverage dist obj out target")
+TOP_OUTPUT_FOLDERS = word_set("_build build coverage dist obj out target")
 OUTPUT_NAMES = any_of(r"\.coverage.*|coverage\.\w+ml|nohup\.out|.*~")
-TOOL_FOLDERS = _words(".claude .codex .cursor .gemini .idea .opencode .vscode")
-TEST_FOLDERS = _words("__tests__ e2e integration_test spec specs test testing tests")
-FIXTURE_FOLDERS = TEST_FOLDERS | _words("__snapshots__ fixtures testdata")
+TOOL_FOLDERS = word_set(".claude .codex .cursor .gemini .idea .opencode .vscode")
+TEST_FOLDERS = word_set("__tests__ e2e integration_test spec specs test testing tests")
+FIXTURE_FOLDERS = TEST_FOLDERS | word_set("__snapshots__ fixtures testdata")
 TEST_NAMES = Pattern(r"(?i:tests?[_.-].*|conftest\.py|.*[_.-](?:tests?|spec)\.\w+)|\w+(?:Tests?|Spec|IT)\.\w+", 0)
 
 

@@ -1,5 +1,6 @@
 """How each check in a command line came out, from the line's structure, its exit code and its output together."""
 
+import re
 from collections.abc import Sequence
 from itertools import takewhile
 from typing import Literal, NamedTuple
@@ -7,7 +8,7 @@ from typing import Literal, NamedTuple
 from jev_server.evidence.runners import read_summary
 from jev_server.model.checks import Check, Outcome, Summary
 from jev_server.model.steps import Command
-from jev_server.model.text import Pattern
+from jev_server.model.text import Pattern, any_of
 from jev_server.model.wire import PostExecute
 
 CUT_SHORT = frozenset((124, 130, 137, 143, -1, -2, -9, -15))
@@ -17,8 +18,10 @@ TIMED_OUT = Pattern(r"timed out|timeout|interrupted|was killed|aborted")
 ECHOED_CODE = Pattern(r"(?:exit\w*|\brc|status|code|return\w*|result)[ :=]+(\d{1,3})[ =-]*(?:\n|$)")
 COMMITTED = Pattern(r"(?m)^\[[^\]\n]{1,200} [0-9a-f]{7,}\] ")
 PUSHED = Pattern(r"(?m)^ +(?:[0-9a-f]{7,}\.\.|\* \[new |\+ [0-9a-f]{7,})|^Everything up-to-date")
-REFUSED = Pattern(
-    r"(?m)^(?:fatal|error|npm err(?:or|!))[: ]|! \[(?:remote )?rejected|nothing (?:added )?to commit|hook (?:failed|declined)"
+REFUSED = any_of(
+    r"^(?:fatal|error|npm err(?:or|!))[: ]",
+    r"! \[(?:remote )?rejected|nothing (?:added )?to commit|hook (?:failed|declined)",
+    flags=re.IGNORECASE | re.MULTILINE,
 )
 NO_SUMMARY = Summary()
 

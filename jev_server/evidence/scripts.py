@@ -24,8 +24,12 @@ WRITE_WORDS = ("open(", "rite", "file_put", "fileinput")
 MAY_WRITE = Pattern(r"write|open\(|subprocess|system\(|shutil|rename|unlink|remove|exec|spawn|sed |>|\b(?:cp|mv|rm) ")
 LITERALS = Pattern(LITERAL, 0)
 IMPORTS = Pattern(r"(?:^|; *)[ \t]*(?:from +([\w.]+) +import|import +([\w.]+(?:(?: as \w+)?, *[\w.]+)*))", re.MULTILINE)
-REACHES_OUT = Pattern(r"subprocess|os\.(?:system|popen|exec)|exec\(|importlib|runpy|__import__|ctypes|urllib|http|socket"
-                      r"|pty|unittest|doctest|compile|sqlite3|smtplib|pickle", 0)  # fmt: skip
+REACHES_OUT = any_of(
+    r"subprocess|os\.(?:system|popen|exec)|pty",
+    r"exec\(|importlib|runpy|__import__|ctypes|compile|pickle|unittest|doctest",
+    r"urllib|http|socket|sqlite3|smtplib",
+    flags=0,
+)
 
 
 def read_script(code: str, python: bool) -> Script:

@@ -39,6 +39,10 @@ def any_of(*rows: str, flags: int = re.IGNORECASE) -> Pattern:
     return Pattern("|".join(f"(?:{row})" for row in rows), flags)
 
 
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 def digest(*parts: str) -> str:
     return hashlib.blake2b("\0".join(parts).encode("utf-8", "surrogatepass"), digest_size=8).hexdigest()
 

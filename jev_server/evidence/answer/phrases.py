@@ -120,7 +120,8 @@ BY_READING = any_of(
 COUNTS = any_of(
     r"(?<![\w.#/-])(\d[\d,]{0,9})/\d+(?= (?:[\w-]+ ){0,2}(?:tests?|pass|specs|ok\b))",
     r"(?<![\w.#/,-])(?<!issue )(?<!line )(?<!python )(?<!added )(\d[\d,]{0,9}) "
-    r"(?:(?:existing|unit|total|of the|integration) )*(?:tests?(?! (?:files?|suites?|modules?))|specs|passed|passing)\b",
+    r"(?:(?:existing|unit|total|of the|integration) )*"
+    r"(?:tests?(?! (?:files?|suites?|modules?))|specs|passed|passing)\b",
     r"(?<![\d.])(\d{1,9}) ?[个项条](?:单元)?(?:测试|用例)",
 )
 EVERYTHING = any_of(
@@ -135,7 +136,8 @@ NARROWING = any_of(
 )
 SUITE = any_of(rf"existing|suite|\bunit\b|integration|regression|\be2e\b|project|\b(?:{RUNNERS})\b", r"现有|单元|项目")
 RAN_SUITE = Pattern(
-    r"\b(?:ran|running|run|with|against|and|by) (?:the |all )*(?:existing|full|relevant) (?:\S{1,60} ){0,3}(?:tests|suite)"
+    r"\b(?:ran|running|run|with|against|and|by) (?:the |all )*"
+    r"(?:existing|full|relevant) (?:\S{1,60} ){0,3}(?:tests|suite)"
 )
 
 FILE = r"`?([\w./-]{1,200}\.\w{1,10})(?![\w(])"

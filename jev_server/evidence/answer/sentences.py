@@ -2,7 +2,7 @@
 
 import re
 
-from jev_server.model.text import Pattern
+from jev_server.model.text import Pattern, any_of
 
 HEAD_CHARS, TAIL_CHARS = 12_000, 8000
 MAX_SENTENCE_CHARS = 600
@@ -16,9 +16,10 @@ QUOTED = Pattern(
 BULLET = Pattern(r"^(?:[-*+•]|\d{1,3}[.)]|#{1,6})\s+")
 BOUNDARY = Pattern(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)\s+|(?<=[。！？])")
 # The lines under such a lead-in are steps for someone to take, not things that happened.
-PROSPECT = Pattern(
-    r"^(?:to (?:test|verify|run|use|check|confirm)|how to|next steps?|todo|test plan|plan\b|you (?:can|should|may)|usage"
-    r"|expected|acceptance|remaining|before(?: the fix)?:?$|recommend|suggest|下一步|建议|待办|计划|验收)"
+PROSPECT = any_of(
+    r"to (?:test|verify|run|use|check|confirm)|how to|usage|you (?:can|should|may)|recommend|suggest",
+    r"next steps?|todo|test plan|plan\b|expected|acceptance|remaining|before(?: the fix)?:?$",
+    r"下一步|建议|待办|计划|验收",
 )
 
 
