@@ -1,5 +1,7 @@
 """The verbs that open a clause."""
 
+from jev_server.model.text import word_set
+
 # With a ban, these cover the whole of the file that they name.
 EDITS = word_set("modify change edit touch alter update rewrite overwrite write tamper mess")
 # Asked for, these mean that files will change.
