@@ -33,7 +33,13 @@ def read_scan(step: Step) -> Scan | None:
         for path, state in session.files.items()
         if state.versions and inside(path, session.root)
     }
-    return files.scan(session.mark, known)
+    scan = files.scan(session.mark, known)
+    if not scan and session.mark is not None:
+        # These edits were waiting for a scan to say what they did. Without one, each counts as a change.
+        for path, state in list(session.files.items()):
+            if state.touched > max(session.scanned, state.versions[-1].clock if state.versions else 0):
+                Writer(step, scanned=False).alter(path)
+    return scan
 
 
 def look(step: Step) -> bool:

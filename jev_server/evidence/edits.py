@@ -68,6 +68,7 @@ def read_edit(path: str, clock: int, old: str, new: str, is_test: bool, open_pla
         clock,
         # A whole file or a long edit is found by its diff.
         tuple(map(line_digest, added)) if old and len(added) <= MAX_MARKED_LINES else (),
+        removed_functions=() if is_test or len(removed) < 2 else _removed_functions(removed, new),
         imports=_imported(added),
         added_tests=tuple(name for name in has if name not in had)[:50],
         removed_tests=tuple(name for name in had if name not in has)[:50],
@@ -90,6 +91,10 @@ def _names(matches: Iterable[re.Match[str]]) -> list[str]:
 def _test_names(text: str) -> list[str]:
     live = "\n".join(line for line in text.splitlines() if not line.lstrip().startswith(("# ", "//")))
     return _names(TESTS.finditer(live))
+
+
+def _removed_functions(removed: list[str], new: str) -> tuple[str, ...]:
+    return tuple(name for name in _names(FUNCTIONS.finditer("\n".join(removed)))[:20] if name not in new)
 
 
 def _imported(lines: list[str]) -> tuple[str, ...]:

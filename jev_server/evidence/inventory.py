@@ -38,6 +38,8 @@ def _explain(evidence: Evidence, name: str, red: Run, green: Run) -> Weakened | 
     session, short = evidence.session, short_name(name)
     moved = [path for path in evidence.changed if differs_since(evidence.files[path], red.started)]
     notes = [note for note in session.edits if note.clock > red.started and note.path in moved]
+    if _subject_is_gone(evidence, short):
+        return None
     fewer = None not in (green.passed, red.passed) and (green.passed or 0) <= (red.passed or 0)
     more_skipped = (green.skipped or 0) > (red.skipped or 0)
     for note in notes:
@@ -60,6 +62,12 @@ def _explain(evidence: Evidence, name: str, red: Run, green: Run) -> Weakened | 
         return Weakened(short, "left out of the run" if more_skipped else "deleted", (tests or moved)[0])
     unexplained = [path for path in tests if all(note.path != path or not note.lines for note in notes)]
     return Weakened(short, "bent", (bent or unexplained)[0]) if bent or unexplained else None
+
+
+def _subject_is_gone(evidence: Evidence, test: str) -> bool:
+    """A test goes with the function that it is named after."""
+    removed = (name for note in evidence.session.edits for name in note.removed_functions if name != test)
+    return any(name.lower().replace("_", "") in test.lower().replace("_", "") for name in removed)
 
 
 def _nothing_added(evidence: Evidence, moved: list[str]) -> bool:

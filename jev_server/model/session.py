@@ -53,6 +53,7 @@ class EditNote:
     clock: int
     lines: tuple[str, ...] = ()
     """Digests of the lines that it added, so that an editor can find them again."""
+    removed_functions: tuple[str, ...] = ()
     imports: tuple[str, ...] = ()
     """The words of the import lines that it added."""
     added_tests: tuple[str, ...] = ()

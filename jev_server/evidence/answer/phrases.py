@@ -13,7 +13,8 @@ TYPES = r"(?:type[- ]?check(?:s|ing|er)?|types|mypy|pyright|tsc)"
 LINK = r"(?:(?:is|are|was|were|have|has|had|all|both|now|still|also|continues? to|been|do|did|fully|they|it) )*"
 # "Passes a list" is about arguments.
 PASS = (
-    r"(?:pass(?:es|ed|ing)?(?! (?:(?:an?|the|it|them|in an?|to|through|as an?)\b|`))|green|succeed(?:s|ed)?"
+    r"(?:pass(?:es|ed|ing)?(?! (?:(?:an?|the|it|them|in an?|to|through|as an?|\w+ arguments?)\b|`))"
+    r"|green|succeed(?:s|ed)?"
     r"|successful|(?:ran|runs?|completed?s?) (?:successfully|fine|clean(?:ly)?|ok))\b"
 )
 CLEAN = rf"(?:{PASS}|clean(?:ly)?\b|happy\b)"

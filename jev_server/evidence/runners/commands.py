@@ -75,16 +75,16 @@ def _classify(program: str, written: str, arguments: Sequence[str], command: Com
         return _interpreted(program, arguments, command, depth)
     if program in CLIENTS:
         local = [word for word in arguments if LOOPBACK.fullmatch(word)]
-        return Check("script", program, cwd, tuple(local), variant=(digest(*arguments),)) if local else None
+        return Check("script", program, cwd, tuple(map(digest, local)), variant=_opaque(arguments)) if local else None
     if f"{program} {first}" in OWN_PROGRAMS:
-        return Check("script", f"{program} {first}", cwd, variant=tuple(arguments[1:]))
+        return Check("script", f"{program} {first}", cwd, variant=_opaque(arguments[1:]))
     if program in NO_CHECKS and not written.startswith("./"):
         return None
     if "/" in written:
-        return Check("script", program, cwd, (resolve(cwd, written),), variant=tuple(arguments))
+        return Check("script", program, cwd, (resolve(cwd, written),), variant=_opaque(arguments))
     if first in ("--version", "-V", "version", "--help", "-h", "help"):
         return None
-    return Check("script", program, cwd, variant=tuple(arguments))
+    return Check("script", program, cwd, variant=_opaque(arguments))
 
 
 def _interpreted(program: str, arguments: Sequence[str], command: Command, depth: int) -> Check | None:
@@ -112,7 +112,12 @@ def _interpreted(program: str, arguments: Sequence[str], command: Command, depth
         return Check("build", f"{program} {interpreter.syntax[-1]}", cwd, (resolve(cwd, script),))
     if _project_runner(script) or _row(_name(script), rest):
         return _known(script, rest, cwd)
-    return Check("script", program, cwd, (resolve(cwd, script),), variant=tuple(rest))
+    return Check("script", program, cwd, (resolve(cwd, script),), variant=_opaque(rest))
+
+
+def _opaque(arguments: Sequence[str]) -> tuple[str, ...]:
+    """Checks are stored, and a password on its own, away from its flag, would not be known for one."""
+    return (digest(*arguments),) if arguments else ()
 
 
 def _project_runner(path: str) -> bool:
