@@ -50,6 +50,11 @@ async def editor_in(folder, home, capabilities=None, options=None):
         await client.stop()
 
 
+def age(*journals):
+    for journal in journals:
+        os.utime(journal, (time.time() - RECENT_S,) * 2)
+
+
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
     return tmp_path_factory.mktemp("home")
@@ -126,12 +131,14 @@ async def test_a_skipped_failing_test_is_a_warning(agent, home):
         agent.run()
         await editor.shows("proven", [("test-weakened", 8, 8)], "test_cart.py")
         assert editor.diagnostics("test_cart.py")[0].severity == WARNING
+        agent.edit('    @unittest.skip("later")\n', "", "test_cart.py")
+        agent.run()
+        await editor.shows("failing", [], "test_cart.py")
 
 
 async def test_only_recent_sessions_here_are_followed_and_the_latest_proof_holds(agent, connection, home):
     Agent(connection, agent.folder, "yesterday").edit("490", "400 + 90")
-    journal = max((home / "state/sessions").iterdir(), key=os.path.getmtime)
-    os.utime(journal, (time.time() - RECENT_S,) * 2)
+    age(max((home / "state/sessions").iterdir(), key=os.path.getmtime))
     Agent(connection, make_project(home, agent.folder.name + "2"), "next door").edit(*DISCOUNT)
     agent.write("tax.py", "".join(f"RATE_{number} = {number}\r\n" for number in range(30)))
     async with editor_in(agent.folder, home) as editor:
@@ -143,3 +150,6 @@ async def test_only_recent_sessions_here_are_followed_and_the_latest_proof_holds
         later.run()
         await editor.shows("proven", [], "tax.py")
         assert {session for session, _ in editor.statuses} == {agent.session_id, "later"}
+
+        age(*(home / "state/sessions").iterdir())
+        await editor.shows("idle", [], "tax.py")

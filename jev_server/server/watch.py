@@ -9,7 +9,6 @@ import os
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
 from typing import NamedTuple
 
 from lsprotocol import types as lsp
@@ -122,7 +121,7 @@ class Watcher:
         session = self.supervisor.session(stored.id)
         if not session:
             return None
-        wanted = {*islice(reversed(session.files), MAX_POLLED_FILES), *opened}
+        wanted = {*list(session.files)[-MAX_POLLED_FILES:], *opened}
         # The index moves with a checkout, a pull or a stash.
         stamps = _stamps((f"{session.root}/.git/index", *wanted)) | {str(stored.path): stamps[str(stored.path)]}
         status = await self.supervisor.handle(StatusRequested(stored.id), self.client)
@@ -187,10 +186,17 @@ class Watcher:
 def _news(before: dict[str, Followed], now: dict[str, Followed]) -> Iterator[Status]:
     """The most recently active session always comes last, so a status bar only has to keep the latest."""
     old, new = ([followed.sketch.status for followed in each.values()] for each in (before, now))
-    changed = [status for status in reversed(new[1:]) if status not in old]
+    # Else an editor would go on showing "proven" for a session that nobody checks any more.
+    changed = [_unfollowed(status) for status in old if status.session_id not in now]
+    changed += [status for status in reversed(new[1:]) if status not in old]
     yield from changed
     if changed or new[:1] != old[:1]:
         yield from new[:1]
+
+
+def _unfollowed(status: Status) -> Status:
+    notice = "This session is no longer followed."
+    return Status(status.session_id, status.cwd, "idle", "uncertain", 0, 0, (), (), (), (), (), (), notice)
 
 
 def _read_unmoved(stamps: dict[str, Stamp]) -> dict[str, str]:

@@ -1,13 +1,13 @@
 // The view of each session's contract and evidence. Labels and tooltips are plain strings, so no text becomes markup.
 import * as vscode from "vscode";
-import type { Obligation, RunStatus, Status } from "../../node/protocol";
+import type { Obligation, Requirement, RunStatus, Status } from "../../node/protocol";
 import { iconOf, MARKS, STATES } from "./looks";
 
 interface Row extends vscode.TreeItem {
   children?: Row[];
 }
 
-const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
 
 const OBLIGATIONS: Record<Obligation["kind"], string> = {
   check: "Declared check",
@@ -42,11 +42,10 @@ export class EvidenceTree implements vscode.TreeDataProvider<Row> {
 
 function sessionRow(status: Status, index: number): Row {
   const sections: Record<string, Row[]> = {
-    Requirements: status.requirements.map((item) =>
-      row(item.text, item.status, item.required ? item.source : `${item.source}, optional`),
-    ),
+    Requirements: status.requirements.map((item) => row(item.text, item.status, noteOn(item))),
     Constraints: status.constraints.map((quote) => row(quote, "constraint")),
-    "Evidence owed": status.obligations.map(obligationRow),
+    // A criterion is among the requirements already.
+    "Required evidence": status.obligations.filter((item) => item.kind !== "criterion").map(obligationRow),
     Runs: status.runs.map(runRow),
     "Unproven changes": status.unproven.map(fileRow),
     "Weakened tests": status.weakened.map((test) => ({
@@ -58,6 +57,7 @@ function sessionRow(status: Status, index: number): Row {
   const headings = Object.entries(sections)
     .filter(([, children]) => children.length > 0)
     .map(([label, children]) => ({ id: `${label}:${status.sessionId}`, label, children, collapsibleState: Expanded }));
+  const children = [...(status.notice ? [row(status.notice, "warning")] : []), ...headings];
   const look = STATES[status.state];
   return {
     id: `session:${status.sessionId}`,
@@ -65,9 +65,13 @@ function sessionRow(status: Status, index: number): Row {
     description: `session ${status.sessionId}`,
     tooltip: `${look.meaning}\nVerdict: ${status.verdict}\nSteers for this request: ${status.supplementsUsed}`,
     iconPath: iconOf(look),
-    collapsibleState: index === 0 ? Expanded : Collapsed,
-    children: [...(status.notice ? [row(status.notice, "warning")] : []), ...headings],
+    collapsibleState: children.length === 0 ? None : index === 0 ? Expanded : Collapsed,
+    children,
   };
+}
+
+function noteOn(item: Requirement): string | undefined {
+  return item.source === "todo" ? "todo" : item.source === "plan" && !item.required ? "optional" : undefined;
 }
 
 function obligationRow(item: Obligation): Row {
@@ -78,7 +82,7 @@ function obligationRow(item: Obligation): Row {
 
 function runRow(run: RunStatus): Row {
   const counts = [run.failed && `${run.failed} failed`, run.passed && `${run.passed} passed`].filter(Boolean);
-  const result = (counts.join(", ") || run.outcome) + (run.fresh ? "" : ", before a change");
+  const result = (counts.join(", ") || run.outcome) + (run.fresh ? "" : ", stale");
   const children = run.failing?.map((test) => row(test, "failed"));
   return {
     ...row(run.command, run.outcome === "passed" && !run.fresh ? "stale" : run.outcome, result),

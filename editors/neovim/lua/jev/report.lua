@@ -19,7 +19,7 @@ local SECTIONS = {
   { "Requirements", "requirements", function(item)
     return item.status, item.text
   end },
-  { "Evidence owed", "obligations", function(item)
+  { "Required evidence", "obligations", function(item)
     return item.status, item.message
   end },
   { "Runs", "runs", function(run)
