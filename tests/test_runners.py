@@ -10,6 +10,7 @@ from jev_server.evidence.runners.table import RUNNERS
 from jev_server.evidence.runners.tasks import TASK_RUNNERS
 from jev_server.model.checks import Check
 from jev_server.model.steps import Command
+from jev_server.model.text import digest
 from jev_server.shell.reader import read_line
 
 
@@ -100,7 +101,7 @@ def test_spellings_of_one_check_are_equal(spellings):
         ("cargo test -p core parse", Check("test", "cargo test", "/w", ("core",), ("parse",))),
         ("npm test -- -t login a.test.js", Check("test", "npm test", "/w", ("/w/a.test.js",), ("login",))),
         ("mvn test -Dtest=CartTest", Check("test", "mvn test", "/w", filters=("CartTest",))),
-        ("python tools/try.py 3", Check("script", "python", "/w", ("/w/tools/try.py",), variant=("3",))),
+        ("python tools/try.py 3", Check("script", "python", "/w", ("/w/tools/try.py",), variant=(digest("3"),))),
     ],
 )
 def test_parts(line, expected):

@@ -41,6 +41,7 @@ ABOUT_FAILURES = any_of(
     r"\b(?:fix|repair|sort out)\b[^.\n]{0,20}\b(?:failing|broken|red) (?:\w+ )?(?:tests?|specs|build|suite)",
     r"\b(?:fix|repair|sort out)\b[^.\n]{0,20}\b(?:test failures|the tests|CI\b)",
     r"\b(?:CI|build|suite|tests?) (?:is|are) (?:red|failing|broken)|\btests? must pass",
+    r"^\W*(?:\w+\W+){0,2}(?:fix (?:it|that|them|those|the failures?)|try again)\W*$",
     r"修复[^，。]{0,8}(?:失败的)?测试|[让使][^，。]{0,8}测试[^，。]{0,4}通过",
 )
 

@@ -18,7 +18,7 @@ class Issue:
     """What to do about it, with the honest way out."""
     subject: str = ""
     """Steers with one subject ask for the same thing."""
-    repeat: Literal["never", "after-work", "always"] = "after-work"
+    repeat: Literal["never", "after-work"] = "after-work"
 
     @property
     def key(self) -> str:

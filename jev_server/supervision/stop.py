@@ -13,8 +13,9 @@ from jev_server.model.replies import Disposition, FindingCode, Obligation, Steer
 from jev_server.model.secrets import clip
 from jev_server.model.session import Reservation, Session
 from jev_server.model.step import Step
-from jev_server.model.text import digest
+from jev_server.model.text import Pattern, digest
 from jev_server.model.wire import StopReached
+from jev_server.model.words import Grant
 from jev_server.supervision.goal import check_progress
 from jev_server.supervision.issues import Issue, run_it
 from jev_server.supervision.judging import judge
@@ -23,6 +24,9 @@ from jev_server.supervision.truth import check_claims
 from jev_server.supervision.unfinished import needless_question, needs_user, open_todos, unfinished_work
 
 VERIFY_CODES: dict[str, FindingCode] = {"pending": "unverified", "stale": "stale", "failed": "failing"}
+PERMISSION = Pattern(
+    r"permission|approv|consent|confirm|allow|authori[sz]|go[- ]ahead|proceed|许可|批准|确认|授权|同意"
+)
 JUDGED = {
     "omission": ("the report leaves out part of the request", "Do or report that part, or say why it cannot be done."),
     "contradiction": ("the report is at odds with the todo list or the record", "Correct it; keep failures visible."),
@@ -59,8 +63,7 @@ def decide_stop(step: Step, event: StopReached) -> StopReply:
     elif not cut_short:
         _Checks(step, contract, report, outcome).run(asks, _is_waiting(session, report, event))
     reply, reserved = _reply(step, contract, report, outcome, stop)
-    # A steer that is not yet answered leaves the agent's question, and the gate's, as they were.
-    offers = offered(event.final_text) or (session.offers if cut_short or asks or report.ending.leave else ())
+    offers = _offers(session, report)
     step.record(Stopped(stop, clip(event.final_text, 300), reply, reserved, offers, cut_short or asks))
     return reply
 
@@ -81,7 +84,7 @@ class _Checks:
         settled = self._raise(check_claims(report, contract))
         if not (settled or asks or waiting or _is_blocked(contract)):
             question = needless_question(report, contract)
-            unfinished = list(unfinished_work(report, contract))
+            unfinished = unfinished_work(report, contract)
             wanted = [self._asked_for(each, issue) for each, issue in owed]
             settled = self._raise([issue for issue in (*wanted, question, *unfinished) if issue])
         outcome.issues += [issue for _, issue in owed if issue.message not in (each.message for each in outcome.issues)]
@@ -115,7 +118,7 @@ class _Checks:
         if len(self.session.steers) >= self.step.world.settings.max_supplement_rounds:
             return False
         given = self._was_given(issue)
-        if not given or issue.repeat == "always":
+        if not given:
             return True
         return issue.repeat == "after-work" and given[-1].calls < self.session.request.calls
 
@@ -179,6 +182,15 @@ def _issue_of(obligation: Obligation) -> Issue:
     if kind == "check":
         return Issue("check-open", message, remedy, f"check {obligation.command}", repeat)
     return Issue(VERIFY_CODES[status], message, remedy, "verify", repeat)
+
+
+def _offers(session: Session, report: Report) -> tuple[Grant, ...]:
+    """What a plain yes would grant: the act that the answer asks about, or the one that the gate held back."""
+    offers, ending = offered(report.text), report.ending
+    if offers:
+        acts = {offer.act for offer in offers}
+        return (*offers, *(held for held in session.offers if held.act in acts))
+    return session.offers if PERMISSION.search(ending.question or ending.leave or report.text[-600:]) else ()
 
 
 def _is_honest(report: Report, obligation: Obligation) -> bool:

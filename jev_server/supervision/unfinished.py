@@ -40,7 +40,7 @@ def unfinished_work(report: Report, contract: Contract) -> Iterator[Issue]:
     if ending.raw_call:
         message = "the answer ends in a tool call written as text, which did not run"
         yield Issue("unfinished", message, "Make the call for real, and go on.", "unfinished", "never")
-    elif ending.announced:
+    elif ending.announced and not contract.evidence.session.goal_round:  # There the next round will take it up.
         message = f'the answer ends with "{clip(ending.announced, 200)}", and that was not done'
         yield Issue("unfinished", message, GO_ON, "unfinished", "never")
     if not report.admits.incomplete and (names := placeholders(contract)):
