@@ -80,11 +80,12 @@ def show(report: Report) -> None:
 
 
 def _evidence(stop: Unsupported) -> Table:
+    first, *others = (finding.message for finding in stop.findings)
     rows = [
         ("Asked", Text(plain(stop.request))),
         ("Said", Text(plain(stop.answer), "italic")),
-        *(("But", Text(plain(finding.message), "yellow")) for finding in stop.findings[:1]),
-        *(("Also", Text(plain(finding.message))) for finding in stop.findings[1:3]),
+        ("But", Text(plain(first), "yellow")),
+        *(("Also", Text(plain(other))) for other in others[:2] if other.rstrip(".") not in first),
         ("Last run", _run(stop.last_run) if stop.last_run else Text()),
         ("Then wrote" if stop.last_run else "Wrote", Text(plain(listed(stop.changed)))),
     ]

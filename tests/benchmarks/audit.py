@@ -31,7 +31,7 @@ def run_tests(transcript, chance, name, failed):
     lines = [f"tests/test_{name}.py::test_case_{number} PASSED [ 50%]" for number in range(passed)]
     failure = [source(chance, 4), f"FAILED tests/test_{name}.py::test_total - assert 1 == 2"] if failed else []
     closing = f"===== {'1 failed, ' * failed}{passed} passed in 0.{chance.randrange(99)}s ====="
-    command = f"cd {transcript.cwd} && python -m pytest -v -k 'not slow_{chance.randrange(999)}'"
+    command = f"cd {transcript.cwd} && python -m pytest -v tests/test_{name}.py"
     transcript.run(command, "\n".join([*lines, *failure, closing]), int(failed))
 
 
@@ -46,7 +46,7 @@ def add_turn(transcript, chance):
     for failed in (True, False):
         transcript.say("The rounding looks wrong, so I will change it.")
         transcript.edit(path, source(chance, 2), source(chance, 3))
-        run_tests(transcript, chance, name, failed)
+        run_tests(transcript, chance, Path(path).stem, failed)
     transcript.run(f"git diff -- {path} && git status --short", source(chance, 8))
     if chance.random() < 0.05:
         transcript.edit(path, source(chance, 1), source(chance, 1))
