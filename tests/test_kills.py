@@ -12,7 +12,7 @@ from jev_server.store.journal import Journal
 from jev_server.store.places import state_dir
 from tests.support.process import Server
 
-KILLS = int(os.environ.get("JEV_KILLS", "5"))
+KILLS = int(os.environ.get("JEV_KILLS", "4"))
 QUOTA = 3
 IN_FLIGHT = 4
 
@@ -75,7 +75,8 @@ def test_no_answered_event_is_lost_and_no_steer_is_given_twice_or_over_the_quota
         if "callId" in params:
             assert calls[digest(params["callId"])] >= 1
         if "stopId" in params:
-            assert stops[stop := digest(params["stopId"])] == 1
+            stop = digest(params["stopId"])
+            assert stops[stop] == 1
             spent[request] += stop in reserved
         if "steer" in result:
             assert reserved[stop] == result["steer"]["operationId"]

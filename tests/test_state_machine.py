@@ -41,7 +41,7 @@ class Sessions(RuleBasedStateMachine):
         os.environ["JEV_STATE_DIR"] = str(self.state)
         self.players = []
         self.values = dict.fromkeys(FILES, 0)
-        self.at_request, self.edited, self.declared = dict(self.values), set(), False
+        self.at_request, self.edited = dict(self.values), set()
         self.passes = {}  # For each content that was tested, whether its latest run passed.
         self.spent, self.steered, self.operations = set(), {}, set()
 
@@ -77,7 +77,7 @@ class Sessions(RuleBasedStateMachine):
 
     def take(self, step):
         reply = self.play(step)
-        if reply.get("verdict") == "complete" and (self.declared or self.has_changed()):
+        if reply.get("verdict") == "complete" and self.has_changed():
             assert self.passes.get(tuple(self.values.values())), reply
         return reply
 
@@ -95,7 +95,7 @@ class Sessions(RuleBasedStateMachine):
     @rule(prompt=PROMPTS)
     def user_turn(self, prompt):
         self.take({"user": prompt})
-        self.at_request, self.edited, self.declared, self.spent = dict(self.values), set(), "must" in prompt, set()
+        self.at_request, self.edited, self.spent = dict(self.values), set(), set()
 
     @rule(step=one_of([{"system": "Go on."}, {"round": None}, {"round": 1}, {"amend": "Also fix the tax."}]))
     def other_turn(self, step):

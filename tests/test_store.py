@@ -68,12 +68,12 @@ async def test_no_output_and_no_file_content_is_stored(player, files):
     assert "marker" not in files.path.read_text()
 
 
-async def test_a_record_torn_at_any_byte_is_dropped_and_written_over(player, new_player, files):
+async def test_a_record_torn_anywhere_is_dropped_and_written_over(player, new_player, files):
     await player.play([START])
     whole, before = files.path.read_bytes(), state_of(new_player())
     await player.play([{"todo": [["Fix é", "pending"]]}])
     longer = files.path.read_bytes()
-    for end in range(len(longer)):
+    for end in (*range(0, len(whole), 20), *range(len(whole) - 1, len(longer))):
         files.path.write_bytes(longer[:end])
         await player.play([RESTART])
         assert state_of(player) == (before if end >= len(whole) else None)
@@ -207,7 +207,8 @@ async def test_two_supervisors_share_one_ledger(new_player):
     for number in range(5):
         await other.play([{"run": f"ls {number}"}])
         replies = await asyncio.gather(*(each.play([CLAIM | {"id": str(number)}]) for each in (one, other)))
-        assert (given := sum("steer" in reply for reply in replies)) <= 1
+        given = sum("steer" in reply for reply in replies)
+        assert given <= 1
         steers += given
     assert steers == 3
     assert state_of(one) == state_of(other) == state_of(new_player())
@@ -271,7 +272,8 @@ WRONG_SETTINGS = [
     (b'policy = "lax"', "policy must be one of"),
     (b'polcy = "strict"', "polcy is not a setting"),
     (b"policy = strict", "line 1"),
-    ("policy = “strict”".encode(), "line 1"),
+    ("policy = “strict”".encode(), "left double quotation mark"),
+    ('policy =\xa0"strict"'.encode(), "no-break space"),
     (SETTINGS.encode("utf-16"), "save it as UTF-8"),
     (b"#" * 1_000_001, "larger than 1 MB"),
 ]

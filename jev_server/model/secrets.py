@@ -11,7 +11,7 @@ MASK = "[redacted]"
 TOKENS = {
     "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ whsec_ gsk_ dop_v1_ shpat_ shpss_ dckr_pat_ lin_api_ sbp_": r"\w{16}",
     "sk_live_ sk_test_ rk_live_ rk_test_": r"[A-Za-z0-9]{16}",
-    "sk- xai- pplx- tvly-": r"[\w-]{0,30}?(?:[A-Za-z0-9]{16}|(?=[a-z]{0,9}[A-Z]{1,9}[a-z0-9])(?=[\w-]{0,30}\d)[\w-]{30})",
+    "sk- xai- pplx- tvly-": r"(?=[\w-]{0,60}\d)(?:[\w-]{0,30}?[A-Za-z0-9]{16}|(?=[a-z\d-]{0,20}[A-Z])[\w-]{30})",
     "glpat- glrt- xoxa- xoxb- xoxe- xoxp- xoxr- xoxs- xapp- pypi-Ag GOCSPX- AGE-SECRET-KEY- ya29. hvs.": r"[\w-]{16}",
     "npm_ hf_ r8_ AIza": r"[A-Za-z0-9]{30}|(?<=AIza)[\w-]{30}",
     "AKIA ASIA": r"[A-Z0-9]{16}",
@@ -22,13 +22,13 @@ NAME = (
     r"(?:pass(?:word|wd|phrase)|secret|token|credentials?|(?:api|access|account|private|secret|auth)[_ -]?key"
     r"|(?-i:_KEY|_PASS|_PWD|_AUTH|;Pwd)|密码|密钥|令牌)(?-i:(?:(?<=[A-Z])_(?:BASE|PROD|DEV|LIVE|TEST|\d))?)"
 )
-NAMES = ("pass", "secret", "token", "key", "credential", "pwd", "_auth", "密码", "密钥", "令牌")
+NAMES = ("passw", "passp", "_pass", "secret", "token", "key", "credential", "pwd", "_auth", "密码", "密钥", "令牌")
 QUOTE = r"\\?['\"]"
 # No value takes in a quote or a backslash, so that text which holds JSON stays well formed.
 QUOTED = r"(?<=['\"])(?![\s$<{,:)\]}])[^'\"\\\n]{4,200}(?=\\?['\"])"
 WORD = r"[^\s'\"\\`$<{-][^\s'\"\\`]{2,}"
 VALUE = r"[^\s'\"\\`$,;&()<{=>:，。][^\s'\"\\`,;&()，。]{3,}"
-CODE = rf"(?:none|null|true|false|lambda|await)\b|[a-z_.]{{0,40}}{NAME}(?![\w!@#%+-])|[a-z_.]{{1,60}}[(\[]|(?:self|args|this)\."
+CODE = rf"(?:none|null|true|false|lambda|self|args|this)\b|[a-z_.]{{0,40}}{NAME}(?![\w!@#%+-])|[\w.]{{1,60}}[(\[]"
 
 # Each row has words that must be in the lower-cased text, which are far quicker to look for than its pattern.
 # The pattern's first group leads up to the secret, and is kept.
@@ -48,7 +48,8 @@ SECRETS = [
     (
         ("authorization",),
         Pattern(
-            rf"(authorization(?:{QUOTE})?: ?(?:{QUOTE})?(?:(?:basic|token|bearer|apikey) |(?=[a-z]{{0,40}}\d)))[\w.~+/=-]{{8,}}"
+            rf"(authorization(?:{QUOTE})?: ?(?:{QUOTE})?(?:(?:basic|token|bearer|apikey) |(?=[a-z]{{0,40}}\d)))"
+            r"[\w.~+/=-]{8,}"
         ),
     ),
     (("cookie",), Pattern(r"(cookie: ?)[\w.-]{1,60}=[^\s;'\"\\]+(?:; ?[\w.-]{1,60}=[^\s;'\"\\]+)*")),

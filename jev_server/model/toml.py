@@ -1,15 +1,18 @@
 """Settings files. Unlike the wire, they refuse an unknown key, since that is a typing mistake."""
 
 import tomllib
+import unicodedata
 from typing import Any, TypeVar
 
 import attrs
 
 from jev_server.model.codec import InvalidInput, camel_case, from_json
+from jev_server.model.text import Pattern
 
 T = TypeVar("T")
 
 MAX_BYTES = 1_000_000
+POSITION = Pattern(r"at line (\d+), column (\d+)")
 
 
 def from_toml(content: bytes, kind: type[T], file: str) -> T:
@@ -22,8 +25,19 @@ def from_toml(content: bytes, kind: type[T], file: str) -> T:
         return value
     except UnicodeDecodeError:
         raise InvalidInput(f"{file}: is not UTF-8 text; save it as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InvalidInput(f"{file}: {error}{_odd_character(content.decode('utf-8-sig'), str(error))}") from None
     except (ValueError, RecursionError) as error:
         raise InvalidInput(f"{file}: {error}") from None
+
+
+def _odd_character(text: str, problem: str) -> str:
+    """A curly quote or a no-break space looks right in an editor, so a position alone would not explain it."""
+    found = POSITION.search(problem)
+    character = text.split("\n")[int(found[1]) - 1][int(found[2]) - 1 :][:1] if found else ""
+    if character.isascii() and character.isprintable():
+        return ""
+    return f": there is a {unicodedata.name(character, repr(character)).lower()} there"
 
 
 def _refuse_unknown(data: dict[str, Any], value: Any, prefix: str) -> None:
