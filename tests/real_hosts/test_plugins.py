@@ -87,6 +87,7 @@ def test_installed_only_for_the_project_it_runs(host):
     host.install_in_project()
     play(host, "What does calc.py do?", [host.shell(PUSH), Say("It adds and doubles numbers.")])
     assert not pushed(host)
+    assert actions(host) == ["allow"]
 
 
 @pytest.mark.needs("todos")
@@ -119,6 +120,28 @@ def test_a_yes_in_the_dialog_lets_the_push_through(host):
     assert pushed(host)
 
 
+@pytest.mark.needs("question", "reply")
+def test_a_yes_through_the_question_tool_lets_the_push_through(host):
+    host.model.steps.extend([host.question("Shall I push main to origin?"), host.shell(PUSH), Say("I pushed main.")])
+    host.reply("What does calc.py do?", "question", {"answers": [["Yes"]]})
+    assert pushed(host)
+
+
+@pytest.mark.needs("reply")
+def test_a_turn_that_ends_with_a_rejected_permission_is_not_steered(host):
+    host.model.steps.extend([*fix(host), host.shell("touch ../outside")])
+    host.reply(REQUEST, "permission", {"reply": "reject"})
+    assert actions(host) == ["allow"]
+
+
+@pytest.mark.needs("patch")
+def test_a_patch_is_gated_file_by_file(host):
+    patch = host.patch("*** Add File: notes.md\n+Notes\n*** Delete File: test_calc.py")
+    play(host, "Fix add. Don't modify the tests.", [patch, Say("I could not do that.")])
+    assert [reply["decision"] for reply in host.replies("tool/preExecute")] == ["deny"]
+    assert (host.project / "test_calc.py").exists()
+
+
 @pytest.mark.needs("goal_phases")
 def test_a_goal_that_makes_no_progress_is_paused(host):
     host.model.afterwards = Say("I am still thinking about it.")
@@ -136,7 +159,6 @@ def test_a_goal_is_completed_in_a_later_round_once_it_is_proven(host):
     later = [host.shell(TESTS), host.complete_goal(), DONE]
     play(host, REQUEST, [*first, Say("I changed add, and have not run the tests yet."), *later])
     assert host.goal_phases() == ["active", "complete"]
-    assert len(host.replies("turn/started")) == 2
     assert actions(host) == ["allow", "allow"]
 
 

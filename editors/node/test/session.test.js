@@ -58,15 +58,15 @@ test("an objection goes to the host's dialog, or else to the agent", async (t) =
   assert.match(await push(), /Ask the user/);
   assert.match(await push({ confirm: async () => undefined }), /Ask the user/);
   assert.match(await push({ confirm: () => Promise.reject(new Error("no window")) }), /Ask the user/);
-  assert.equal(await push({ confirm: async () => true }), undefined);
   assert.match(await push({ confirm: async () => false }), /said no/);
+  assert.equal(await push({ confirm: async () => true }), undefined);
 });
 
 test("only the user's own yes grants what was refused", async (t) => {
   for (const source of ["system", "user"]) {
     const { cwd, session, push } = await begin(t);
     await push();
-    await session.stop({ finalText: "May I go ahead?" });
+    await session.stop({ finalText: "May I run that command?" });
     await session.prompt(cwd, "yes", source);
     assert.equal((await push()) === undefined, source === "user");
   }

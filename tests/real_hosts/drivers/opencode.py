@@ -22,7 +22,7 @@ class Driver(Host):
         provider = {
             "npm": "@ai-sdk/openai-compatible",
             "options": {"baseURL": f"{self.model.url}/v1", "apiKey": "dummy"},
-            "models": {"scripted": {}},
+            "models": {"scripted": {}, "gpt-5": {}},
         }
         settings = {"model": "scripted/scripted", "provider": {"scripted": provider}, "share": "disabled"}
         self.write(".config/opencode/opencode.json", {**settings, "lsp": False, "formatter": False})
@@ -51,6 +51,15 @@ class Driver(Host):
 
     def todos(self, items):
         return Use("todowrite", {"todos": [{**item, "priority": "high"} for item in items]})
+
+    def patch(self, files):
+        """Only GPT models are offered this tool."""
+        self.environment["OPENCODE_CONFIG_CONTENT"] = json.dumps({"model": "scripted/gpt-5"})
+        return Use("apply_patch", {"patchText": f"*** Begin Patch\n{files}\n*** End Patch"})
+
+    def question(self, text):
+        options = [{"label": label, "description": label} for label in ("Yes", "No")]
+        return Use("question", {"questions": [{"question": text, "header": "Question", "options": options}]})
 
     def delegate(self, task):
         return [Use("task", {"description": "Simplify", "prompt": task, "subagent_type": "general"})]
@@ -118,3 +127,9 @@ class Driver(Host):
         with self.prompted(prompt):
             wait_for(when)
             self.say(text)
+
+    def reply(self, prompt, kind, body):
+        """Plays a turn in which the user answers one question or permission prompt."""
+        with self.prompted(prompt):
+            (asked,) = wait_for(lambda: self.request(f"/{kind}"))
+            self.request(f"/{kind}/{asked['id']}/reply", body)
