@@ -20,6 +20,7 @@ SHAPES = r"""
 -----BEGIN PGP PRIVATE KEY BLOCK----- @@ -----END PGP PRIVATE KEY BLOCK-----
 use ghp_@@ for it
 github_pat_11_@@
+printf 'a\nghp_@@'
 whsec_@@
 gsk_@@
 dckr_pat_@@

@@ -16,13 +16,14 @@ TOKENS = {
     "npm_ hf_ r8_ AIza": r"[A-Za-z0-9]{30}|(?<=AIza)[\w-]{30}",
     "AKIA ASIA": r"[A-Z0-9]{16}",
     "SG.": r"[\w-]{20,30}\.[\w-]{20}",
-    "eyJ": r"[\w-]{8,4000}\.[\w-]{8,8000}\.",
+    "eyJ": r"[\w-]{8,}+\.[\w-]{8,}+\.",
 }
 NAME = (
     r"(?:pass(?:word|wd|phrase)|secret|token|credentials?|(?:api|access|account|private|secret|auth)[_ -]?key"
     r"|(?-i:_KEY|_PASS|_PWD|_AUTH|;Pwd)|密码|密钥|令牌)(?-i:(?:(?<=[A-Z])_(?:BASE|PROD|DEV|LIVE|TEST|\d))?)"
 )
 NAMES = ("passw", "passp", "_pass", "secret", "token", "key", "credential", "pwd", "_auth", "密码", "密钥", "令牌")
+WORD_START = r"(?:(?<![\w-])|(?<=\\n))"  # Also after an escaped line end.
 QUOTE = r"\\?['\"]"
 # No value takes in a quote or a backslash, so that text which holds JSON stays well formed.
 QUOTED = r"(?<=['\"])(?![\s$<{,:)\]}])[^'\"\\\n]{4,200}(?=\\?['\"])"
@@ -37,9 +38,7 @@ SECRETS = [
     *(
         (
             tuple(starts.lower().split()),
-            Pattern(
-                rf"()(?<![A-Za-z0-9-])(?:{starts.replace(' ', '|').replace('.', '[.]')})(?:{rest})[\w-]*", re.ASCII
-            ),
+            Pattern(rf"(){WORD_START}(?:{starts.replace(' ', '|').replace('.', '[.]')})(?:{rest})[\w-]*", re.ASCII),
         )
         for starts, rest in TOKENS.items()
     ),
