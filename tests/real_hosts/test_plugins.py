@@ -39,7 +39,7 @@ def test_with_nobody_to_ask_the_agent_is_told_to_ask(host):
     host.model.steps.extend([host.shell(PUSH), Say("It adds numbers. May I push?")])
     host.run_once("What does calc.py do?")
     assert not pushed(host)
-    assert host.model.heard("Ask the user whether to go ahead")
+    assert host.model.heard("Ask the user for permission")
 
 
 def test_the_briefing_reaches_the_model_and_the_notice_reaches_the_user(host):

@@ -13,7 +13,8 @@ import { randomUUID } from "node:crypto";
  * @property {(reason: string) => Promise<boolean | undefined>} [confirm] Asks the user. Undefined: nobody answered.
  */
 
-const ASK_THE_USER = "This was not run. Ask the user whether to go ahead, and try again only if they say yes.";
+const ASK_THE_USER =
+  "This was not run. Ask the user for permission, naming the action, and try again only if they agree.";
 const DECLINED = "The user was asked and said no. Do not try it another way.";
 const TODO_STATUSES = ["pending", "in_progress", "completed"];
 

@@ -66,7 +66,7 @@ test("only the user's own yes grants what was refused", async (t) => {
   for (const source of ["system", "user"]) {
     const { cwd, session, push } = await begin(t);
     await push();
-    await session.stop({ finalText: "May I run that command?" });
+    await session.stop({ finalText: "May I push main?" });
     await session.prompt(cwd, "yes", source);
     assert.equal((await push()) === undefined, source === "user");
   }

@@ -32,6 +32,7 @@ class Driver(Host):
             "DSH_PERMISSION_MODE": "danger-full-access",
             "DEEPSEEK_BASE_URL": self.model.url,
             "DEEPSEEK_API_KEY": "dummy",
+            "PKG_NATIVE_CACHE_PATH": "/tmp",  # Or it unpacks 80 MB into every home.
         }
 
     def install_in_project(self):
