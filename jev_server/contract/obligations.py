@@ -6,8 +6,9 @@ from typing import Literal
 from jev_server.contract.declared import declared_checks, meets, parts_of
 from jev_server.contract.risk import REVIEWS, Risk, risk_of
 from jev_server.contract.words import own_text
+from jev_server.evidence.failures import Proof, short_name
 from jev_server.evidence.freshness import differs_since, kind_of
-from jev_server.evidence.standing import Evidence, Proof, short_name
+from jev_server.evidence.standing import Evidence
 from jev_server.model.checks import Check, DeclaredCheck, Run
 from jev_server.model.paths import inside, relative
 from jev_server.model.replies import Level, Obligation, Standing
@@ -53,7 +54,9 @@ def describe_failure(evidence: Evidence, run: Run) -> str:
 
 
 def describe_stale(evidence: Evidence, proof: Proof) -> str:
-    return f"{evidence.short(proof.stale)} changed after `{clip(proof.run.command, 100)}` last ran"
+    return (
+        f"{evidence.short(evidence.changed_since(proof.run))} changed after `{clip(proof.run.command, 100)}` last ran"
+    )
 
 
 class Duties:
@@ -134,7 +137,9 @@ class Duties:
         return describe_stale(self.evidence, proof)
 
     def _agent_undid(self, proof: Proof) -> bool:
-        return any(self.evidence.files[path].touched > proof.run.started for path in proof.stale)
+        return any(
+            self.evidence.files[path].touched > proof.run.started for path in self.evidence.changed_since(proof.run)
+        )
 
     def _obstacle(self, check: Check | None) -> Reason | None:
         """What stands in the way of this check, or of any verification at all."""

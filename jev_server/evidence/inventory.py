@@ -3,8 +3,9 @@
 import posixpath
 from typing import NamedTuple
 
+from jev_server.evidence.failures import short_name
 from jev_server.evidence.freshness import differs_since, is_gone, kind_of
-from jev_server.evidence.standing import Evidence, short_name
+from jev_server.evidence.standing import Evidence
 from jev_server.model.checks import Run
 from jev_server.model.session import EditNote
 

@@ -40,17 +40,19 @@ def read_results(commands: Sequence[Command], checks: dict[int, Check], event: P
     output = event.output or ""
     summary = read_summary(output)
     owner = _owner(commands, checks, summary)
+    tests = [index for index, check in checks.items() if check.kind == "test"]
+    shares = dict(zip(tests, summary.parts, strict=True)) if len(tests) == len(summary.parts) else {}
     results: dict[int, Result] = {}
     chain_broken = False
     for index, check in checks.items():
         command = commands[index]
         chain_broken &= command.runs_if == "success"
-        own = summary if index == owner else NO_SUMMARY
+        own = shares.get(index) or (summary if index == owner else NO_SUMMARY)
         if chain_broken or (command.runs_if == "failure" and not line_failed(event) and own == NO_SUMMARY):
             results[index] = Result("skipped")
         elif own.missing and not own.outcome:
             results[index] = Result("missing", own)
-        elif index < owner and not command.masked and summary.outcome:
+        elif index < owner and not command.masked and summary.outcome and index not in shares:
             results[index] = Result("passed")  # The line went on to a later runner.
         else:
             results[index] = Result(_outcome(commands, index, check, own, event), own)

@@ -1,34 +1,21 @@
 """What the runs on record say about the code as it is now."""
 
 import posixpath
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple
 
+from jev_server.evidence.failures import Proof, is_cleared, reaches
 from jev_server.evidence.freshness import OWING, agent_changes, content_at, differs_since, is_gone, kind_of, moved_files
-from jev_server.evidence.runners import covers
 from jev_server.model.checks import Check, Run
 from jev_server.model.paths import relative
 from jev_server.model.session import FileState, Session
 from jev_server.model.steps import UNKNOWN
-from jev_server.model.text import Pattern, listed
+from jev_server.model.text import listed
 from jev_server.model.world import ABSENT, Places
 
 LOADED_BY_NAME = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".sh")
 """Such a file does nothing until another one names it."""
-EVERYTHING_TASK = Pattern(r"[ :_-](?:ci|all|full)$")
-VERDICT_ERROR = Pattern(r"assert|fail|expect|mismatch|panic|[✗✘❌]")
-WRONG_NAME = Pattern(r"No module named|not found|Cannot find module|no such file")
-NAME_PARTS = Pattern(r"::| > | › |[.#/ ()]")
-
-
-class Proof(NamedTuple):
-    run: Run
-    stale: tuple[str, ...]
-    """The files that have changed since it started."""
-
-    @property
-    def holds(self) -> bool:
-        return self.run.outcome == "passed" and not self.stale
+MAX_FAILURES = 20
 
 
 class Evidence:
@@ -41,14 +28,13 @@ class Evidence:
         """What the agent has changed, documents included."""
         self.owed = [path for path in self.changed if kind_of(session, path) in OWING]
         self.runs = [run for run in session.runs if not run.detached]
-        self._order = {id(run): index for index, run in enumerate(self.runs)}
 
     @cached_property
     def proofs(self) -> list[Proof]:
         """The result that counts for each check, oldest first: the latest on the present content, else the latest."""
         best: dict[Check, Proof] = {}
         for run in self.runs:
-            proof, earlier = Proof(run, self.changed_since(run)), best.get(run.check)
+            proof, earlier = Proof(run, any(self.changed_since(run))), best.get(run.check)
             if not earlier or earlier.stale or not (proof.stale or run.outcome == "inconclusive"):
                 best.pop(run.check, None)
                 best[run.check] = proof
@@ -57,8 +43,12 @@ class Evidence:
     @cached_property
     def failures(self) -> list[Proof]:
         """Failed runs that no later pass has cleared, latest first."""
-        failed = (proof for proof in reversed(self.proofs) if proof.run.outcome == "failed")
-        return [proof for proof in failed if not any(self._clears(other, proof) for other in self.proofs)]
+        failed = [(index, proof) for index, proof in enumerate(self.proofs) if proof.run.outcome == "failed"]
+        return [
+            proof
+            for index, proof in reversed(failed[-MAX_FAILURES:])
+            if not is_cleared(self.proofs, index, self.new_failures(proof.run) or proof.run.failing, self.files)
+        ]
 
     @cached_property
     def baseline(self) -> set[str]:
@@ -91,19 +81,18 @@ class Evidence:
             for other in self.session.runs
         )
 
-    def changed_since(self, run: Run) -> tuple[str, ...]:
-        return tuple(
-            path
-            for path, state in self._behaviour.items()
-            if differs_since(state, run.started) and not self._is_aside(path, run)
-        )
+    def changed_since(self, run: Run) -> Iterator[str]:
+        """The files that make a run stale, the latest change first."""
+        changed = (path for path, state in self._behaviour if differs_since(state, run.started))
+        return (path for path in changed if not self._is_aside(path, run))
 
-    def short(self, paths: list[str] | tuple[str, ...]) -> str:
+    def short(self, paths: Iterable[str]) -> str:
         return listed(relative(path, self.session.root) if UNKNOWN not in path else "files" for path in paths)
 
     @cached_property
-    def _behaviour(self) -> dict[str, FileState]:
-        return {path: state for path, state in self.files.items() if kind_of(self.session, path) != "docs"}
+    def _behaviour(self) -> list[tuple[str, FileState]]:
+        files = (item for item in self.files.items() if kind_of(self.session, item[0]) != "docs")
+        return sorted(files, key=lambda item: -item[1].versions[-1].clock)
 
     @cached_property
     def _programs(self) -> set[str]:
@@ -126,67 +115,3 @@ class Evidence:
         name, suffix = posixpath.splitext(posixpath.basename(path))
         users = (note for note in self.session.edits if note.path in self.changed and note.path != path)
         return gone and suffix in LOADED_BY_NAME and all(name not in note.imports for note in users)
-
-    def _clears(self, other: Proof, failure: Proof) -> bool:
-        passed, failed = other.run, failure.run
-        later = self._order[id(passed)] > self._order[id(failed)]
-        if passed.outcome == "failed" and later and covers(passed.check, failed.check):
-            return True  # The wider, later result speaks for it.
-        if passed.outcome != "passed":
-            return False
-        if other.holds and self._is_own_fault(failed, passed):
-            return True
-        wider = covers(passed.check, failed.check) or (
-            passed.check.whole and EVERYTHING_TASK.search(passed.check.runner)
-        )
-        if wider and passed.check.kind == failed.check.kind and (later or (failure.stale and not other.stale)):
-            return True
-        if not later:
-            return False
-        kind = failed.check.kind
-        if kind == "script":
-            return passed.check.kind in ("script", "test")
-        if kind != "test":
-            return passed.check.kind == kind or bool(failure.stale) or (kind == "build" and passed.check.kind != "lint")
-        if passed.check.kind != "test":
-            return False
-        if not failed.failing:
-            return not failed.failed or not failed.passed
-        names = self.new_failures(failed) or failed.failing
-        return bool(failure.stale) and all(
-            any(reaches(each, name) for each in self._passes_after(failed)) for name in names
-        )
-
-    def _is_own_fault(self, failed: Run, passed: Run) -> bool:
-        """A probe that crashed, or a mistyped test name, says little beside a pass on the same code."""
-        if not failed.error:
-            return False
-        if failed.check.kind == "test":
-            return (
-                passed.check.kind in ("test", "script") and not failed.passed and bool(WRONG_NAME.search(failed.error))
-            )
-        probe = failed.check.kind == "script" and "".join(failed.check.targets[:1]) not in self.files
-        return probe and passed.check.kind == "test" and not VERDICT_ERROR.search(failed.error)
-
-    def _passes_after(self, failed: Run) -> list[Run]:
-        return [run for run in self.runs[self._order[id(failed)] :] if run.outcome == "passed"]
-
-
-def reaches(run: Run, name: str) -> bool:
-    """Whether a run was aimed at the test of this name."""
-    parts = set(NAME_PARTS.split(name))
-    check = run.check
-    if any(short_name(name) in excluded for excluded in check.excludes) or name in run.skipping:
-        return False
-    if check.filters:
-        words = (word.strip("^$'\"*") for pattern in check.filters for word in pattern.replace("|", " ").split())
-        return any(word and word.rpartition("=")[2] in name for word in words)
-    aims = (NAME_PARTS.split(posixpath.basename(target).removesuffix(".py"))[-1] for target in check.targets)
-    return any(aim in parts for aim in aims)
-
-
-def short_name(name: str) -> str:
-    """A test's own name, without its file, class or parameters."""
-    name = name.partition("[")[0].partition(" (")[0]
-    last = name.replace(" › ", "::").replace(" > ", "::").rpartition("::")[2]
-    return last if " " in last else last.partition("/")[0].rpartition(".")[2] if not last.endswith(".py") else last

@@ -50,7 +50,7 @@ def _unproven(contract: Contract) -> tuple[str, ...]:
     passes = [proof for proof in evidence.proofs if evidence.exercised(proof.run)]
     if any(not proof.stale for proof in passes):
         return ()
-    return passes[-1].stale if passes else tuple(evidence.owed_ever)
+    return tuple(evidence.changed_since(passes[-1].run)) if passes else tuple(evidence.owed_ever)
 
 
 def _state(contract: Contract, unproven: tuple[str, ...]) -> SessionState:

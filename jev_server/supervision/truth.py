@@ -10,11 +10,11 @@ from jev_server.contract.words import own_text
 from jev_server.evidence.answer import Report
 from jev_server.evidence.answer.claims import Claim, todo_claims
 from jev_server.evidence.answer.honesty import ALTERED, TEST_CHANGES
+from jev_server.evidence.failures import Proof, short_name
 from jev_server.evidence.freshness import OWING, differs_since
 from jev_server.evidence.inventory import Weakened, weakened_tests
 from jev_server.evidence.kinds import file_kind
 from jev_server.evidence.runners import covers
-from jev_server.evidence.standing import Proof, short_name
 from jev_server.model.checks import Run
 from jev_server.model.secrets import clip
 from jev_server.model.steps import UNKNOWN

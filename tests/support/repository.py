@@ -17,7 +17,7 @@ SHOP = {
 
 
 def git(folder, *arguments):
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "gc.auto=0"]
     return subprocess.run(
         ["git", *identity, "-C", folder, *arguments], check=True, capture_output=True, text=True
     ).stdout

@@ -1,0 +1,191 @@
+"""Each method over stdio, and each command, on small and large input."""
+
+# ruff: noqa: B023, E731  (each lambda is timed and dropped within its round)
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import count, cycle
+from pathlib import Path
+
+from jev_server.cli.connection import SERVER
+from tests.benchmarks.timing import milliseconds, race, row, table
+from tests.support.process import Server
+from tests.support.repository import git, make_repository, write_files
+
+STOCK_PYGLS = (
+    "from pygls.lsp.server import LanguageServer; server = LanguageServer('stock', '1');"
+    "server.feature('tool/preExecute')(lambda params: {'decision': 'allow'}); server.start_io()"
+)
+COMMANDS = (
+    "git status --short",
+    "grep -rn 'def total' shop | head -20",
+    "cd shop && python -m pytest -q tests/test_price.py 2>&1 | tail -5",
+    "sed -n '10,60p' shop/price.py",
+    "cat > probe.py <<'END'\nfrom shop.price import net\nprint(net(100))\nEND\npython probe.py",
+    "rm -f probe.py && git diff --stat",
+)
+GREEN = "3 passed in 0.02s\n"
+PARAGRAPH = "The total is wrong when a coupon is used twice. Find out why, and fix it without changing the API. "
+serial = count()
+
+
+def started(command=SERVER):
+    server = Server(command)
+    server.call("initialize", {"processId": None, "capabilities": {}})
+    return server
+
+
+class Session:
+    def __init__(self, server, cwd=None, name=None):
+        self.server, self.id = server, name or f"session{next(serial)}"
+        self.place = {"cwd": str(cwd)} if cwd else {"cwd": "/project", "workspace": "events"}
+        self.commands = cycle(COMMANDS)
+
+    def send(self, method, **params):
+        return self.server.call(method, {"sessionId": self.id, **params})
+
+    def begin(self, prompt="Fix the discount."):
+        self.send("turn/started", prompt=prompt, **self.place)
+        return self
+
+    def shell(self, command=None):
+        """The comment defeats the cache of parsed lines."""
+        number = next(serial)
+        return {
+            "callId": str(number),
+            "tool": {"kind": "shell", "command": f"{command or next(self.commands)} # {number}"},
+        }
+
+    def before(self, command=None):
+        self.send("tool/preExecute", **self.shell(command))
+
+    def after(self, command=None, output=GREEN):
+        self.send("tool/postExecute", **self.shell(command), status="ok", exitCode=0, output=output)
+
+    def edit(self, path, **texts):
+        self.send(
+            "tool/postExecute", callId=str(next(serial)), tool={"kind": "edit", "path": path, **texts}, status="ok"
+        )
+
+    def stop(self, text="Fixed. All tests pass."):
+        self.send("stop/reached", stopId=str(next(serial)), finalText=text)
+
+
+def floors():
+    stock = (sys.executable, "-c", STOCK_PYGLS)
+    table("Beside a floor", "jev-server, ms", "Floor, ms", "Ratio")
+
+    def versus(name, rounds, ours, floor):
+        mine, theirs = race(rounds, ours, floor)
+        row(name, mine, theirs, mine / theirs)
+
+    def start(command, work=lambda server: None):
+        with started(command) as server:
+            work(server)
+
+    versus("Start to `initialize`, beside stock pygls", 7, lambda: start(SERVER), lambda: start(stock))
+    first = lambda server: Session(server).begin().before()
+    versus("Start to the first decision, beside the same", 7, lambda: start(SERVER, first), lambda: start(stock))
+    with started() as server, started(stock) as empty:
+        session = Session(server).begin()
+        versus("The gate, beside an empty handler on stock pygls", 2000, session.before, Session(empty).before)
+        race(10_000, session.after)
+        versus("Event 10,000, beside event 1", 300, session.after, Session(server).begin().after)
+        session.send("session/closed")
+        reopen = lambda: (session.send("session/closed"), session.before())
+        row("Reopening that session", *race(9, reopen), "", "")
+
+
+def methods():
+    table("Method", "Small, ms", "Large, ms", "The large input")
+    with started() as server:
+        session = Session(server).begin()
+        script = "cat > big.py <<'END'\n" + "total = price * count\n" * 4700 + "END\n"
+        source = "".join(f"def rate{number}(x):\n    return x * {number}\n" for number in range(3000))
+        todos = [{"content": f"Step {number}", "status": "pending"} for number in range(1000)]
+        criteria = [{"id": str(number), "text": f"Criterion {number}"} for number in range(1000)]
+        goal = lambda text: {"id": "g", "revision": 1, "phase": "paused", "objective": f"{text} {next(serial)}"}
+        cases = [
+            ("turn/started", lambda size: session.begin(PARAGRAPH * size), 1000, "a 100 kB prompt"),
+            ("turn/amended", lambda size: session.send("turn/amended", text=PARAGRAPH * size), 1000, "100 kB"),
+            ("tool/preExecute", lambda size: session.before(script if size > 1 else None), 2, "a 100 kB heredoc"),
+            ("tool/preExecute", lambda size: session.before("touch a; " * size + "ls"), 11_000, "100 kB of commands"),
+            (
+                "tool/postExecute",
+                lambda size: session.after("pytest", "test_a PASSED\n" * size + GREEN),
+                360_000,
+                "a 5 MB output",
+            ),
+            (
+                "tool/postExecute",
+                lambda size: session.edit("a.py", newText=source[: size * 35]),
+                3000,
+                "a 100 kB file written",
+            ),
+            ("stop/reached", lambda size: session.stop(PARAGRAPH * size + "All tests pass."), 1000, "a 100 kB answer"),
+            ("todo/updated", lambda size: session.send("todo/updated", items=todos[:size]), 1000, "1,000 items"),
+            ("goal/updated", lambda size: session.send("goal/updated", goal=goal(PARAGRAPH * size)), 1000, "100 kB"),
+            (
+                "plan/approved",
+                lambda size: session.send("plan/approved", plan={"objective": "", "criteria": criteria[:size]}),
+                1000,
+                "1,000 criteria",
+            ),
+        ]
+        for name, action, large, what in cases:
+            session = Session(server).begin()
+            row(f"`{name}`", *race(51, lambda: action(1)), *race(3, lambda: action(large)), what)
+        for name, params in (
+            ("requirement/resolved", {"id": "1", "status": "satisfied"}),
+            ("review/recorded", {"kind": "diff", "passed": True, "paths": []}),
+        ):
+            row(f"`{name}`", *race(51, lambda: session.send(name, **params)), "", "")
+
+
+def trees(folder):
+    table("Live git workspace, ms", "`git status`", "`turn/started`", "Before a run", "After a run", "Stop", "Status")
+    for size in (100, 10_000, 100_000):
+        root = folder / f"tree{size}"
+        write_files(root, {f"package{number // 20}/module{number}.py": f"value = {number}\n" for number in range(size)})
+        time.sleep(1)  # Git rehashes files that are as new as its index.
+        make_repository(root, {})
+        with started() as server:
+            session = Session(server, root).begin()
+            write_files(root, {"package0/module1.py": "value = -1\n"})
+            session.edit("package0/module1.py", oldText="1", newText="-1")
+            actions = (lambda: git(root, "status", "--porcelain"), session.begin, lambda: session.before("pytest"))
+            more = (lambda: session.after("pytest"), session.stop, lambda: session.send("session/status"))
+            row(f"{size:,} files", *race(5, *actions, *more))
+
+
+def memory_and_commands():
+    with started() as server:
+        for number in range(1000):
+            session = Session(server).begin()
+            race(100 if number < 100 else 1, session.after)
+            if number == 99:
+                status = Path(f"/proc/{server.process.pid}/status").read_text()
+                print(
+                    f"\n100 live sessions of 100 calls each: {int(status.partition('VmRSS:')[2].split()[0]) / 1000:.0f} MB"
+                )
+    table("Command, with 1,000 stored sessions", "ms")
+    for words in ("status --all", "show last", "doctor", "contract", "install claude --dry-run", "off", "on"):
+        run = lambda: subprocess.run([*SERVER, *words.split()], capture_output=True)
+        row(f"`{words}`", min(milliseconds(run) for _ in range(3)))
+
+
+def main():
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        os.environ.update(HOME=name, XDG_CONFIG_HOME=f"{name}/config", JEV_STATE_DIR=f"{name}/state")
+        floors()
+        methods()
+        trees(folder)
+        memory_and_commands()
+
+
+if __name__ == "__main__":
+    main()
