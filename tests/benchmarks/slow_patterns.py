@@ -1,0 +1,161 @@
+"""Searches for input that makes a pattern or a parser slow: `python -m tests.benchmarks.slow_patterns`.
+
+Each `Pattern` in the package meets repetitions of its own words. One whose time grows faster than its input is only a
+suspect, since most never see more than a line. So its worst input then goes to the parsers that use it, at their size
+limits, with some general ones. It fails if a parser takes longer than `BUDGET_S`. Times are processor time.
+"""
+
+import gc
+import inspect
+import pkgutil
+import re
+import shlex
+import signal
+import sys
+import time
+from contextlib import suppress
+from functools import partial
+from importlib import import_module
+
+import jev_server
+from jev_server.contract.words import offered, read_words
+from jev_server.evidence.answer import read_answer
+from jev_server.evidence.code import MAX_LEXED_CHARS, code_digest, is_cosmetic
+from jev_server.evidence.edits import read_edit
+from jev_server.evidence.runners import read_summary
+from jev_server.evidence.scripts import read_script
+from jev_server.model import wire
+from jev_server.model.secrets import redact
+from jev_server.model.session import Session
+from jev_server.model.text import Pattern
+from jev_server.model.world import World
+from jev_server.server.framing import Framer
+from jev_server.supervision.step import MAX_COMMAND_CHARS, MAX_NAME_CHARS, step
+
+BUDGET_S = 3
+PROBE_CHARS = 1000
+LINE_CHARS = 390
+"""Short enough that no parser skips the line."""
+GENERAL = ["a", " ", "\n", "a ", "1", "a\n", "a.", "a/", "(", '"', "`", "\\", "a-", " \n", "测"]
+MEGABYTE = 1_000_000
+
+
+def take(*events):
+    session = Session("s")
+    for event in (wire.TurnStarted("s", "/shop", "Fix it.", workspace="events"), *events):
+        step(session, event, World())
+
+
+def use(tool, output=""):
+    take(wire.PreExecute("s", "c", tool), wire.PostExecute("s", "c", tool, "ok", output=output))
+
+
+def run(*words):
+    use(wire.ShellTool(shlex.join(words)))
+
+
+# A name, the packages whose suspects it meets, the size of its input, and the call.
+PARSERS = [
+    ("framing", (), 5 * MEGABYTE, lambda text: list(Framer().feed(text.encode()))),
+    ("redaction", ("model",), MEGABYTE, redact),
+    ("user's words", ("contract",), MEGABYTE, lambda text: read_words(text, (), ())),
+    ("a ban", ("contract",), 100_000, lambda text: read_words(re.sub("(?m)^", "Don't delete ", text), (), ())),
+    ("offers", ("contract",), MEGABYTE, offered),
+    ("answer", ("evidence.answer",), MEGABYTE, read_answer),
+    ("stop", ("evidence.answer", "supervision"), MEGABYTE, lambda text: take(wire.StopReached("s", "1", text))),
+    ("runner output", ("evidence.runners",), 5 * MEGABYTE, read_summary),
+    ("any output", ("evidence", "supervision"), 5 * MEGABYTE, partial(use, wire.ShellTool("python a.py | tail"))),
+    ("command", ("shell", "supervision"), MAX_COMMAND_CHARS, lambda text: use(wire.ShellTool(text))),
+    ("argument", ("shell", "supervision"), 100_000, lambda text: run("python", "-c", text)),
+    ("sed", ("evidence.sed",), 4990, lambda text: run("sed", "-i", f"s/{text}", "a.py")),
+    ("path", ("evidence", "supervision"), MAX_NAME_CHARS, lambda text: use(wire.EditTool(text, None, "a"))),
+    ("edit", ("evidence.edits",), MEGABYTE, lambda text: read_edit("test_a.py", 1, text[9:], text, True, True)),
+    ("script", ("evidence.scripts",), MEGABYTE, lambda text: read_script(text, True)),
+    *((f"lexing {name}", (), MAX_LEXED_CHARS, partial(code_digest, name)) for name in ("a.py", "a.ts", "a.java")),
+    ("cosmetic edit", ("evidence.code",), MEGABYTE, lambda text: is_cosmetic("a.ts", text, text + "b")),
+]
+
+
+class OutOfTime(BaseException):
+    pass
+
+
+def give_up(*_):
+    raise OutOfTime
+
+
+def seconds(work, text, most):
+    start = time.process_time()
+    with suppress(OutOfTime):
+        signal.setitimer(signal.ITIMER_VIRTUAL, most)
+        work(text)
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+    return time.process_time() - start
+
+
+def repeated(lead, unit, size):
+    return (lead + unit * (size // len(unit)))[: size - 1] + "\x01"
+
+
+def in_lines(lead, unit, size):
+    lines = (f"{repeated(lead, unit, LINE_CHARS)}{number}\n" for number in range(size // (LINE_CHARS + 10)))
+    return "".join(lines)
+
+
+def all_patterns():
+    """Each with its module, however deep in a table."""
+    homes = {}
+    for module in pkgutil.walk_packages(jev_server.__path__, "jev_server."):
+        waiting, seen = [value for name, value in vars(import_module(module.name)).items() if name.isupper()], set()
+        while waiting:
+            value = waiting.pop()
+            if isinstance(value, Pattern):
+                homes[value] = module.name.removeprefix("jev_server.")
+            elif id(value) not in seen and not callable(value) and not inspect.ismodule(value):
+                seen.add(id(value))
+                waiting += gc.get_referents(value)
+    return homes
+
+
+def hostile_shapes(pattern):
+    source = re.sub(r"\\[a-zA-Z]|\(\?P?<?[:=!]?|\{\d*,?\d*\}", " ", pattern.source)
+    words = list(dict.fromkeys(re.findall(r"[^\W\d]{2,}[ _-]?", source)))
+    words = words[:: len(words) // 8 + 1]
+    marks = sorted(set(re.findall(r"[-=:#*'<\[{|,;_@$]", source)))
+    yield from (("", unit) for unit in (*GENERAL, *marks, *words, *(f"{word} " for word in words)))
+    yield from ((word, unit) for word in (*words[:4], *marks[:3]) for unit in (" ", "a"))
+
+
+def worst_shape(pattern):
+    scan = partial(pattern.compiled.sub, "")
+    timed = [(seconds(scan, repeated(*shape, PROBE_CHARS), 0.02), shape) for shape in hostile_shapes(pattern)]
+    short, shape = max(timed)
+    steep = short > 0.0003 and (short > 0.015 or seconds(scan, repeated(*shape, PROBE_CHARS * 4), 1) > 8 * short)
+    return len(timed), shape if steep else None
+
+
+def main():
+    signal.signal(signal.SIGVTALRM, give_up)
+    patterns, suspects, probes = all_patterns(), [], 0
+    for pattern, home in patterns.items():
+        tried, shape = worst_shape(pattern)
+        probes += tried
+        if shape:
+            suspects.append((home, shape))
+    print(f"{len(patterns)} patterns, {probes} inputs, {len(suspects)} suspects")
+    slow = 0
+    for name, homes, size, parse in PARSERS:
+        shapes = {("", unit) for unit in GENERAL} | {shape for home, shape in suspects if home.startswith(homes)}
+        timed = sorted(
+            (seconds(parse, form(*shape, size), BUDGET_S + 0.1), (form.__name__, *shape))
+            for shape in shapes
+            for form in (repeated, in_lines)
+        )
+        over = [shape for took, shape in timed if took > BUDGET_S]
+        slow += len(over)
+        print(f"{name}: {len(timed)} inputs of {size:,}, the worst {timed[-1][0]:.2f} s: {over or timed[-1][1]}")
+    return 1 if slow else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
