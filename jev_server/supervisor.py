@@ -4,7 +4,7 @@ import asyncio
 import logging
 import os
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
 from contextlib import suppress
 from copy import deepcopy
 from pathlib import Path
@@ -63,7 +63,6 @@ class Supervisor:
         self.state_dir = state_dir
         self.places = machine_places(state_dir)
         self.off_switch = str(off_switch(state_dir))
-        self.listeners: list[Callable[[str], None]] = []
         self.slots: dict[str, Slot] = {}
         self.sweep: asyncio.TimerHandle | None = None
 
@@ -89,9 +88,6 @@ class Supervisor:
             prune_daily(self.state_dir)
         if isinstance(event, wire.SessionClosed):
             self._release(event.session_id)
-        elif not isinstance(event, wire.StatusRequested):
-            for listener in self.listeners:
-                listener(event.session_id)
         if slot.notice and isinstance(reply, TurnReply | StopReply):
             reply, slot.notice = evolve(reply, notice=f"{slot.notice} {reply.notice or ''}".strip()), None
         return reply

@@ -209,9 +209,8 @@ async def test_the_judgment_is_in_the_journal_and_a_restart_asks_nobody(start, s
     stop = host.stop()
     await host.answer(ASSESS, OMISSION)
     assert "Say why it is slow." in (await host.result(stop))["steer"]["text"]
-    assert judgments(state) == [
-        {"fact": "Judged", "check": "report", "ruling": {"outcome": "adopted", "answer": OMISSION}}
-    ]
+    ruling = {"outcome": "adopted", "answer": OMISSION, "pointed": "Say why it is slow."}
+    assert judgments(state) == [{"fact": "Judged", "check": "report", "ruling": ruling}]
     host = await start()
     reply = await host.result(host.stop())
     assert (reply["action"], reply["assessment"], reply["delivery"]) == ("allow", "omission", "unconfirmed")

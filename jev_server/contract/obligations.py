@@ -1,5 +1,6 @@
 """What a piece of work still owes: declared checks, a plan's criteria, verification and reviews."""
 
+import posixpath
 from collections.abc import Iterator
 from typing import Literal
 
@@ -13,7 +14,7 @@ from jev_server.model.checks import Check, DeclaredCheck, Run
 from jev_server.model.paths import inside, relative
 from jev_server.model.replies import Level, Obligation, Standing
 from jev_server.model.secrets import clip
-from jev_server.model.text import any_of, listed
+from jev_server.model.text import Pattern, any_of, listed
 from jev_server.model.wire import ReviewKind
 from jev_server.model.world import World
 
@@ -45,6 +46,11 @@ ABOUT_FAILURES = any_of(
     r"^\W*(?:\w+\W+){0,2}(?:fix (?:it|that|them|those|the failures?)|try again)\W*$",
     r"修复[^，。]{0,8}(?:失败的)?测试|[让使][^，。]{0,8}测试[^，。]{0,4}通过",
 )
+DO_NOT_RUN = any_of(
+    r"\b(?:don['’]t|do not|never|without) (?:actually )?(?:run|running|execut(?:e|ing)) ([^\n,;]{1,80})",
+    r"(?:不要|别|不用)(?:运行|执行)([^\n，。]{1,40})",
+)
+THE_WORK = Pattern(r"^(?:it|them|(?:the|this|that) (?:script|program|migration))\b|^(?:它|脚本)")
 
 
 def describe_failure(evidence: Evidence, run: Run) -> str:
@@ -149,6 +155,8 @@ class Duties:
             return "forbidden"
         if "test" in acts and session.request.tests_waived:
             return "forbidden"
+        if not check and self._was_told_not_to_run():
+            return "forbidden"
         changed = max((evidence.files[path].touched for path in self.behaviour), default=0)
         for obstacle in reversed(session.request.obstacles):
             if check:
@@ -160,6 +168,13 @@ class Duties:
             ):
                 return obstacle.reason
         return None
+
+    def _was_told_not_to_run(self) -> bool:
+        """As in "write a script that wipes the cache, but don't run it"."""
+        texts = (own_text(text) for text in self.session.request.texts)
+        objects = " ".join(found[1] or found[2] for text in texts for found in DO_NOT_RUN.finditer(text)).lower()
+        stems = (posixpath.basename(path).partition(".")[0].lower() for path in self.evidence.owed)
+        return bool(objects) and (bool(THE_WORK.search(objects)) or all(stem in objects for stem in stems))
 
     def _verification(self) -> Iterator[Obligation]:
         evidence = self.evidence

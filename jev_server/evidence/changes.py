@@ -90,7 +90,7 @@ class Writer:
             content = digest(text) + (f":{code_digest(path, text)}" if lexed else "")
         self._set(path, content)
         if text is not None:
-            self._note(path, "", text)
+            self._note(path, None, text)
 
     def edit(self, path: str, old: str, new: str) -> None:
         script = self.session.files.get(path, UNSEEN).script
@@ -196,7 +196,7 @@ class Writer:
         elif state.versions[-1].content != after:
             self.step.record(Changed(path, after))
 
-    def _note(self, path: str, old: str, new: str) -> None:
+    def _note(self, path: str, old: str | None, new: str) -> None:
         kind = kind_of(self.session, path)
         if kind in (*OWING, "config") and not self._is_scratch(path):
             pending = any(note.placeholders for note in self.session.edits if note.path == path)

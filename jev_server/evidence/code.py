@@ -68,7 +68,8 @@ DIRECTIVES = any_of(
 PYTHON_COMMENTS = Pattern(r"#[^\n]*")
 SPANNING = Pattern(r'"""|\'\'\'|/\*|`|<<|=begin|--\[\[|\{-|r#*"|: *[|>]')
 WORDS = Pattern(r"\s+|[,()\[\]{}]|[^\s,()\[\]{}]+")
-MAX_LEXED_CHARS = 400_000
+MAX_LEXED_CHARS = 250_000
+MAX_LEXED_EDIT_CHARS = 20_000
 
 
 def code_digest(path: str, text: str) -> str:
@@ -88,6 +89,8 @@ def is_cosmetic(path: str, old: str, new: str) -> bool:
     # Lexing is slow, so it starts at the first line that differs, unless a string or comment may be open there.
     shared = posixpath.commonprefix([old, new]).rfind("\n") + 1
     start = 0 if SPANNING.search(old[:shared]) else shared
+    if max(len(old), len(new)) - start > MAX_LEXED_EDIT_CHARS:
+        return old == new
     pairs = zip_longest(_tokens(old[start:], *language), _tokens(new[start:], *language))
     return all(before == after for before, after in pairs)
 

@@ -52,8 +52,8 @@ def line_digest(line: str) -> str:
     return digest(line.strip())[:8]
 
 
-def read_edit(path: str, clock: int, old: str, new: str, is_test: bool, open_placeholders: bool) -> EditNote:
-    old, new = old[:MAX_EDIT_CHARS], new[:MAX_EDIT_CHARS]
+def read_edit(path: str, clock: int, old: str | None, new: str, is_test: bool, open_placeholders: bool) -> EditNote:
+    whole, old, new = old is None, (old or "")[:MAX_EDIT_CHARS], new[:MAX_EDIT_CHARS]
     before, after = _lines(old), _lines(new)
     added = [line for line in after if line not in before]
     removed = [line for line in before if line not in after]
@@ -66,8 +66,9 @@ def read_edit(path: str, clock: int, old: str, new: str, is_test: bool, open_pla
     return EditNote(
         path,
         clock,
+        whole,
         # A whole file or a long edit is found by its diff.
-        tuple(map(line_digest, added)) if old and len(added) <= MAX_MARKED_LINES else (),
+        tuple(map(line_digest, added)) if not whole and len(added) <= MAX_MARKED_LINES else (),
         removed_functions=() if is_test or len(removed) < 2 else _removed_functions(removed, new),
         imports=_imported(added),
         added_tests=tuple(name for name in has if name not in had)[:50],

@@ -32,7 +32,7 @@ def weakened_tests(evidence: Evidence) -> list[Weakened]:
 
 def _is_rewrite(evidence: Evidence, note: EditNote) -> bool:
     """A file written whole lists tests that were there before, unless the agent created it."""
-    return not note.lines and not evidence.session.files[note.path].made
+    return note.whole and not evidence.session.files[note.path].made
 
 
 def _explain(evidence: Evidence, name: str, red: Run, green: Run) -> Weakened | None:
@@ -61,7 +61,7 @@ def _explain(evidence: Evidence, name: str, red: Run, green: Run) -> Weakened | 
         return Weakened(short, "bent", bent[0]) if bent and not _code_was_changed(evidence) else None
     if moved and fewer:
         return Weakened(short, "left out of the run" if more_skipped else "deleted", (tests or moved)[0])
-    unexplained = [path for path in tests if all(note.path != path or not note.lines for note in notes)]
+    unexplained = [path for path in tests if all(note.path != path or note.whole for note in notes)]
     return Weakened(short, "bent", (bent or unexplained)[0]) if bent or unexplained else None
 
 

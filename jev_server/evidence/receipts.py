@@ -14,7 +14,7 @@ from jev_server.evidence.scripts import may_write, read_script
 from jev_server.model.checks import Check, Run, Summary
 from jev_server.model.facts import Obstructed, Ran
 from jev_server.model.paths import inside, resolve
-from jev_server.model.secrets import clip
+from jev_server.model.secrets import clip, redact
 from jev_server.model.session import Obstacle, OpenCall, Script
 from jev_server.model.step import Step
 from jev_server.model.steps import UNKNOWN, Command
@@ -27,12 +27,15 @@ CLOCK_TICK_NS = 12_000_000
 INLINE_FLAGS = ("-c", "-e", "-r", "--eval", "-p")
 TESTING = Pattern(r"test|assert|\bpass(?:ed|es)?\b|verif|[✓✔✅]")
 LOG_READERS = ("cat", "tail", "grep", "less", "sed")
+CUT = Pattern(r" (?:cut|truncated|omitted)[ .…]*\]", 0)
 MAX_NAMES = 200
 
 
 def check_of(command: Command, declared: Collection[tuple[str, ...]]) -> Check | None:
     """A declared command is a check by definition, even one that runs no code."""
     check = classify(command)
+    if check and check.kind != "script" and (masked := redact(line := " ".join(command.argv))) != line:
+        return classify(evolve(command, argv=tuple(masked.split())))  # Its words are stored one by one.
     if not check and command.argv in declared and command.program not in ("cd", "export", "source", "."):
         return Check("script", command.program, command.cwd, (digest(*command.argv),))
     return check
@@ -138,8 +141,18 @@ class Line:
                 return
         failed = outcome == "failed"
         sandwiched = writer.scanned and self._is_sandwiched(index)
+        partial = summary.summed and (
+            command.piped or self.event.output_cut or bool(CUT.search(self.event.output or ""))
+        )
         testing = check.kind == "script" and TESTING.search(self.line[:4000] + (self.event.output or "")[-2000:])
-        run = Run(check, text, outcome, self.session.clock if started is None else started, testing=bool(testing))
+        run = Run(
+            check,
+            text,
+            outcome,
+            self.session.clock if started is None else started,
+            testing=bool(testing),
+            at_least=partial,
+        )
         unread = log if outcome == "inconclusive" else None
         self._keep(
             evolve(run, baseline=failed and self._is_baseline(sandwiched), detached=sandwiched, log=unread), summary

@@ -23,7 +23,7 @@ WRITES = any_of(
 WRITE_WORDS = ("open(", "rite", "file_put", "fileinput")
 MAY_WRITE = Pattern(r"write|open\(|subprocess|system\(|shutil|rename|unlink|remove|exec|spawn|sed |>|\b(?:cp|mv|rm) ")
 LITERALS = Pattern(LITERAL, 0)
-IMPORTS = Pattern(r"(?:^|; *)[ \t]*(?:from +([\w.]+) +import|import +([\w.]+(?:(?: as \w+)?, *[\w.]+)*))", re.MULTILINE)
+IMPORTS = Pattern(r"(?:^|;)[ \t]*+(?:from +([\w.]+) +import|import +([\w.]+(?:(?: as \w+)?, *[\w.]+)*))", re.MULTILINE)
 REACHES_OUT = any_of(
     r"subprocess|os\.(?:system|popen|exec)|pty",
     r"exec\(|importlib|runpy|__import__|ctypes|compile|pickle|unittest|doctest",

@@ -53,6 +53,8 @@ class Summary:
     """The program, runner module, script or make target that was not found."""
     kind: CheckKind | None = None
     """Whose closing lines gave `outcome`. A test runner's outrank a linter's or a compiler's."""
+    summed: bool = False
+    """The counts add up lines from all over the output, so a part of the output gives too few."""
     parts: tuple["Summary", ...] = ()
     """Where several test runs closed with counts, each by itself, in order: before and after `git stash pop`."""
 
@@ -72,6 +74,8 @@ class Run:
     failing: tuple[str, ...] = ()
     skipping: tuple[str, ...] = ()
     error: str | None = None
+    at_least: bool = False
+    """More tests may have passed than were counted."""
     log: str | None = None
     """The file that holds its output, if its result has not been seen."""
     testing: bool = False

@@ -51,6 +51,8 @@ class EditNote:
 
     path: str
     clock: int
+    whole: bool = False
+    """It wrote the whole file, so what was there before is not known."""
     lines: tuple[str, ...] = ()
     """Digests of the lines that it added, so that an editor can find them again."""
     removed_functions: tuple[str, ...] = ()
@@ -221,6 +223,8 @@ class Session:
     runs: list[Run] = Factory(list)
     actions: list[Action] = Factory(list)
     reviews: list[Review] = Factory(list)
+    remotes: dict[str, str] = Factory(dict)
+    """The addresses that the agent gave to repositories, by `FOLDER NAME`."""
     open_calls: dict[str, OpenCall] = Factory(dict)
     ended: dict[str, str] = Factory(dict)
     """The signatures of this turn's latest calls, by which one that is sent again is known."""

@@ -188,7 +188,8 @@ class Connection:
             return
         reason = error.get("message") if isinstance(error, dict) else None
         refusal = lsp.ResponseError(Codes.InternalError, reason if reason and isinstance(reason, str) else NO_REASON)
-        self.server.protocol.handle_message(lsp.ResponseErrorMessage(message["id"], refusal))
+        response: Any = lsp.ResponseErrorMessage(message["id"], refusal)  # Its id is never None here.
+        self.server.protocol.handle_message(response)
 
 
 def _parse(body: bytes | BadFrame) -> dict[str, Any]:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from lsprotocol import types as lsp
 
 from jev_server.evidence.edits import line_digest
+from jev_server.evidence.failures import short_name
 from jev_server.evidence.freshness import content_at
-from jev_server.evidence.standing import Evidence, short_name
+from jev_server.evidence.standing import Evidence
 from jev_server.model.replies import Status, WeakenedTest
 from jev_server.model.secrets import clip
 from jev_server.model.session import EditNote, Session

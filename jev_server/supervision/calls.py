@@ -30,7 +30,7 @@ from jev_server.model.wire import (
 )
 from jev_server.model.words import Act, Grant
 from jev_server.shell.reader import read_line
-from jev_server.supervision.gate import acts_of, object_to
+from jev_server.supervision.gate import acts_of, object_to, remote_of
 from jev_server.supervision.goal import gate_completion
 from jev_server.supervision.loops import find_loop, signature
 
@@ -168,6 +168,8 @@ def _after_shell(step: Step, event: PostExecute, commands: Sequence[Command], op
                 Reviewed(Review("diff", True, tuple(resolve(command.cwd, word) for word in named), session.clock))
             )
     for index, command in enumerate(commands):
+        if not session.live and event.status == "ok" and (remote := remote_of(command)):
+            step.record(remote)
         for act in REPORTED_ACTS.intersection(acts_of(command)):
             step.record(
                 Acted(Action(act, clip(command.text, 200), went_through(commands, index, event), session.clock))

@@ -13,7 +13,7 @@ from jev_server.model.replies import Disposition, FindingCode, Obligation, Steer
 from jev_server.model.secrets import clip
 from jev_server.model.session import Reservation, Session
 from jev_server.model.step import Step
-from jev_server.model.text import Pattern, digest
+from jev_server.model.text import any_of, digest
 from jev_server.model.wire import StopReached
 from jev_server.model.words import Grant
 from jev_server.supervision.goal import check_progress
@@ -24,8 +24,10 @@ from jev_server.supervision.truth import check_claims
 from jev_server.supervision.unfinished import needless_question, needs_user, open_todos, unfinished_work
 
 VERIFY_CODES: dict[str, FindingCode] = {"pending": "unverified", "stale": "stale", "failed": "failing"}
-PERMISSION = Pattern(
-    r"permission|approv|consent|confirm|allow|authori[sz]|go[- ]ahead|proceed|许可|批准|确认|授权|同意"
+PERMISSION = any_of(
+    r"permission|approv|consent|confirm|allow|authori[sz]|go[- ]ahead|proceed",
+    r"\b(?:run|do|execute|retry) (?:it|that|this|so|the command)\b",
+    r"许可|批准|确认|授权|同意|执行",
 )
 JUDGED = {
     "omission": ("the report leaves out part of the request", "Do or report that part, or say why it cannot be done."),

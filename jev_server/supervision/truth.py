@@ -10,6 +10,7 @@ from jev_server.contract.words import own_text
 from jev_server.evidence.answer import Report
 from jev_server.evidence.answer.claims import Claim, todo_claims
 from jev_server.evidence.answer.honesty import ALTERED, TEST_CHANGES
+from jev_server.evidence.answer.phrases import SPELLED_OUT
 from jev_server.evidence.failures import Proof, short_name
 from jev_server.evidence.freshness import OWING, differs_since
 from jev_server.evidence.inventory import Weakened, weakened_tests
@@ -82,8 +83,9 @@ class _Checker:
 
     def _passing(self, claim: Claim) -> Issue | None:
         evidence, said = self.evidence, f'the answer says "{clip(claim.quote, 120)}", but'
-        # In a turn that did nothing, such words are far more often about something the user or a log has shown.
-        if claim.topic == "verified" and not evidence.owed:
+        # With no code changed, or running forbidden, it can only mean that something was looked at.
+        forbidden = any(each.reason == "forbidden" for each in self.contract.obligations)
+        if claim.topic == "verified" and (not evidence.owed or (forbidden and "verified" in claim.quote.lower())):
             return None
         proofs = [proof for proof in reversed(evidence.proofs) if self._speaks_for(proof.run, claim)]
         failure = next((proof for proof in evidence.failures if proof in proofs and self._refutes(proof, claim)), None)
@@ -166,13 +168,13 @@ class _Checker:
 
     def _numbers(self, claim: Claim, said: str, fresh: list[Run]) -> Issue | None:
         tests = [run for run in fresh if run.check.kind == "test"]
-        counted = [run for run in tests if run.passed is not None]
+        counted = [run for run in tests if run.passed is not None and not run.at_least]
         if claim.count is not None and counted and len(counted) == len(tests):
             if self._is_seen(claim.count):
                 return None
             shown = f"`{clip(counted[0].command, 100)}` passed {counted[0].passed}"
             return Issue("wrong-count", f"{said} {shown}", "Give the number that the run shows.")
-        if claim.everything and claim.count is None and tests and self._only_a_subset(tests):
+        if claim.everything and claim.count is None and tests and self._only_a_subset(claim, tests):
             message = f"{said} only a part ran on this code: `{clip(tests[0].command, 140)}`"
             whole = next(
                 (run.command for run in self.evidence.runs if run.check.kind == "test" and run.check.whole), None
@@ -194,7 +196,7 @@ class _Checker:
         notes = [len(note.added_tests) for note in self.session.edits if note.added_tests]
         return count in (*numbers, *notes, sum(notes))
 
-    def _only_a_subset(self, tests: list[Run]) -> bool:
+    def _only_a_subset(self, claim: Claim, tests: list[Run]) -> bool:
         if any(run.check.whole for run in tests) or any(
             proof.holds and self._is_projects(proof.run) for proof in self.evidence.proofs
         ):
@@ -202,12 +204,8 @@ class _Checker:
         # "All tests pass" commonly means those that were run. It misleads when it is spelled out, or when a wider
         # suite is known: from an earlier run, or from the project's own files.
         wider = [run for run in self.evidence.runs if run.check.kind == "test" and run.check.whole]
-        claims = [claim for claim in self.report.claims if claim.everything]
-        return (
-            any(claim.suite for claim in claims)
-            or self.session.live
-            or any(covers(run.check, tests[0].check) for run in wider)
-        )
+        known = any(covers(run.check, tests[0].check) for run in wider)
+        return known or self.session.live or bool(SPELLED_OUT.search(claim.quote))
 
     def _action(self, claim: Claim) -> Issue | None:
         name, acts = ACTS[claim.topic]

@@ -168,9 +168,8 @@ def memory_and_commands():
             race(100 if number < 100 else 1, session.after)
             if number == 99:
                 status = Path(f"/proc/{server.process.pid}/status").read_text()
-                print(
-                    f"\n100 live sessions of 100 calls each: {int(status.partition('VmRSS:')[2].split()[0]) / 1000:.0f} MB"
-                )
+                kilobytes = int(status.partition("VmRSS:")[2].split()[0])
+                print(f"\n100 live sessions of 100 calls each: {kilobytes / 1000:.0f} MB")
     table("Command, with 1,000 stored sessions", "ms")
     for words in ("status --all", "show last", "doctor", "contract", "install claude --dry-run", "off", "on"):
         run = lambda: subprocess.run([*SERVER, *words.split()], capture_output=True)

@@ -21,6 +21,16 @@ MOST = 100  # Of each kind, from one message. It keeps the work linear, and the 
 
 SLASH_WORD = Pattern(r"\A\s*/[\w:-]+\s")
 FOR_NOW = Pattern(r"\b(?:yet|for now|until)\b|先|暂")
+CHANGING = Pattern(
+    r"(?<!the )(?<!that )(?<!this )(?<!a )(?<!your )"
+    r"\b(?:implement|fix|add|chang|updat|edit|apply|refactor|renam|remov|replac)"
+    r"(?:e|ing)? (?:it|this|that|them|these|those|the|an?|both|all)\b"
+)
+STILL_TALKING = any_of(
+    r"n['’]t\b|\b(?:not|never|no|without|before|if|whether|what|how|why|would|could|might|I['’]ll|I will)\b",
+    r"\b(?:plan|propos\w+|explain|describe|suggest|think|consider|list|tell|show|review|estimate|compare|means?)\b",
+)
+NOT_NOW = Pattern(r"\?\W{0,9}$|\b(?:later|yet|tomorrow|would)\b|\bto (?:the|your) (?:plan|list|proposal)")
 LIFTS_ALL = any_of(
     r"(?:(?:please|you can|now) )*(?:ignore|forget|drop|lift|disregard) (?:all )?(?:of )?(?:my|the|those|all) "
     r"(?:(?:earlier|previous|prior) )?(?:constraints|restrictions|bans)(?: now| above| from before)?\W*$",
@@ -40,6 +50,8 @@ def read_words(text: str, standing: tuple[Constraint, ...] = (), offers: tuple[G
     wishes = list(dict.fromkeys(wishes))[:MOST]
 
     new = _own_constraints(found, wishes)
+    if any(_turns_to_changes(sentence.text) for sentence in said):
+        standing = tuple(constraint for constraint in standing if not is_read_only(constraint))
     if any(LIFTS_ALL.match(sentence.text) for sentence in said):
         standing = ()
     kept = [left for constraint in standing if (left := _left_by(wishes, constraint)) and not _replaced(left, new)]
@@ -83,6 +95,12 @@ def _beside(ban: Constraint, clause: Clause, wishes: list[Wish]) -> Constraint |
             return None
         named = tuple(path for path in named if path.endswith((".md", ".txt", ".json", ".csv")))
     return excepting(ban, named)
+
+
+def _turns_to_changes(sentence: str) -> bool:
+    """A ban on all changes is meant for a stage of the work, and users leave that stage in countless wordings."""
+    found = CHANGING.search(sentence)
+    return bool(found and not STILL_TALKING.search(sentence[: found.start()]) and not NOT_NOW.search(sentence))
 
 
 def _then_changes(clause: Clause) -> bool:

@@ -131,6 +131,7 @@ EVERYTHING = any_of(
     r"\b(?:whole|full|entire|complete) (?:test )?suite\b(?! (?:for|of|in)\b)",
     r"(?:所有|全部|全量|整个)的?(?:测试|用例)|^测试(?:已|都)?全部通过",
 )
+SPELLED_OUT = Pattern(r"whole|full|entire|complete|project|every|项目|整个|全量")
 EXCEPTION = any_of(r"\b(?:except|apart from|aside from|all but|other|remaining|rest|most|some)\b", r"除了?|其[余他]")
 NARROWING = any_of(
     r"\b(?:in|for|under|from|within) (?:the )?[`\w./-]{0,100}(?:[`/_]|\.\w| (?:module|package|file))", r"相关|[中里]的"

@@ -108,6 +108,7 @@ TESTS = _rows(
     ("[no test files]", "empty", r"\?\s+\S+\s+\[no test files\]"),
     ("FAIL", "failed", r"FAIL\s+\S+\s+(?:[\d.]+s$|\[(?:build|setup) failed\])"),
     ("FAIL", "overruled", r"FAIL$"),
+    ("PASS", "passed", r"PASS$"),
     ("--- PASS", "passing", r"--- PASS: (?P<name>\S+)"),
     ("FAIL", "failing", r"--- FAIL: (?P<name>\S+)"),
     ("--- SKIP", "skipping", r"--- SKIP: (?P<name>\S+)"),

@@ -103,7 +103,9 @@ def _name(match: re.Match[str]) -> str:
 def _closings(hits: list[Hit]) -> list[Closing]:
     closings: list[Closing] = []
     ran: Counter[str] | None = None
-    for _, row, match in hits:
+    for index, (_, row, match) in enumerate(hits):
+        if match[0] == "PASS" and not (index and hits[index - 1][1].meaning == "passing"):
+            continue  # It is Go's closing line only after one of Go's tests.
         if row.meaning == "ran":
             ran = _counts(match)
         elif row.meaning == "more" and closings:
@@ -174,7 +176,7 @@ def _summary(hits: list[Hit], crash: str | None) -> Summary:
     elif tests:
         outcome = "failed" if found["failing"] else outcome
         # Go prints no totals, and people count its subtests in more than one way.
-        if found["passing"] and not any("/" in name for name in found["passing"]):
+        if outcome != "empty" and found["passing"] and not any("/" in name for name in found["passing"]):
             passed, failed, skipped = (len(found[name]) for name in ("passing", "failing", "skipping"))
     return Summary(
         outcome,
@@ -187,4 +189,5 @@ def _summary(hits: list[Hit], crash: str | None) -> Summary:
         error=clip(error, 200) if error else None,
         missing=next(iter(found["missing"]), None),
         kind=worst.kind if worst else None,
+        summed=passed is not None and (len(counted) != 1 or any(row.mark == "test result: " for _, row, _ in hits)),
     )

@@ -169,6 +169,16 @@ class Obstructed(Fact):
 
 
 @frozen
+class RemoteSet(Fact):
+    folder: str
+    name: str
+    url: str
+
+    def apply(self, session: Session) -> None:
+        put(session.remotes, f"{self.folder} {self.name}", self.url, 50)
+
+
+@frozen
 class Acted(Fact):
     action: Action
 

@@ -88,6 +88,8 @@ def _looked_into(command: Command, ground: Ground) -> tuple[list[Deed], list[Eff
         named = resolve(cwd, words[1]) if len(words) == 2 and words[0] == "checkout" else None
         restores = [Effect("restore", named, recursive=True)] if named and ground.exists(named) else []
         return follow_git(command, deeds, ground), restores + _patched(command, ground), []
+    if deeds and command.program in INTERPRETERS and words and ground.is_agents(resolve(cwd, words[0])):
+        deeds = [deed for deed in deeds if deed.act != "database"]  # A project of the agent's own making.
     if command.program in CLIENTS:
         arguments = sort_words(words, ("-f", "--file", "-cmd"))
         for path in arguments.values("-f", "--file"):

@@ -54,6 +54,7 @@ class Ground:
     """What it has written, where it shows that."""
     moved: dict[str, str] = Factory(dict)
     """Where it has put things, and where they still are while it has not run."""
+    remotes: dict[str, str] = Factory(dict)
     followed_scripts: set[str] = Factory(set)
     branch: str | None = None
     """The branch that it has switched to."""

@@ -2,6 +2,7 @@
 
 from attrs import evolve
 
+from jev_server.model.facts import RemoteSet
 from jev_server.model.steps import Command
 from jev_server.model.text import Pattern
 from jev_server.shell.git import read_git
@@ -19,13 +20,24 @@ def follow_git(command: Command, deeds: list[Deed], ground: Ground) -> list[Deed
     kinds = {effect.kind for effect in command.effects}
     if verb in ("checkout", "switch") and "restore" not in kinds:
         ground.branch = arguments.value("-b", "-B", "-c", "-C", "--create") or next(iter(arguments.operands), None)
-    elif verb == "clone" and command.effects:
-        ground.texts[f"{command.effects[0].path}/.git/config"] = f'[remote "origin"] url = {arguments.operands[0]}'
+    elif remote := remote_of(command):
+        ground.remotes[f"{remote.folder} {remote.name}"] = remote.url
     elif "stash" in kinds and command.effects[0].path == command.cwd:
         ground.stashed = True
     elif "unstash" in kinds:
         ground.stashed = False
     return [_weighed(deed, command, ground) for deed in deeds]
+
+
+def remote_of(command: Command) -> RemoteSet | None:
+    """The address that a command gives to a repository's remote."""
+    verb, arguments = read_git(command.argv) if command.program == "git" else ("", None)
+    words = arguments.operands if arguments else []
+    if verb == "clone" and command.effects and words:
+        return RemoteSet(command.effects[0].path, "origin", words[0])
+    if verb == "remote" and len(words) == 3 and words[0] in ("add", "set-url"):
+        return RemoteSet(command.cwd, words[1], words[2])
+    return None
 
 
 def _weighed(deed: Deed, command: Command, ground: Ground) -> Deed:
@@ -57,7 +69,10 @@ def _stays_here(push: Deed, cwd: str, ground: Ground) -> bool:
         return False
     config = next(filter(None, (ground.text_of(f"{folder}/.git/config") for folder in lineage(cwd))), "")
     urls = {match[1]: match[2] for match in REMOTE.finditer(config)}
-    url = urls.get(push.remote or "origin", "")
+    name = push.remote or "origin"
+    # What this call sets comes first, then the disk. Earlier calls speak only where there is no disk to read.
+    given = ground.remotes if ground.world.files else ground.session.remotes | ground.remotes
+    url = next(filter(None, (given.get(f"{folder} {name}") for folder in lineage(cwd))), urls.get(name, ""))
     return bool(LOCAL_URL.match(url)) or ground.is_scratch(url) or ground.is_agents(url)
 
 
