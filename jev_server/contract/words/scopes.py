@@ -20,6 +20,7 @@ PATH = any_of(
 QUOTED_PATH = Pattern(r"[^\s/]*/\S*|[\w ./-]+(?:/|\w\.[a-z]{1,5})")
 NOT_A_PATH = Pattern(r"(?:node|next|vue|react|nuxt|three|d3)\.js|e\.g|i\.e|(?:self|this|os|np|console)\.\w+|\w+://.*")
 BY_STEM = Pattern(r"readme|changelog")
+FOLDER_NAMES = ("migrations", "fixtures", "snapshots")
 # For "only edit X", a wrong guess would ban everything else, so `config.timeout` is not enough.
 SURELY_A_PATH = Pattern(
     r".*[/*].*|\..*|[^.]+|.*\.(?:py|pyi|[cm]?[jt]sx?|go|rs|java|kt|rb|php|cs|swift|c|h|cc|cpp|hpp|sh|sql|html|s?css|vue"
@@ -121,6 +122,8 @@ def as_path(word: str) -> str | None:
     name = content(word)
     if BY_STEM.fullmatch(name):
         return name.upper() + "*"
+    if name.lower() in FOLDER_NAMES:
+        return name.lower() + "/"
     is_path = len(name) < 200 and (PATH.fullmatch(name) or (name != word and QUOTED_PATH.fullmatch(name)))
     return name if is_path and not NOT_A_PATH.fullmatch(name) else None
 

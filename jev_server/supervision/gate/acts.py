@@ -74,7 +74,8 @@ def _listed(program: str, words: tuple[str, ...], text: str) -> list[Deed]:
         return []
     arguments = sort_words(words[:200], COMPOSE_VALUED if "compose" in (program[-7:], *words[:1]) else VALUED)
     operands = [word for word in arguments.operands if " " not in word and "=" not in word and word[:1] != "+"]
-    line = " ".join([*operands, *arguments.options])
+    # One program's flag takes a value in another, so a long option counts even where it was taken for one.
+    line = " ".join([*operands, *arguments.options, *(word for word in words[:200] if word.startswith("--"))])
     for pattern, act in ROWS[program]:
         if match := pattern.match(line):
             if not act:
