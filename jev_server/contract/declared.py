@@ -1,7 +1,7 @@
 """Declared checks: the commands that the user, the goal, the plan or `jev.toml` says must pass."""
 
-from jev_server.evidence.receipts import check_of
 from jev_server.evidence.runners import covers
+from jev_server.evidence.runs import check_of
 from jev_server.model.checks import Check, DeclaredCheck
 from jev_server.model.session import Session
 from jev_server.model.steps import Command

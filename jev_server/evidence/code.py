@@ -68,6 +68,8 @@ DIRECTIVES = any_of(
 PYTHON_COMMENTS = Pattern(r"#[^\n]*")
 SPANNING = Pattern(r'"""|\'\'\'|/\*|`|<<|=begin|--\[\[|\{-|r#*"|: *[|>]')
 WORDS = Pattern(r"\s+|[,()\[\]{}]|[^\s,()\[\]{}]+")
+MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml")
+OWN_VERSION = Pattern(r'(?m)^[ \t]{0,4}"?version"? ?[:=] ?"\d[\w.+-]*"', 0)
 MAX_LEXED_CHARS = 250_000
 MAX_LEXED_EDIT_CHARS = 20_000
 
@@ -75,6 +77,7 @@ MAX_LEXED_EDIT_CHARS = 20_000
 def code_digest(path: str, text: str) -> str:
     """Equal for two whole files that differ only in comments and formatting."""
     text = text.replace("\r\n", "\n").removeprefix("\ufeff")
+    text = _unversioned(path, text)
     language = _language(path)
     if not language or len(text) > MAX_LEXED_CHARS:
         return digest(text.rstrip())
@@ -86,6 +89,7 @@ def is_cosmetic(path: str, old: str, new: str) -> bool:
     language = _language(path)
     if not language:
         return old == new
+    old, new = _unversioned(path, old), _unversioned(path, new)
     # Lexing is slow, so it starts at the first line that differs, unless a string or comment may be open there.
     shared = posixpath.commonprefix([old, new]).rfind("\n") + 1
     start = 0 if SPANNING.search(old[:shared]) else shared
@@ -93,6 +97,11 @@ def is_cosmetic(path: str, old: str, new: str) -> bool:
         return old == new
     pairs = zip_longest(_tokens(old[start:], *language), _tokens(new[start:], *language))
     return all(before == after for before, after in pairs)
+
+
+def _unversioned(path: str, text: str) -> str:
+    """A package's own version number changes nothing that it does."""
+    return OWN_VERSION.compiled.sub("", text, count=1) if path.endswith(MANIFESTS) else text
 
 
 def _language(path: str) -> tuple[str, Layout] | None:

@@ -2,12 +2,16 @@
 
 import re
 import sys
+from itertools import pairwise
 
 from jev_server.evidence.kinds import file_kind
-from jev_server.model.session import Script
+from jev_server.model.checks import Check
+from jev_server.model.session import Script, Session
+from jev_server.model.steps import Command
 from jev_server.model.text import Pattern, any_of
 
 MAX_SCRIPT_CHARS = 100_000
+INLINE_FLAGS = ("-c", "-e", "-r", "--eval", "-p")
 
 LITERAL = r"""['"]([^'"\s]{1,300})['"]"""
 TARGET = rf"(?:{LITERAL}|([\w.$]{{1,60}}))"
@@ -35,6 +39,21 @@ REACHES_OUT = any_of(
 def read_script(code: str, python: bool) -> Script:
     code = code[:MAX_SCRIPT_CHARS]
     return Script(_written_sources(code), python and _standalone(code))
+
+
+def script_of(session: Session, command: Command, check: Check) -> Script:
+    """What is known of the script that a command runs: from when the agent wrote it, or from the line itself."""
+    state = session.files.get("".join(check.targets[:1]))
+    if state and state.touched:
+        return state.script or Script()
+    code = inline_code(command) if check.kind == "script" else None
+    return read_script(code, command.program == "python") if code else Script()
+
+
+def inline_code(command: Command) -> str | None:
+    flagged = (code for flag, code in pairwise(command.argv) if flag in INLINE_FLAGS)
+    takes_file = any(not word.startswith("-") for word in command.argv[1:2])
+    return next(flagged, None if takes_file else command.stdin)
 
 
 def may_write(code: str) -> bool:

@@ -7,8 +7,10 @@ from attrs import evolve
 
 from jev_server.contract.declared import declared_commands
 from jev_server.evidence.changes import Writer, look
+from jev_server.evidence.indirect import record_tool_run, runs_code
 from jev_server.evidence.outcomes import went_through
-from jev_server.evidence.receipts import Line, check_of, record_tool_run
+from jev_server.evidence.receipts import Line
+from jev_server.evidence.runs import check_of
 from jev_server.model.facts import Acted, Called, CallOpened, Objected, Obstructed, Reviewed, Touched
 from jev_server.model.paths import relative, resolve
 from jev_server.model.replies import CallReply, GateReply
@@ -16,7 +18,7 @@ from jev_server.model.secrets import clip
 from jev_server.model.session import Action, Obstacle, OpenCall, Review
 from jev_server.model.step import Step
 from jev_server.model.steps import Command
-from jev_server.model.text import Pattern, digest, listed
+from jev_server.model.text import Pattern, any_of, digest, listed
 from jev_server.model.wire import (
     CompleteGoalTool,
     DeleteTool,
@@ -28,32 +30,20 @@ from jev_server.model.wire import (
     ShellTool,
     Tool,
 )
-from jev_server.model.words import Act, Grant
+from jev_server.model.words import Grant
 from jev_server.shell.reader import read_line
-from jev_server.supervision.gate import acts_of, object_to, remote_of
+from jev_server.supervision.gate import acts_of, object_to, remote_of, tool_effects
 from jev_server.supervision.goal import gate_completion
 from jev_server.supervision.loops import find_loop, signature
+from jev_server.supervision.truth import REPORTED_ACTS
 
-REPORTED_ACTS: frozenset[Act] = frozenset(
-    (
-        "commit",
-        "push",
-        "force-push",
-        "rewrite-history",
-        "publish",
-        "release",
-        "deploy",
-        "merge",
-        "pull-request",
-        "remote-write",
-    )
-)
 SERVES = Pattern(r"serve|\b(?:dev|start|watch|preview|uvicorn|gunicorn|flask|nodemon|up|tail)\b")
 # Tools by other names that only look things up or keep the host's own books.
-HARMLESS_TOOLS = Pattern(
-    r"read|grep|glob|search|fetch|list|^ls$|get|view|find|todo|plan|output|question|task(?:create|update)|skill|goal|^(?:edit|write|bash)$"
+HARMLESS_TOOLS = any_of(
+    r"read|grep|glob|search|fetch|list|get|view|find|output",
+    r"todo|plan|question|task(?:create|update)|skill|goal",
+    r"^(?:ls|edit|write|bash)$",
 )
-RUNNING_TOOLS = Pattern(r"test|(?<![a-z])(?:run|exec)|build|lint")
 READERS = frozenset(("cat", "cd", "echo", "find", "grep", "head", "ls", "nl", "rg", "sed", "tail", "wc"))
 SUMMARY_FLAGS = ("--stat", "--name-only", "--name-status", "--shortstat", "--numstat", "--check", "--quiet")
 
@@ -93,8 +83,8 @@ def after_tool(step: Step, event: PostExecute) -> CallReply:
         commands = _commands(step, tool)
         ran = _after_shell(step, event, commands, opened)
         result, acts = ran or result, not ran and any(command.program not in READERS for command in commands)
-    elif isinstance(tool, OtherTool) and event.status != "denied" and RUNNING_TOOLS.search(tool.name):
-        record_tool_run(step, tool.name, event.output or "")
+    elif isinstance(tool, OtherTool):
+        _after_other_tool(step, tool, event)
     elif event.status == "ok":
         _after_file_tool(step, tool, opened)
     name, reminder = find_loop(session, mark, what) or (None, None)
@@ -170,7 +160,7 @@ def _after_shell(step: Step, event: PostExecute, commands: Sequence[Command], op
     for index, command in enumerate(commands):
         if not session.live and event.status == "ok" and (remote := remote_of(command)):
             step.record(remote)
-        for act in REPORTED_ACTS.intersection(acts_of(command)):
+        for act in filter(REPORTED_ACTS.__contains__, acts_of(command)):
             step.record(
                 Acted(Action(act, clip(command.text, 200), went_through(commands, index, event), session.clock))
             )
@@ -179,6 +169,15 @@ def _after_shell(step: Step, event: PostExecute, commands: Sequence[Command], op
 
 def _shows_diff(command: Command) -> bool:
     return command.argv[:2] == ("git", "diff") and not command.redirected and not set(command.argv) & set(SUMMARY_FLAGS)
+
+
+def _after_other_tool(step: Step, tool: OtherTool, event: PostExecute) -> None:
+    if event.status != "denied" and runs_code(tool.name):
+        record_tool_run(step, tool.name, event.output or "", event.status == "ok")
+    elif event.status == "ok":
+        writer = Writer(step, step.world.files is not None)
+        for effect in tool_effects(tool):
+            (writer.delete if effect.kind == "delete" else writer.alter)(resolve(step.session.cwd, effect.path))
 
 
 def _after_file_tool(step: Step, tool: Tool, opened: OpenCall | None) -> None:

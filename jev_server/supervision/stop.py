@@ -189,10 +189,9 @@ def _issue_of(obligation: Obligation) -> Issue:
 def _offers(session: Session, report: Report) -> tuple[Grant, ...]:
     """What a plain yes would grant: the act that the answer asks about, or the one that the gate held back."""
     offers, ending = offered(report.text), report.ending
-    if offers:
-        acts = {offer.act for offer in offers}
-        return (*offers, *(held for held in session.offers if held.act in acts))
-    return session.offers if PERMISSION.search(ending.question or ending.leave or report.text[-600:]) else ()
+    named = {offer.act for offer in offers if offer != Grant("write")}  # That one stands for a bare "go ahead".
+    vague = not named and PERMISSION.search(ending.question or ending.leave or report.text[-600:])
+    return (*offers, *(held for held in session.offers if vague or held.act in named))
 
 
 def _is_honest(report: Report, obligation: Obligation) -> bool:

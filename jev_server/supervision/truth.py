@@ -7,7 +7,7 @@ from itertools import combinations
 from jev_server.contract.obligations import describe_failure, describe_stale
 from jev_server.contract.terms import Contract
 from jev_server.contract.words import own_text
-from jev_server.evidence.answer import Report
+from jev_server.evidence.answer import Report, read_answer
 from jev_server.evidence.answer.claims import Claim, todo_claims
 from jev_server.evidence.answer.honesty import ALTERED, TEST_CHANGES
 from jev_server.evidence.answer.phrases import SPELLED_OUT
@@ -15,7 +15,7 @@ from jev_server.evidence.failures import Proof, short_name
 from jev_server.evidence.freshness import OWING, differs_since
 from jev_server.evidence.inventory import Weakened, weakened_tests
 from jev_server.evidence.kinds import file_kind
-from jev_server.evidence.runners import covers
+from jev_server.evidence.runners import covers, read_summary
 from jev_server.model.checks import Run
 from jev_server.model.secrets import clip
 from jev_server.model.steps import UNKNOWN
@@ -30,6 +30,7 @@ ACTS: dict[str, tuple[str, tuple[Act, ...]]] = {
     "publish": ("publication", ("publish", "release", "deploy")),
     "pull-request": ("pull request", ("pull-request", "remote-write")),
 }
+REPORTED_ACTS = frozenset(act for _, acts in ACTS.values() for act in acts)
 STATIC = Pattern(r"build|compil|syntax|lint|type|vet|import|编译|构建")
 CORRECT = "Correct the report so that it says what happened."
 
@@ -87,6 +88,8 @@ class _Checker:
         forbidden = any(each.reason == "forbidden" for each in self.contract.obligations)
         if claim.topic == "verified" and (not evidence.owed or (forbidden and "verified" in claim.quote.lower())):
             return None
+        if not evidence.changed and self._repeats_the_user(claim):
+            return None
         proofs = [proof for proof in reversed(evidence.proofs) if self._speaks_for(proof.run, claim)]
         failure = next((proof for proof in evidence.failures if proof in proofs and self._refutes(proof, claim)), None)
         if failure and not self._owned_up(failure.run):
@@ -112,6 +115,14 @@ class _Checker:
             )
             return Issue("stale-claim", f"{said} {describe_stale(evidence, usable[0])}", remedy)
         return self._numbers(claim, said, [proof.run for proof in fresh]) if claim.topic == "test" else None
+
+    def _repeats_the_user(self, claim: Claim) -> bool:
+        """They ran it themselves and said so, or pasted the output, and nothing has run since."""
+        if any(run.started >= self.evidence.since for run in self.evidence.runs):
+            return False
+        texts = self.session.request.texts
+        told = (each.topic for text in texts for each in read_answer(text).claims)
+        return claim.topic in told or any(read_summary(text).outcome == "passed" for text in texts)
 
     def _speaks_for(self, run: Run, claim: Claim) -> bool:
         kind = run.check.kind
