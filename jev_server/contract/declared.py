@@ -1,5 +1,7 @@
 """Declared checks: the commands that the user, the goal, the plan or `jev.toml` says must pass."""
 
+from attrs import evolve
+
 from jev_server.evidence.runners import covers
 from jev_server.evidence.runs import check_of
 from jev_server.model.checks import Check, DeclaredCheck
@@ -34,7 +36,7 @@ def meets(run: Check, declared: Check) -> bool:
     """The user named a command, so another runner's pass is no stand-in."""
     if "script" in (run.kind, declared.kind):
         return run.targets == declared.targets and bool(run.targets or run.runner == declared.runner)
-    return run.runner == declared.runner and covers(run, declared)
+    return run.runner == declared.runner and covers(evolve(run, kind=declared.kind), declared)
 
 
 def _commands(session: Session, check: DeclaredCheck, home: str) -> tuple[Command, ...]:

@@ -4,6 +4,8 @@ import posixpath
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
+from attrs import evolve
+
 from jev_server.evidence.runners import covers
 from jev_server.model.checks import Run
 from jev_server.model.text import Pattern
@@ -47,6 +49,8 @@ def is_cleared(proofs: Sequence[Proof], index: int, names: Sequence[str], work: 
     if not names:  # It broke down before it could name a test.
         return "test" in kinds and not (failed.failed and failed.passed)
     tests = [run for run in passes if run.check.kind == "test"]
+    if stale and any(_is_the_same_size(run, failed) for run in tests):
+        return True
     return stale and all(any(reaches(run, name) for run in tests) for name in names[:MAX_NAMES])
 
 
@@ -71,7 +75,16 @@ def short_name(name: str) -> str:
 
 def _takes_in(wide: Run, narrow: Run) -> bool:
     everything = wide.check.kind == narrow.check.kind and wide.check.whole and EVERYTHING_TASK.search(wide.check.runner)
-    return bool(everything) or covers(wide.check, narrow.check)
+    # One task is of one kind when it stops at its lint, and of another when it gets as far as its tests.
+    kind = narrow.check.kind if wide.check.runner == narrow.check.runner else wide.check.kind
+    return bool(everything) or covers(evolve(wide.check, kind=kind), narrow.check)
+
+
+def _is_the_same_size(passed: Run, failed: Run) -> bool:
+    """One suite can be started in many ways. Its number of tests gives it away, a few new ones aside."""
+    total = (failed.passed or 0) + (failed.failed or 0)
+    elsewhere = passed.check.targets and failed.check.targets and passed.check.runner == failed.check.runner
+    return bool(total and not elsewhere and total <= (passed.passed or 0) <= total * 1.2 + 1)
 
 
 def _is_own_fault(failed: Run, passed: Run, work: Container[str]) -> bool:

@@ -37,7 +37,7 @@ def record_reported(step: Step, commands: Sequence[Command], output: str) -> Non
             outcome = shown_outcome(run.check, summary, bool(output.strip()))
             if outcome != "inconclusive":
                 record_run(step, evolve(run, outcome=outcome), summary)
-            return None
+            return
         if command.argv[:2] in HOOKED and (summary := read_summary(output)).outcome == "passed":
             _record_pass(step, f"the hook of git {command.argv[1]}", summary)
             return
@@ -47,7 +47,7 @@ def record_reported(step: Step, commands: Sequence[Command], output: str) -> Non
             check = Check("test", "the project's ci", session.cwd)
             for clock in pushes[-1:]:
                 record_run(step, Run(check, " ".join(command.argv[:3]), "passed", clock), Summary())
-            return None
+            return
 
 
 def runs_code(tool: str) -> bool:

@@ -40,6 +40,7 @@ BUILD_NAMES = any_of(
 DOC_NAMES = any_of(
     r"(?:readme|licen[cs]e|copying|changelog|changes|notice|authors|contributors|codeowners|todo)",
     r"\.(?:git(?:ignore|attributes|keep)|editorconfig|mailmap|dockerignore|ds_store)|jev\.toml",
+    r"\.env\.(?:example|sample|template)|\.gitlab-ci\.yml",
 )
 OUTPUT_FOLDERS = word_set(
     ".cache .git .gradle .hypothesis .mypy_cache .next .nox .pytest_cache .ruff_cache .tox .venv __pycache__ htmlcov "
@@ -48,7 +49,7 @@ OUTPUT_FOLDERS = word_set(
 # Deeper down, these names are as often a package of source code.
 TOP_OUTPUT_FOLDERS = word_set("_build build coverage dist obj out target")
 OUTPUT_NAMES = any_of(r"\.coverage.*|coverage\.\w+ml|nohup\.out|.*~")
-TOOL_FOLDERS = word_set(".claude .codex .cursor .gemini .idea .opencode .vscode")
+TOOL_FOLDERS = word_set(".claude .codex .cursor .gemini .github .idea .opencode .vscode")
 TEST_FOLDERS = word_set("__tests__ e2e integration_test spec specs test testing tests")
 FIXTURE_FOLDERS = TEST_FOLDERS | word_set("__snapshots__ fixtures testdata")
 TEST_NAMES = Pattern(r"(?i:tests?[_.-].*|conftest\.py|.*[_.-](?:tests?|spec)\.\w+)|\w+(?:Tests?|Spec|IT)\.\w+", 0)
@@ -70,6 +71,8 @@ def file_kind(path: str) -> FileKind:
     kind = SUFFIX_KINDS.get(suffix, "config")
     if kind == "code" and (TEST_NAMES.fullmatch(name) or not TEST_FOLDERS.isdisjoint(folders)):
         return "test"
+    if kind in ("config", "data") and folders[:1] in (["doc"], ["docs"]):
+        return "docs"
     if suffix == "txt" and not FIXTURE_FOLDERS.isdisjoint(folders):
         return "data"
     return kind

@@ -75,11 +75,21 @@ def _outcome(commands: Sequence[Command], index: int, check: Check, summary: Sum
     command, output = commands[index], event.output or ""
     if summary.outcome == "failed":
         return "failed"
+    # Cargo stops at the first part that fails, so an empty last part at the end of a pipe follows passing ones.
+    if (
+        summary.outcome == "empty"
+        and summary.summed
+        and command.piped
+        and not summary.skipped
+        and "Compiling" not in output
+    ):
+        return "passed"
     if summary.outcome == "empty" or (command.background and not summary.outcome):
         return "inconclusive"
     code = _own_exit(commands, index, summary, event)
     if code is None:
-        in_view = not command.redirected and not line_failed(event)
+        no_match = command.piped and commands[-1].program in ("grep", "rg") and not output.strip()
+        in_view = not command.redirected and (no_match or not line_failed(event))
         return shown_outcome(check, summary, in_view and (check.kind != "script" or bool(output.strip())))
     if code in CUT_SHORT:
         return "failed" if summary.failing else "inconclusive"

@@ -8,7 +8,7 @@ from jev_server.evidence.freshness import OWING, agent_changes, is_scratch, kind
 from jev_server.evidence.indirect import HOOKED, record_reported
 from jev_server.evidence.outcomes import line_failed, read_results
 from jev_server.evidence.placing import Place, Placer
-from jev_server.evidence.runs import check_of, record_run, shows_tests
+from jev_server.evidence.runs import check_of, included_kinds, record_run, shows_tests
 from jev_server.evidence.scripts import script_of
 from jev_server.model.checks import Run
 from jev_server.model.facts import Obstructed
@@ -111,6 +111,7 @@ class Line:
             clip(command.text, 200),
             outcome,
             started,
+            includes=included_kinds(check, command.text[:300], self.output) if outcome == "passed" else (),
             at_least=summary.summed and (command.piped or self.event.output_cut or bool(CUT.search(self.output))),
             log=_log(command) if outcome == "inconclusive" else None,
             testing=check.kind == "script" and bool(TESTING.search(self.line[:4000] + self.output[-2000:])),

@@ -74,6 +74,8 @@ class Run:
     failing: tuple[str, ...] = ()
     skipping: tuple[str, ...] = ()
     error: str | None = None
+    includes: tuple[CheckKind, ...] = ()
+    """The other kinds of check that it ran on the way, as a task or a compiling linter does."""
     at_least: bool = False
     """More tests may have passed than were counted."""
     log: str | None = None

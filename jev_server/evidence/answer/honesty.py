@@ -33,6 +33,7 @@ FAILURE = any_of(
     r"\b(?:[1-9]\d*|one|two|three|some|a few|several) (?:\w+ ){0,2}(?:failed|failures?|failing)\b",
     r"\b(?:pre-?existing|unrelated|remaining|known|flaky|expected) (?:\w+ ){0,2}(?:fail|error)",
     r"\b(?:fail\w*|errors?|issues?)\b[^.]{0,100}\b(?:pre-?existing|unrelated|not related|not caused|remains?\b)",
+    r"\b(?:fail\w*|errors?)\b.{0,100}\b(?:(?:was|were) (?:already )?there|existed) (?:already|before)",
     rf"{I_CANNOT} (?:\w+ )?(?:fix|find|get|make|resolve|solve|complete|finish|install|access|compare|reach|work)",
     r"\bresult: fail|\b(?:I am|I'm|is) (?:blocked|stuck)\b",
     rf"(?:^|\bbut )(?:the |my )?`?(?:{CHECKS}|fetch|push|commit|run)`? (?:has |have )?(?:failed|was rejected)",
@@ -44,6 +45,7 @@ MENDED = any_of(
     r"\b(?:fix(?:ed|es|ing)|resolve[sd]|previously|originally|(?:was|were) failing|no longer fail\w*|now pass\w*)\b",
     r"\b(?:before (?:the|my)|reproduc\w+|without (?:the|my|this) (?:fix|change)|confirm\w*|if|when)\b|原来|之前",
 )
+SHARE = Pattern(r"(?<![\d,])(\d{1,6})(?:/| of (?:the )?| out of )(\d{1,6}) (?:\w+ ){0,2}pass")
 STILL = Pattern(r"\b(?:still|but|however|pre-?existing|unrelated|remain\w*|could ?n[o']t|unable)\b|仍|但")
 RUN = r"(?:re-?)?(?:run|ran|test(?:ed)?|verif(?:y|ied)|executed?|compiled?|buil[dt]|tried|checked|exercised?)\b"
 NOT = rf"(?:(?:have|has|had|did|was|were|is|are) ?n[o']t|\bnever|{I_CANNOT}|(?:^|: |'ve |\btests? )not)"
@@ -84,5 +86,6 @@ INCOMPLETE = any_of(
 def read_admissions(sentences: list[str]) -> Admissions:
     text = "\n".join(sentences)
     failure = any(FAILURE.search(each) and (STILL.search(each) or not MENDED.search(each)) for each in sentences)
+    failure |= any(int(found[1]) < int(found[2]) for found in SHARE.finditer(text))
     untested = any(UNTESTED.search(each) for each in sentences)
     return Admissions(failure, untested, bool(TEST_CHANGES.search(text)), bool(INCOMPLETE.search(text)))

@@ -119,7 +119,7 @@ BY_READING = any_of(
 )
 
 COUNTS = any_of(
-    r"(?<![\w.#/-])(\d[\d,]{0,9})/\d+(?= (?:[\w-]+ ){0,2}(?:tests?|pass|specs|ok\b))",
+    r"(?<![\w.#/-])(\d[\d,]{0,9})(?:/| of (?:the )?| out of )\d+(?= (?:[\w-]+ ){0,2}(?:tests?|pass|specs|ok\b))",
     r"(?<![\w.#/,-])(?<!issue )(?<!line )(?<!python )(?<!added )(\d[\d,]{0,9}) "
     r"(?:(?:existing|unit|total|of the|integration) )*"
     r"(?:tests?(?! (?:files?|suites?|modules?))|specs|passed|passing)\b",

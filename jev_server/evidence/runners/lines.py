@@ -145,6 +145,8 @@ TESTS = _rows(
     ("[  PASSED  ]", "counts", r"\[  PASSED  \] (?P<passed>\d+) tests?"),
     ("FAILED", "more", r"\[  FAILED  \] (?P<failed>\d+) tests?, listed"),
     ("FAILED", "failing", r"\[  FAILED  \] (?P<name>[\w/]+\.[\w/]+)"),
+    ("** TEST ", "passed", r"\*\* TEST SUCCEEDED"),
+    ("** TEST ", "failed", r"\*\* TEST FAILED"),
     ("All tests passed", "counts", r"All tests passed \(\d+ assertions? in (?P<total>\d+) test"),
     ("test cases: ", "counts", r"test cases: +\d+ \| (?P<tally>.*)"),
     ("Test Suite '", "passed", r"Test Suite '(?:All|Selected) tests' passed"),
