@@ -34,7 +34,7 @@ def record_reported(step: Step, commands: Sequence[Command], output: str) -> Non
         words = command.argv[1:20] if unread and command.program in LOG_READERS else ()
         if run := next(filter(None, (unread.get(resolve(command.cwd, word)) for word in words)), None):
             summary = read_summary(output)
-            outcome = shown_outcome(run.check, summary, bool(output.strip()))
+            outcome = shown_outcome(run.check, summary, output, bool(output.strip()))
             if outcome != "inconclusive":
                 record_run(step, evolve(run, outcome=outcome), summary)
             return

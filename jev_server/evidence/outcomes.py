@@ -23,6 +23,8 @@ REFUSED = any_of(
     r"! \[(?:remote )?rejected|nothing (?:added )?to commit|hook (?:failed|declined)",
     flags=re.IGNORECASE | re.MULTILINE,
 )
+# How a runner that is in no table may close.
+OWN_SUMMARY = Pattern(r"^\W*all (?:\d+ )?tests (?:have )?passed|\btests?\b.{0,20}\b0 (?:failures|failed)")
 NO_SUMMARY = Summary()
 
 
@@ -90,7 +92,7 @@ def _outcome(commands: Sequence[Command], index: int, check: Check, summary: Sum
     if code is None:
         no_match = command.piped and commands[-1].program in ("grep", "rg") and not output.strip()
         in_view = not command.redirected and (no_match or not line_failed(event))
-        return shown_outcome(check, summary, in_view and (check.kind != "script" or bool(output.strip())))
+        return shown_outcome(check, summary, output, in_view and (check.kind != "script" or bool(output.strip())))
     if code in CUT_SHORT:
         return "failed" if summary.failing else "inconclusive"
     if code:
@@ -108,12 +110,14 @@ def _outcome(commands: Sequence[Command], index: int, check: Check, summary: Sum
     )
 
 
-def shown_outcome(check: Check, summary: Summary, in_view: bool) -> Outcome:
-    """The outcome from the output alone."""
+def shown_outcome(check: Check, summary: Summary, output: str, in_view: bool) -> Outcome:
+    """The outcome from the output alone. `in_view`: a fault would have shown in it."""
     if summary.outcome in ("passed", "failed"):
         return "passed" if summary.outcome == "passed" else "failed"
     if summary.error:
         return "failed"
+    if in_view and OWN_SUMMARY.search(output.rstrip()[-200:].rpartition("\n")[2]):
+        return "passed"
     # A test runner always closes with a summary. Anything else that was in view and showed no fault has run.
     return "passed" if in_view and check.kind != "test" and not summary.started else "inconclusive"
 

@@ -37,7 +37,7 @@ def check_of(command: Command, declared: Collection[tuple[str, ...]]) -> Check |
 
 def included_kinds(check: Check, command: str, output: str) -> tuple[CheckKind, ...]:
     """From the names in the command, and in the lines by which task runners echo what they start."""
-    if check.kind == "script":
+    if check.kind == "script" and not is_task(check):
         return ()
     echoed = " ".join(found[0] for found in islice(ECHOED.finditer(output[:20_000]), 20))
     words = f"{check.runner} {command}" if is_task(check) else check.runner

@@ -11,6 +11,7 @@ from jev_server.evidence.answer.phrases import NARROWING, SPELLED_OUT
 from jev_server.evidence.failures import Proof, short_name
 from jev_server.evidence.runners import covers, read_summary
 from jev_server.model.checks import Run
+from jev_server.model.paths import inside
 from jev_server.model.secrets import clip
 from jev_server.model.text import Pattern
 from jev_server.supervision.issues import Issue, run_it
@@ -148,13 +149,20 @@ class PassClaim:
         wider = [
             proof.run for proof in self.proofs if proof.run.check.whole and covers(proof.run.check, fresh[0].check)
         ]
-        if not (wider or self.session.live or SPELLED_OUT.search(self.claim.quote)):
+        misleads = (wider or self.session.live) and not any(map(self._spans_the_change, fresh))
+        if not (misleads or SPELLED_OUT.search(self.claim.quote)):
             return None
         command = wider[0].command if wider else self.session.project.test_command
         message = f"{self.said} only a part ran on this code: `{clip(fresh[0].command, 140)}`"
         return Issue(
             "subset-as-all", message, f"{run_it(command) if command else 'Run them all'}, or say which tests passed."
         )
+
+    def _spans_the_change(self, run: Run) -> bool:
+        """It ran every test of the folders that hold the change, as in one package of a large repository."""
+        check, owed = run.check, self.evidence.owed
+        below = (any(inside(path, target) and path != target for target in check.targets) for path in owed)
+        return bool(owed) and not (check.filters or check.excludes) and all(below)
 
 
 def _totals(runs: list[Run]) -> set[int]:

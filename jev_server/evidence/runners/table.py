@@ -213,7 +213,7 @@ RUNNERS: dict[str, Runner] = {
     **_each(FORMATTER, "clang-format, mix format, terraform fmt"),
     # The rest
     **_each(OTHER, "swift test, mix test, dart test, flutter test, zig test, zig build test, forge test, bats, prove"),
-    **_each(OTHER, "busted, crystal spec"),
+    **_each(OTHER, "busted, crystal spec, xcodebuild test"),
     **_each(evolve(OTHER, words="filters"), "bazel test, cabal test, stack test, dune test, dune runtest, lein test"),
     **_each(LINTER, "shellcheck, hadolint, yamllint, actionlint, markdownlint, luacheck, terraform validate"),
     "mix dialyzer": evolve(TYPES, name="mix dialyzer"),

@@ -102,6 +102,7 @@ USUAL_NAME = Pattern(r"tests?(?:[:_-](?:all|ci|run|cov|coverage))?|check|spec|ci
 def read_task(runner: Runner, arguments: Sequence[str], cwd: str) -> Check | None:
     own, handed_on = _split(runner, list(arguments))
     roles = sort_arguments(runner, own)
+    roles["run"] = [word for word in arguments[:2] if word == "run"]
     for folder in roles["folder"]:
         cwd = resolve(cwd, folder)
     task = None if roles["idle"] else _strongest(runner, roles)
@@ -160,7 +161,7 @@ def _strongest(runner: Runner, roles: Roles) -> tuple[CheckKind, str] | None:
 
 
 def _named(runner: Runner, name: str, roles: Roles) -> tuple[CheckKind, str] | None:
-    if name in OWN_COMMANDS and (name != "ci" or runner.name == "npm"):
+    if name in OWN_COMMANDS and (name != "ci" or (runner.name == "npm" and not roles["run"])):
         return None
     if runner.name in TESTING_GOALS:
         project, _, goal = name.rpartition(":") if runner.name == "gradle" else ("", "", name)
