@@ -43,7 +43,13 @@ def is_gone(state: FileState) -> bool:
 
 
 def kind_of(session: Session, path: str) -> FileKind:
-    return "code" if path.endswith(UNKNOWN) else file_kind(relative(path, session.root))
+    if path.endswith(UNKNOWN):
+        return "code"
+    name = relative(path, session.root)
+    # A scan lists a file under `build/` only if git tracks it, and then it is a build script and no build's output.
+    if session.live and name.startswith("build/") and session.files.get(path, FileState()).versions:
+        name = name.removeprefix("build/")
+    return file_kind(name)
 
 
 def is_scratch(session: Session, places: Places, path: str) -> bool:
