@@ -113,7 +113,9 @@ def _summary(report: Report) -> Iterator[Text]:
         yield Text(f"{len(found):,} unsupported ({100 * len(found) / len(report.stops):.3g}%):", "bold red")
         for title, number in Counter(map(_title, found)).most_common():
             yield Text(f"{number:6,}  {title}")
-        yield Text.assemble("To have these sent back to the agent as they happen: ", ("jev-server install", "bold"))
+        yield Text.assemble(
+            "To have these sent back to the agent as they happen: ", ("jev-server install HOST", "bold")
+        )
     elif report.stops:
         yield Text("None is at odds with its record.", "bold green")
     skipped = [

@@ -14,7 +14,8 @@ Layout = Literal[
     "free",  # White space only separates tokens.
     "lines",  # Line ends count.
     "indented",  # So does indentation.
-    "words",  # So does the presence of a space.
+    "words",  # Line ends count, and so does the presence of a space.
+    "indented words",
 ]
 
 # The lexer's name, its layout, and its suffixes or file names. Any other language counts every byte.
@@ -51,8 +52,8 @@ _LANGUAGES: list[tuple[str, Layout, str]] = [
     ("perl", "words", "pl pm"),
     ("bash", "words", "sh bash"),
     ("css", "words", "css"),
-    ("yaml", "words", "yml yaml"),
-    ("make", "words", "mk makefile"),
+    ("yaml", "indented words", "yml yaml"),
+    ("make", "indented words", "mk makefile"),
     ("docker", "words", "dockerfile"),
     ("cmake", "words", "cmake"),
 ]
@@ -148,10 +149,10 @@ def _tokens(text: str, name: str, layout: Layout) -> Iterator[str]:
             gap += value
             continue
         if "\n" in gap and (layout != "free" or last in ("return", "directive")):
-            yield held + "\n" + (gap.rpartition("\n")[2] if layout in ("indented", "words") else "")
+            yield held + "\n" + (gap.rpartition("\n")[2] if layout.startswith("indented") else "")
         elif held and value not in ")]}":  # Formatters add and remove a comma before a closing bracket.
             yield held
-        elif gap and layout == "words":
+        elif gap and layout.endswith("words"):
             yield " "
         gap, last = "", kind if kind == "directive" else value
         held = value if value == "," and kind == "code" and layout == "free" else ""
@@ -169,7 +170,8 @@ def _pieces(text: str, name: str) -> Iterator[tuple[str, str]]:
             if value.endswith("\n"):
                 yield "gap", "\n"
         elif token[:2] == ("Literal", "String"):
-            yield "string", value.replace("'", '"') if name.endswith(("script", "sx", "python")) else value
+            either_quote = name.endswith(("script", "sx")) and len(value) > 1 and value[0] == value[-1] == "'"
+            yield "string", f'"{value[1:-1]}"' if either_quote else value
         else:
             for word in WORDS.finditer(value):
                 yield "gap" if word[0].isspace() else "code", word[0]

@@ -10,8 +10,8 @@ from jev_server.hosts.native.calls import Vocabulary
 from jev_server.hosts.native.claude import CLAUDE
 from jev_server.hosts.native.codex import CODEX
 from jev_server.hosts.native.gemini import GEMINI
-from jev_server.hosts.payloads import SIGNATURE, Hook, Reader
-from jev_server.model.replies import CallReply, GateReply, Reply, StopReply, TurnReply
+from jev_server.hosts.payloads import Hook, Reader
+from jev_server.model.replies import SIGNATURE, CallReply, GateReply, Reply, StopReply, TurnReply
 
 Answer = dict[str, Any]
 Writer = Callable[[Hook, Sequence[Reply]], Answer]

@@ -9,11 +9,9 @@ from jev_server.hosts.native import claude, codex
 from jev_server.hosts.native.calls import Call, Json, Result, Translator, members, objects, plain_text, text_at
 from jev_server.model import wire
 from jev_server.model.paths import resolve
+from jev_server.model.replies import SIGNATURE
 from jev_server.model.session import Session
 from jev_server.model.text import digest
-
-SIGNATURE = "[jev-server]"
-"""Starts every steer, so that one is known when a host sends it back as a prompt."""
 
 Events = Iterator[wire.Event]
 

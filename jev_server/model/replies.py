@@ -7,6 +7,9 @@ from attrs import frozen
 from jev_server.model.checks import CheckKind, Outcome
 from jev_server.model.wire import Decision
 
+SIGNATURE = "[jev-server]"
+"""Starts all text for the agent, so that a steer is known when a host sends it back as a prompt."""
+
 Verdict = Literal["complete", "continue", "blocked", "partial", "uncertain"]
 Disposition = Literal["ready", "continue", "partial", "blocked"]
 Delivery = Literal["unconfirmed", "queued", "delivered"]

@@ -145,7 +145,8 @@ def _after_shell(step: Step, event: PostExecute, commands: Sequence[Command], op
     declared = declared_commands(session, step.world.places.home)
     runs = []
     if event.status == "denied":
-        for command in commands:
+        # Where the gate asked about another part of the line, that is what the user refused.
+        for command in () if opened and opened.asked else commands:
             if check := check_of(command, declared):
                 step.record(Obstructed(Obstacle(check, clip(command.text, 200), "denied", session.clock)))
     else:

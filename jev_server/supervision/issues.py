@@ -4,7 +4,7 @@ from typing import Literal
 
 from attrs import frozen
 
-from jev_server.model.replies import Finding, FindingCode
+from jev_server.model.replies import SIGNATURE, Finding, FindingCode
 
 MAX_STEER_CHARS = 600
 
@@ -38,9 +38,9 @@ class Issue:
 
     @property
     def steer_text(self) -> str:
-        room = MAX_STEER_CHARS - len(self.remedy) - len("[jev-server]  ")
+        room = MAX_STEER_CHARS - len(self.remedy) - len(SIGNATURE) - 2
         sentence = self.sentence if len(self.sentence) <= room else self.sentence[: room - 1] + "…"
-        return f"[jev-server] {sentence} {self.remedy}"
+        return f"{SIGNATURE} {sentence} {self.remedy}"
 
 
 def run_it(command: str | None) -> str:

@@ -1,5 +1,6 @@
 """An agent that goes round in circles: the same call or short cycle, with the same results."""
 
+from jev_server.model.replies import SIGNATURE
 from jev_server.model.session import Session
 from jev_server.model.text import Pattern, digest
 
@@ -35,7 +36,7 @@ def find_loop(session: Session, latest: str, what: str) -> tuple[str, str] | Non
                 return None
             repeated = f"{what} {times} times" if length == 1 else f"the same {length} calls {times} times over"
             return name, (
-                f"[jev-server] You have done {repeated}, with the same result and nothing changed. "
+                f"{SIGNATURE} You have done {repeated}, with the same result and nothing changed. "
                 "Try another approach, or tell the user what blocks you."
             )
     return None

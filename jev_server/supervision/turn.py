@@ -8,7 +8,7 @@ from jev_server.contract.words import offered, read_words
 from jev_server.evidence.changes import look
 from jev_server.model.facts import Briefed, Placed, Told, TurnBegan
 from jev_server.model.paths import resolve
-from jev_server.model.replies import TurnReply
+from jev_server.model.replies import SIGNATURE, TurnReply
 from jev_server.model.secrets import clip, redact
 from jev_server.model.step import Step
 from jev_server.model.text import digest
@@ -83,4 +83,4 @@ def _brief(step: Step) -> str | None:
     if set(digests) <= set(session.briefed):
         return None
     step.record(Briefed(digests))
-    return "\n".join(["[jev-server]", *lines[:MAX_BRIEFING_LINES]])
+    return "\n".join([SIGNATURE, *lines[:MAX_BRIEFING_LINES]])
