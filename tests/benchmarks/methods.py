@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import cache
 from itertools import count, cycle
 from pathlib import Path
 
@@ -28,8 +29,14 @@ COMMANDS = (
     "rm -f probe.py && git diff --stat",
 )
 GREEN = "3 passed in 0.02s\n"
-PARAGRAPH = "The total is wrong when a coupon is used twice. Find out why, and fix it without changing the API. "
 serial = count()
+
+
+@cache
+def prose(size):
+    """No two sentences are the same, since a repeated one is read only once."""
+    sentences = "The total of order {0} is wrong with a coupon. Find out why, and fix case {0} with no change of API. "
+    return "".join(map(sentences.format, range(size)))
 
 
 def started(command=SERVER):
@@ -109,8 +116,8 @@ def methods():
         criteria = [{"id": str(number), "text": f"Criterion {number}"} for number in range(1000)]
         goal = lambda text: {"id": "g", "revision": 1, "phase": "paused", "objective": f"{text} {next(serial)}"}
         cases = [
-            ("turn/started", lambda size: session.begin(PARAGRAPH * size), 1000, "a 100 kB prompt"),
-            ("turn/amended", lambda size: session.send("turn/amended", text=PARAGRAPH * size), 1000, "100 kB"),
+            ("turn/started", lambda size: session.begin(prose(size)), 1000, "a 100 kB prompt"),
+            ("turn/amended", lambda size: session.send("turn/amended", text=prose(size)), 1000, "100 kB"),
             ("tool/preExecute", lambda size: session.before(script if size > 1 else None), 2, "a 100 kB heredoc"),
             ("tool/preExecute", lambda size: session.before("touch a; " * size + "ls"), 11_000, "100 kB of commands"),
             (
@@ -125,9 +132,9 @@ def methods():
                 3000,
                 "a 100 kB file written",
             ),
-            ("stop/reached", lambda size: session.stop(PARAGRAPH * size + "All tests pass."), 1000, "a 100 kB answer"),
+            ("stop/reached", lambda size: session.stop(prose(size) + "All tests pass."), 1000, "a 100 kB answer"),
             ("todo/updated", lambda size: session.send("todo/updated", items=todos[:size]), 1000, "1,000 items"),
-            ("goal/updated", lambda size: session.send("goal/updated", goal=goal(PARAGRAPH * size)), 1000, "100 kB"),
+            ("goal/updated", lambda size: session.send("goal/updated", goal=goal(prose(size))), 1000, "100 kB"),
             (
                 "plan/approved",
                 lambda size: session.send("plan/approved", plan={"objective": "", "criteria": criteria[:size]}),

@@ -44,7 +44,7 @@ def todo_claims(todo: str) -> list[Claim]:
 def _claims(clause: str, sentence: str) -> list[Claim]:
     text = PRONOUN.sub("", clause)
     topics = [topic for topic, pattern in phrases.TOPICS.items() if _asserts(text, pattern)]
-    if "test" in topics or phrases.BY_READING.search(sentence):
+    if not {"test", "lint", "types", "build"}.isdisjoint(topics) or phrases.BY_READING.search(sentence):
         topics = [topic for topic in topics if topic != "verified"]
     return [
         _test_claim(clause, sentence)

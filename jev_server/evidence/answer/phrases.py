@@ -64,6 +64,7 @@ TOPICS: dict[Topic, Pattern] = {
         rf"{DONE}(?:fully |thoroughly )?(?:verified|tested)\b(?! by (?:the )?(?:server|user|caller)| indirectly)",
         r"\bI(?:'ve| have)? (?:also )?(?:re-?)?ran (?:[\w`./-]{1,60} ){0,4}(?:tests?|suite|script)\b",
         r"\b(?:script|test|run)s? (?:now )?(?:confirm(?:s|ed)|verified)\b",
+        rf"(?:`[^`(]{{1,80}}`|\b(?:make|npm run) [\w:-]{{1,30}}|\bchecks) {LINK}{PASS}(?: now| again)?\W{{0,3}}$",
         r"\bverification (?:\w+ )?(?:passe[sd]|successful|confirm)",
         r"(?<!未)(?:已经?|经过?)(?:测试|验证)|验证(?:通过|无误|成功)",
     ),
@@ -103,7 +104,8 @@ NO_HEDGE = any_of(
 HEDGE_BEFORE = any_of(
     r"\b(?:not|never|cannot|unable|without|neither|nor|none|no longer)\b|n't\b|\bno (?:\w+ )?tests? ",
     r"\b(?:if|once|when(?:ever)?|until|unless|whether|should|would|could|might|may|must|will|shall|can)\b|'ll\b",
-    r"\bto (?:make|get|ensure|verify|confirm|check|see|keep|be)\b|\bmak(?:es?|ing) |\bso that\b",
+    r"\bto (?:make|get|ensure|verify|confirm|check|see|keep|be)\b|\bso that\b",
+    r"\bmak(?:es?|ing) (?:sure|the|it|them|all|this|that|these|both|tests)\b",
     r"\b(?:ensur(?:e|es|ing)|needs?|requires?|let me|let's|(?:checks?|verif(?:y|ies)|asserts?) that)\b",
     r"\b(?:expect|hope|assum|believ|likely|probably|presumably|previously|originally|earlier|before|used to)",
     r"\b(?:you|your|upstream|already|claims?|says|said|according to)\b",
