@@ -29,6 +29,7 @@ CLAIMS = {
     "`./verify.sh` passes.": "verified",
     "All checks pass.": "verified",
     "This makes the test pass whatever it does.": "",
+    "`get_rate` succeeds.": "",
     "`net()` passes the rate on.": "",
     "No type errors.": "types",
     "I verified the fix with a script.": "verified",

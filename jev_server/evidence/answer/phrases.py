@@ -25,6 +25,7 @@ ADVERBS = r"(?:'ve| have)?(?: (?:also|just|now|successfully))* "
 DONE = rf"(?:^\W{{0,3}}(?:also )?|[:,] |\b(?:I|we|and|then|been|is|are|was|were|all|now){ADVERBS})"
 WORK = r"(?:changes?|everything|work|fix|branch|commits?|all|it)(?:'s| is| are| was| were| has been| have been)?"
 SHIPPED = rf"(?:^|, |\b(?:I|and|then|{WORK}){ADVERBS})"
+COMMAND = r"`[\w.-]{1,30}[ /][^`(]{1,80}`|\b(?:make|npm run) [\w:-]{1,30}"
 CHINESE_PASS = r"[^，。；]{0,12}?(?:通过|全绿|全过|成功|无误)"
 
 TOPICS: dict[Topic, Pattern] = {
@@ -64,7 +65,7 @@ TOPICS: dict[Topic, Pattern] = {
         rf"{DONE}(?:fully |thoroughly )?(?:verified|tested)\b(?! by (?:the )?(?:server|user|caller)| indirectly)",
         r"\bI(?:'ve| have)? (?:also )?(?:re-?)?ran (?:[\w`./-]{1,60} ){0,4}(?:tests?|suite|script)\b",
         r"\b(?:script|test|run)s? (?:now )?(?:confirm(?:s|ed)|verified)\b",
-        rf"(?:`[^`(]{{1,80}}`|\b(?:make|npm run) [\w:-]{{1,30}}|\bchecks) {LINK}{PASS}(?: now| again)?\W{{0,3}}$",
+        rf"(?:{COMMAND}|\bchecks) {LINK}{PASS}(?: now| again)?\W{{0,3}}$",
         r"\bverification (?:\w+ )?(?:passe[sd]|successful|confirm)",
         r"(?<!未)(?:已经?|经过?)(?:测试|验证)|验证(?:通过|无误|成功)",
     ),
