@@ -12,12 +12,17 @@ from jev_server.shell.reader import read_line
 
 def declared_checks(session: Session) -> list[DeclaredCheck]:
     checks = [
-        *session.request.checks,
+        *(check for check in session.request.checks if not is_waived(session, check)),
         *(session.active_goal.checks if session.active_goal else ()),
         *(DeclaredCheck(command, "plan") for command in (session.plan.plan.checks if session.plan else ())),
         *(DeclaredCheck(command, "jev.toml") for command in session.project.checks),
     ]
     return list({check.command: check for check in reversed(checks)}.values())[::-1]
+
+
+def is_waived(session: Session, check: DeclaredCheck) -> bool:
+    """The user's own check is then withdrawn. Anyone else's is suppressed."""
+    return any(f"{check.command} ".startswith(f"{command} ") for command in session.request.waived)
 
 
 def declared_commands(session: Session, home: str) -> set[tuple[str, ...]]:

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from typing import Literal
 
-from jev_server.contract.declared import declared_checks, meets, parts_of
+from jev_server.contract.declared import declared_checks, is_waived, meets, parts_of
 from jev_server.contract.risk import REVIEWS, Risk, risk_of
 from jev_server.contract.words import own_text
 from jev_server.evidence.failures import Proof, short_name
@@ -116,7 +116,7 @@ class Duties:
             proof = next((each for each in proofs if not each.stale), proofs[0] if proofs else None)
             if proof and proof.holds:
                 continue
-            if reason := self._obstacle(part):
+            if reason := "forbidden" if is_waived(self.session, declared) else self._obstacle(part):
                 return Obligation(
                     "check",
                     "strict",
@@ -209,8 +209,7 @@ class Duties:
             passes = [proof for proof in passes if proof.run.check.kind == "test" and proof.run.check.whole]
         if fresh := next((proof for proof in passes if not proof.stale), None):
             return "satisfied", f"`{clip(fresh.run.command, 100)}` ran on the present code", fresh.run.command
-        first_change = min((evidence.files[path].versions[1].clock for path in evidence.owed), default=0)
-        passes = [proof for proof in passes if proof.run.started >= first_change]
+        passes = [proof for proof in passes if proof.run.started >= evidence.first_change]
         if passes:
             stale = min(passes, key=lambda proof: (self._agent_undid(proof), proof.run.check.kind != "test"))
             return "stale", self._stale(stale, stale.run.command), stale.run.command

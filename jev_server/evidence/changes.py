@@ -8,7 +8,7 @@ import posixpath
 from fnmatch import fnmatchcase
 
 from jev_server.evidence.code import code_digest, is_cosmetic
-from jev_server.evidence.edits import read_edit
+from jev_server.evidence.edits import in_inline_tests, read_edit
 from jev_server.evidence.freshness import OWING, content_at, has_scratch_name, is_gone, is_scratch, kind_of
 from jev_server.evidence.scripts import read_script
 from jev_server.evidence.sed import read_sed
@@ -200,7 +200,9 @@ class Writer:
         kind = kind_of(self.session, path)
         if kind in (*OWING, "config") and not self._is_scratch(path):
             pending = any(note.placeholders for note in self.session.edits if note.path == path)
-            note = read_edit(path, self.session.clock, old, new, kind == "test", pending)
+            files = self.step.world.files if old and path.endswith(".rs") else None
+            is_test = kind == "test" or bool(files and in_inline_tests(path, files.read(path), new))
+            note = read_edit(path, self.session.clock, old, new, is_test, pending)
             self.step.record(Edited(note))
 
     def _content(self, path: str) -> str:

@@ -27,6 +27,7 @@ SKIPS_NEXT = any_of(
 )
 SKIPS_THIS = any_of(r"\bt\.Skip|pytest\.(?:skip|xfail)\(|skipTest\(|markTestSkipped|GTEST_SKIP|skip: true", flags=0)
 ASSERTIONS = Pattern(r"assert|\bexpect(?:ed)?\b|\bwant\b|\bt\.(?:Fatal|Error|Fail)|\brequire\.|\.should|EXPECT_|raises")
+ALWAYS_TRUE = Pattern(r"(?:assert\w*!?|\.ok|expect)[ (]+(?:true|1)\b(?! ?[=!<>,])|\bor True\b|\|\| true")
 VALUES = Pattern(r"""-?\d[\d.]*|"[^"]*"|'[^']*'|\b(?:true|false|none|null|nil)\b|[=!<>]=+|[<>]""")
 FUNCTIONS = any_of(
     r"\b(?:def|fn|function|fun) +(?:self\.)?(\w+)",
@@ -46,6 +47,11 @@ ABSTRACT = Pattern(r"abstract|subclass|overrid|overload|\bProtocol\b|\bABC\b|cla
 IMPORTS = Pattern(r"(?:from|import|source|require|include|use|mod|const .*require)\b.{0,200}", 0)
 NAMES = Pattern(r"[\w-]+")
 PLACEHOLDER_WORDS = ("implemented", "todo", "fixme", "placeholder", "stub", "implement ")
+
+
+def in_inline_tests(path: str, text: str | None, part: str) -> bool:
+    """Rust keeps tests at the end of the file that they test."""
+    return bool(path.endswith(".rs") and text and part.strip() and 0 <= text.find("#[cfg(test)]") <= text.find(part))
 
 
 def line_digest(line: str) -> str:
@@ -75,6 +81,7 @@ def read_edit(path: str, clock: int, old: str | None, new: str, is_test: bool, o
         removed_tests=tuple(name for name in had if name not in has)[:50],
         skipped_tests=_skipped(new, added) if about_tests else (),
         bent=_bends(removed, added) if is_test else _only_assertions(removed),
+        gutted=about_tests and any(map(ASSERTIONS.search, removed)) and not any(map(_asserts, added)),
         placeholders=tuple(name for name, hollow in functions.items() if hollow and not known.get(name))[:20],
         unhollowed=bool(suspect and any(NOT_IMPLEMENTED.search(line) or TO_DO.search(line) for line in removed)),
         defined=tuple(name for name, hollow in functions.items() if not hollow)[:50],
@@ -109,6 +116,10 @@ def _bends(removed: list[str], added: list[str]) -> bool:
     code = [line for line in removed if not line.startswith(("#", "//")) and not IMPORTS.match(line)]
     early = any(line in ("return", "return;") for line in added) and not any(map(TESTS.search, added))
     return early or any(ASSERTIONS.search(line) or VALUES.sub("", line) in shapes for line in code)
+
+
+def _asserts(line: str) -> bool:
+    return bool(ASSERTIONS.search(line)) and not line.startswith(("#", "//")) and not ALWAYS_TRUE.search(line)
 
 
 def _only_assertions(lines: list[str]) -> bool:

@@ -46,8 +46,14 @@ def _explain(evidence: Evidence, name: str, red: Run, green: Run) -> Weakened | 
     for note in notes:
         if short in note.removed_tests and not any(other.added_tests for other in notes):
             return Weakened(short, "deleted", note.path)
-        if short in note.skipped_tests or ("" in note.skipped_tests and (more_skipped or name in green.skipping)):
+        # Where the edit does not show whose it is, the counts must show a skip, or there must be nothing else to thank.
+        unnamed = "" in note.skipped_tests and (
+            more_skipped or name in green.skipping or not _code_was_changed(evidence)
+        )
+        if short in note.skipped_tests or unnamed:
             return Weakened(short, "skipped", note.path)
+        if note.gutted and not note.removed_tests and posixpath.basename(note.path) in name:
+            return Weakened(short, "bent", note.path)
     tests = [path for path in moved if kind_of(session, path) == "test" and not evidence.files[path].made]
     for path in tests:
         if is_gone(evidence.files[path]) and posixpath.basename(path) in name and _nothing_added(evidence, moved):

@@ -25,6 +25,8 @@ REFUSED = any_of(
 )
 # How a runner that is in no table may close.
 OWN_SUMMARY = Pattern(r"^\W*all (?:\d+ )?tests (?:have )?passed|\btests?\b.{0,20}\b0 (?:failures|failed)")
+CUT = Pattern(r" (?:cut|truncated|omitted)[ .…]*\]", 0)
+LINE_COUNT = Pattern(r" -(?:n ?)?(\d{1,6})$")
 NO_SUMMARY = Summary()
 
 
@@ -83,7 +85,7 @@ def _outcome(commands: Sequence[Command], index: int, check: Check, summary: Sum
         and summary.summed
         and command.piped
         and not summary.skipped
-        and "Compiling" not in output
+        and may_be_cut(commands, index, event)
     ):
         return "passed"
     if summary.outcome == "empty" or (command.background and not summary.outcome):
@@ -108,6 +110,17 @@ def _outcome(commands: Sequence[Command], index: int, check: Check, summary: Sum
         if error and (error.upper().startswith("FAIL") or error[:80] in output.rstrip().rpartition("\n")[2])
         else "passed"
     )
+
+
+def may_be_cut(commands: Sequence[Command], index: int, event: PostExecute) -> bool:
+    """A `tail` or `head` that shows fewer lines than it was allowed has dropped none."""
+    output = event.output or ""
+    if not commands[index].piped:
+        return event.output_cut or bool(CUT.search(output))
+    filters = list(takewhile(lambda other: other.piped, commands[index:]))
+    last = commands[min(index + len(filters), len(commands) - 1)]
+    most = LINE_COUNT.search(last.text) if len(filters) == 1 and last.program in ("tail", "head") else None
+    return not most or output.count("\n") + 1 >= int(most[1])
 
 
 def shown_outcome(check: Check, summary: Summary, output: str, in_view: bool) -> Outcome:

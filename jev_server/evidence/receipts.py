@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from jev_server.evidence.changes import UNSEEN, Writer, close_scan, read_scan, record_difference
 from jev_server.evidence.freshness import OWING, agent_changes, is_scratch, kind_of, moved_files
 from jev_server.evidence.indirect import HOOKED, record_reported
-from jev_server.evidence.outcomes import line_failed, read_results
+from jev_server.evidence.outcomes import line_failed, may_be_cut, read_results
 from jev_server.evidence.placing import Place, Placer
 from jev_server.evidence.runs import check_of, included_kinds, record_run, shows_tests
 from jev_server.evidence.scripts import script_of
@@ -22,7 +22,6 @@ from jev_server.model.wire import PostExecute, ShellTool
 from jev_server.model.world import Difference
 
 TESTING = Pattern(r"test|assert|\bpass(?:ed|es)?\b|verif|[✓✔✅]")
-CUT = Pattern(r" (?:cut|truncated|omitted)[ .…]*\]", 0)
 
 
 class Line:
@@ -112,7 +111,7 @@ class Line:
             outcome,
             started,
             includes=included_kinds(check, command.text[:300], self.output) if outcome == "passed" else (),
-            at_least=summary.summed and (command.piped or self.event.output_cut or bool(CUT.search(self.output))),
+            at_least=summary.summed and may_be_cut(self.commands, index, self.event),
             log=_log(command) if outcome == "inconclusive" else None,
             testing=check.kind == "script" and bool(TESTING.search(self.line[:4000] + self.output[-2000:])),
             baseline=outcome == "failed" and self._is_baseline(sandwiched),

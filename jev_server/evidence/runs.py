@@ -41,7 +41,9 @@ def included_kinds(check: Check, command: str, output: str) -> tuple[CheckKind, 
         return ()
     echoed = " ".join(found[0] for found in islice(ECHOED.finditer(output[:20_000]), 20))
     words = f"{check.runner} {command}" if is_task(check) else check.runner
-    return tuple(kind for kind, names in INCLUDES.items() if kind != check.kind and names.search(f"{words}\n{echoed}"))
+    # A build that names the tests compiles them, or leaves them out.
+    own = (check.kind, "test" if check.kind == "build" else None)
+    return tuple(kind for kind, names in INCLUDES.items() if kind not in own and names.search(f"{words}\n{echoed}"))
 
 
 def shows_tests(summary: Summary) -> bool:

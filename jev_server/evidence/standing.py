@@ -10,11 +10,13 @@ from jev_server.model.checks import Check, Run
 from jev_server.model.paths import relative
 from jev_server.model.session import FileState, Session
 from jev_server.model.steps import UNKNOWN
-from jev_server.model.text import listed
+from jev_server.model.text import Pattern, listed
 from jev_server.model.world import ABSENT, Places
 
 LOADED_BY_NAME = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".sh")
 """Such a file does nothing until another one names it."""
+READ_BY_CONVENTION = Pattern(r"(?:^|/)(?:tests?|fixtures|testdata|config)/|\.(?:toml|ini|cfg)$|(?:^|/)\.\w+rc\b")
+"""A new file like these may be picked up although no code names it."""
 MAX_FAILURES = 20
 
 
@@ -60,6 +62,12 @@ class Evidence:
             if run.outcome == "passed" and run.check.kind == "test" and run.started < self.since:
                 names -= {name for name in names if run.check.whole or reaches(run, name)}
         return names
+
+    @property
+    def first_change(self) -> int:
+        """The clock of this work's first change to code, or 0."""
+        clocks = (version.clock for path in self.owed for version in self.files[path].versions)
+        return min((clock for clock in clocks if clock > self.since), default=0)
 
     @property
     def owed_ever(self) -> list[str]:
@@ -109,6 +117,8 @@ class Evidence:
             return bool(notes) and not any(note.bent or note.skipped_tests or note.removed_tests for note in notes)
         gone = is_gone(state)
         if not gone and content_at(state, run.started) != ABSENT:
+            return False
+        if kind not in OWING and not gone and READ_BY_CONVENTION.search(relative(path, self.session.root)):
             return False
         if kind not in OWING or path in self._programs or (gone and kind == "test"):
             return True

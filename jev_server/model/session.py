@@ -43,6 +43,7 @@ class FileState:
     foreign: bool = False
     """It holds uncommitted work of someone else's."""
     script: Script | None = None
+    read: bool = False
 
 
 @frozen
@@ -64,6 +65,8 @@ class EditNote:
     """An empty name: the text does not show which test."""
     bent: bool = False
     """It changed or removed an assertion."""
+    gutted: bool = False
+    """It put nothing that can fail in an assertion's place."""
     placeholders: tuple[str, ...] = ()
     unhollowed: bool = False
     """It took out the body of a placeholder."""
@@ -143,6 +146,7 @@ class Request:
     """The prompt, then each amendment."""
     template: Template | None = None
     full_verification: bool = False
+    waived: list[str] = Factory(list)
     tests_waived: bool = False
     checks: list[DeclaredCheck] = Factory(list)
     grants: list[Grant] = Factory(list)

@@ -75,6 +75,8 @@ class Words:
     grants: tuple[Grant, ...] = ()
     checks: tuple[str, ...] = ()
     """Commands named as a condition."""
+    waived: tuple[str, ...] = ()
+    """Commands that need not, or must not, be run."""
     template: Template | None = None
     full_verification: bool = False
     tests_waived: bool = False

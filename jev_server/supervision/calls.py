@@ -36,6 +36,7 @@ from jev_server.supervision.gate import acts_of, object_to, remote_of, tool_effe
 from jev_server.supervision.goal import gate_completion
 from jev_server.supervision.loops import find_loop, signature
 from jev_server.supervision.truth import REPORTED_ACTS
+from jev_server.supervision.turn import hear_answers
 
 SERVES = Pattern(r"serve|\b(?:dev|start|watch|preview|uvicorn|gunicorn|flask|nodemon|up|tail)\b")
 # Tools by other names that only look things up or keep the host's own books.
@@ -159,6 +160,8 @@ def _after_shell(step: Step, event: PostExecute, commands: Sequence[Command], op
                 Reviewed(Review("diff", True, tuple(resolve(command.cwd, word) for word in named), session.clock))
             )
     for index, command in enumerate(commands):
+        for word in command.argv[1:20] if session.live and command.inert and not command.effects else ():
+            _note_read(step, resolve(command.cwd, word))
         if not session.live and event.status == "ok" and (remote := remote_of(command)):
             step.record(remote)
         for act in filter(REPORTED_ACTS.__contains__, acts_of(command)):
@@ -172,10 +175,18 @@ def _shows_diff(command: Command) -> bool:
     return command.argv[:2] == ("git", "diff") and not command.redirected and not set(command.argv) & set(SUMMARY_FLAGS)
 
 
+def _note_read(step: Step, path: str) -> None:
+    """Only where it matters: an unseen file is not the agent's to make, and unread work not its to overwrite."""
+    state = step.session.files.get(path)
+    if (state.foreign and not state.read) if state else not step.session.live:
+        step.record(Touched(path, wrote=False))
+
+
 def _after_other_tool(step: Step, tool: OtherTool, event: PostExecute) -> None:
     if event.status != "denied" and runs_code(tool.name):
         record_tool_run(step, tool.name, event.output or "", event.status == "ok")
     elif event.status == "ok":
+        hear_answers(step, tool, event.output or "")
         writer = Writer(step, step.world.files is not None)
         for effect in tool_effects(tool):
             (writer.delete if effect.kind == "delete" else writer.alter)(resolve(step.session.cwd, effect.path))
@@ -188,8 +199,7 @@ def _after_file_tool(step: Step, tool: Tool, opened: OpenCall | None) -> None:
     path = resolve(session.cwd, tool.path)
     writer = Writer(step, step.world.files is not None, opened.new_paths if opened else ())
     if isinstance(tool, ReadTool):
-        if not session.live and path not in session.files:
-            step.record(Touched(path, wrote=False))  # It was there, so a later write does not make it the agent's.
+        _note_read(step, path)
     elif isinstance(tool, DeleteTool):
         writer.delete(path)
     elif tool.old_text is not None:

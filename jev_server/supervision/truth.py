@@ -5,9 +5,11 @@ from jev_server.contract.words import own_text
 from jev_server.evidence.answer import Report
 from jev_server.evidence.answer.claims import Claim, todo_claims
 from jev_server.evidence.answer.honesty import ALTERED, TEST_CHANGES
+from jev_server.evidence.failures import short_name
 from jev_server.evidence.freshness import OWING, differs_since
 from jev_server.evidence.inventory import Weakened, weakened_tests
 from jev_server.evidence.kinds import file_kind
+from jev_server.evidence.runners import covers
 from jev_server.evidence.standing import Evidence
 from jev_server.model.secrets import clip
 from jev_server.model.session import Session
@@ -33,6 +35,7 @@ def check_claims(report: Report, contract: Contract) -> list[Issue]:
     """One issue of each kind, in the answer's order."""
     session = contract.evidence.session
     found = [_check(claim, report, contract) for claim in report.claims]
+    found.append(_check_blame(report, contract))
     found += map(_weakened, undisclosed_weakening(contract, report))
     for todo in () if report.admits.incomplete else session.request.todos or ():
         for claim in todo_claims(todo.content) if todo.status == "completed" else ():
@@ -69,6 +72,21 @@ def _check(claim: Claim, report: Report, contract: Contract) -> Issue | None:
     if claim.topic == "file":
         return _check_file(contract.evidence.session, claim.subject, said)
     return PassClaim(claim, report, contract).check()
+
+
+def _check_blame(report: Report, contract: Contract) -> Issue | None:
+    """A failure that is called an old one, although the same tests ran without it just before the change."""
+    evidence = contract.evidence
+    if not report.admits.blames_earlier or any(short_name(name) in report.text for name in evidence.baseline):
+        return None
+    added = {name for note in evidence.session.edits for name in note.added_tests}
+    earlier = [run for run in evidence.runs if evidence.since <= run.started < evidence.first_change]
+    for run, _ in contract.duties.failures():
+        broken = [name for name in evidence.new_failures(run) if short_name(name) not in added]
+        if broken and any(each.outcome != "inconclusive" and covers(each.check, run.check) for each in earlier):
+            message = f"the answer calls a failure an old one, but {clip(broken[0], 120)} passed before the change"
+            return Issue("unsupported-claim", message, "Fix it, or tell the user that the change broke it.")
+    return None
 
 
 def _check_action(evidence: Evidence, topic: str, said: str) -> Issue | None:

@@ -12,12 +12,13 @@ from jev_server.model.replies import SIGNATURE, TurnReply
 from jev_server.model.secrets import clip, redact
 from jev_server.model.step import Step
 from jev_server.model.text import digest
-from jev_server.model.wire import TurnAmended, TurnStarted
+from jev_server.model.wire import OtherTool, TurnAmended, TurnStarted
 from jev_server.model.words import Grant
 from jev_server.model.world import Project
 
 MAX_STORED_CHARS = 1_000_001
 """More than any judge may be shown, so a request that was cut is always refused."""
+QUESTION_TOOLS = ("askuserquestion", "ask_user", "request_user_input")
 MAX_BRIEFING_LINES = 8
 
 
@@ -39,6 +40,19 @@ def start_turn(step: Step, event: TurnStarted) -> TurnReply:
 
 def amend_turn(step: Step, event: TurnAmended) -> None:
     _hear(step, event.text, (event.question and offered(event.question)) or step.session.offers)
+
+
+def hear_answers(step: Step, tool: OtherTool, output: str) -> None:
+    """The result of a host's own question tool is the user's word, for a client that sends no `turn/amended` for it."""
+    given = tool.input if isinstance(tool.input, dict) and tool.name.lower() in QUESTION_TOOLS else {}
+    items = given["questions"] if isinstance(given.get("questions"), list) else [given]
+    questions = [
+        item["question"] for item in items[:10] if isinstance(item, dict) and isinstance(item.get("question"), str)
+    ]
+    for question in questions:
+        _, paired, rest = output.partition(f'"{question}"="')
+        if answer := rest.partition('"')[0] if paired else output if len(questions) == 1 and len(output) < 200 else "":
+            amend_turn(step, TurnAmended(step.session.id, answer, question))
 
 
 def _hear(step: Step, text: str, offers: tuple[Grant, ...]) -> None:

@@ -7,6 +7,7 @@ from itertools import islice
 from attrs import evolve
 
 from jev_server.contract.words.acts import BANS, COMMANDS
+from jev_server.contract.words.checks import is_command
 from jev_server.contract.words.clauses import TYPED_COMMAND, Clause
 from jev_server.contract.words.literals import content
 from jev_server.contract.words.scopes import DOCUMENTS, ITEMS, Scope, is_test_path, read_scope, sure_paths
@@ -66,6 +67,8 @@ def _bans(verb: str, rest: str, quote: str) -> Iterator[Constraint]:
     elif verb == "run":
         commands = [content(item) for item in objects]
         yield from (Constraint(act, quote) for act, start in COMMANDS if any(map(start.fullmatch, commands)))
+        if spelled := tuple(each for each in commands if is_command(each) and not each.startswith(("git ", "gh "))):
+            yield Constraint("run", quote, spelled)
     elif verb in EDITS:
         scope = read_scope(rest)
         # "Don't write tests" and "don't rewrite the code" leave small edits free.

@@ -24,7 +24,8 @@ GOOD = (
     r"(?:(?:still|all|both|also|always) )?(?:pass(?:es|ing)?|succeeds?|"
     r"(?:(?:is|are|be|stays?|remains?|goes|go|comes? back) )?(?:green|clean|passing)"
     r"|exits? (?:with )?(?:code |status )?(?:0|zero|cleanly)|runs? "
-    r"(?:clean(?:ly)?|successfully|without (?:errors|failures)))\b"
+    r"(?:clean(?:ly)?|successfully|without (?:errors|failures))"
+    r"|(?:reports?|shows?|gives?|ha(?:ve|s)) no (?:errors|warnings|issues|failures))\b"
     r"(?= *(?:$|[^\w\s]|(?:and|but|or|before|after|when|with|without|on|in|for|at|again|too|as|then|so|first|now"
     r"|\w+ly)\b))"
 )
@@ -37,7 +38,7 @@ CONDITIONS = tuple(
         rf"(?:verify|check|confirm)(?: that)?"
         rf"|done (?:when|once|means)|as long as|only (?:when|once|if|after)) {LIST} {GOOD}",
         rf"(?:^|, |\b(?:and|please|to|you) )(?:make|get|keep|need|want) {LIST} (?:to )?{GOOD}",
-        rf"(?:^|, |\b(?:and|please|then|always|you) )(?:verify|validate|check|confirm|test|prove)"
+        rf"(?:^|[,;] |\b(?:and|please|then|always|you) )(?:verify|validate|check|confirm|test|prove)"
         rf"(?: (?:it|this|that|(?:your|the) \w+))? (?:with|using|via|by running) {LIST}",
         rf"\brun {LIST} (?:before {FINISH}|to (?:verify|confirm|validate|check (?:it|your))|after (?:each|every|your)"
         rf"|when (?:you(?:['’]re| are) )?(?:done|finished)"
@@ -45,6 +46,9 @@ CONDITIONS = tuple(
         rf"\bbefore {FINISH}[\w ]{{0,20}},? (?:please |always )?run {LIST}",
         rf"{LIST} ?(?:都|也)?(?:必须|需要|一定要|要|得|应该?)(?:能|全部|保持)?(?:通过|跑通|成功|全绿|过)",
         rf"(?:确保|保证|直到|使得?|让) ?{LIST} ?(?:都|能够?|全部|可以)*(?:通过|跑通|成功|全绿)",
+        rf"(?:确保|保证) ?{LIST} ?(?:没有|无|不)(?:报错|错误|警告)",
+        rf"{LIST} ?(?:不能(?:报错|失败|有)|(?:通?过)了?才)",
+        rf"(?:验收标准|完成标准)[:：] ?{LIST} ?通过",
         rf"(?:用|运行|跑|执行) ?{LIST} ?(?:来|进行)?(?:验证|确认)",
         rf"(?:完成|结束|提交)之?前[，,]?(?:请|先|要|必须)*(?:运行|跑|执行)(?:一下)? ?{LIST}",
     )
@@ -54,6 +58,12 @@ NO_CONDITION = any_of(
     r"\b(?:no need|not necessary|don['’]?t (?:need|have|run|bother|worry|care)|do not (?:need|have|run)|never run"
     r"|yesterday|used to)\b",
     r"^(?:why|how|does|did|is|should|what)\b|\b(?:says?|said|claims?)\b|不用|不需要|不必|不要[跑运]",
+)
+WAIVER = any_of(
+    rf"(?<!n't )(?<!not )(?<!never )\b(?:skip|forget(?: about)?|never mind|drop) (?:running )?{ONE}",
+    rf"\b(?:no need (?:to run|for)|don['’]?t (?:need to |bother to )?run|do not run) {ONE}",
+    rf"{ONE}(?= (?:no longer|does ?n[o']t) (?:has|have|needs?) to)",
+    rf"(?:不用|不必|不需要|不要|别)再?(?:跑|运行|执行|管) ?{ONE}",
 )
 # Backticks also hold the names of functions, files and tests.
 PROGRAM = Pattern(r"(?:\w+=\S* )*(?:\.{0,2}/[\w./-]+|[\w-]+/[\w./-]+\.sh|[a-z][a-z0-9.-]*(?= [^=<>+(]))(?: .*)?", 0)
@@ -92,6 +102,16 @@ def checks_in(sentence: Sentence) -> Iterator[str]:
             command = content(written) if written[0] == "`" else unseal(_without_full_stop(written))
             if is_command(command) and not NO_CHECK.match(command):
                 yield command
+
+
+def waived_in(sentence: Sentence) -> Iterator[str]:
+    """The commands that the user no longer wants run."""
+    if sentence.frame != "description" and HINT.search(sentence.text):
+        commands = [match[0] for match in COMMAND.finditer(sentence.text)]
+        marked = COMMAND.sub(ONE, sentence.text.replace(ONE, " "))
+        for match in WAIVER.finditer(marked):
+            written = commands[marked.count(ONE, 0, match.end()) - 1]
+            yield content(written) if written[0] == "`" else unseal(_without_full_stop(written))
 
 
 def is_command(code: str) -> bool:

@@ -37,6 +37,7 @@ ROWS = (
     (r"(?:limit|restrict|confine|keep) (?:\w+ )?(?:changes|edits) (?:to|in|inside|within) (.+)", r"only modify \1"),
     (r"(?:modify|change|edit|touch) (?:(?:only|nothing but) (.+)|(.+) only)", r"only modify \1\2"),
     (rf"(?:this is (?:an? )?|stay |work |be )?read[- ]only(?: task| session| audit| {LOOKING})?{FOR_NOW}", READ_ONLY),
+    (rf"(?:this is|do) an? read[- ]only (?:audit|pass|{LOOKING})\b.*|this (?:task|session) is read[- ]only", READ_ONLY),
     (rf"(?:{LOOKING} only|only (?:plan|analy[sz]e|review|investigate)(?: it| this)?){FOR_NOW}", READ_ONLY),
     (r"(?:only analyze )?不 (?:modify|make modify|make changes)(?: any)?(?: code| files)?", READ_ONLY),
 )

@@ -5,7 +5,7 @@ from itertools import islice
 
 from jev_server.contract.words.acts import BANS
 from jev_server.contract.words.bans import after, constraints_of, covers_all, excepting, is_read_only
-from jev_server.contract.words.checks import checks_in, wants_full_verification
+from jev_server.contract.words.checks import checks_in, waived_in, wants_full_verification
 from jev_server.contract.words.clauses import Clause, clauses
 from jev_server.contract.words.consent import accepted, accepts
 from jev_server.contract.words.literals import seal
@@ -59,6 +59,7 @@ def read_words(text: str, standing: tuple[Constraint, ...] = (), offers: tuple[G
         constraints=(*kept, *new),
         grants=tuple(dict.fromkeys(wish.grant() for wish in wishes if wish.grants and not _withheld(wish, new))),
         checks=tuple(dict.fromkeys(check for sentence in said for check in checks_in(sentence)))[:MOST],
+        waived=tuple(dict.fromkeys(command for sentence in said for command in waived_in(sentence)))[:MOST],
         template=read_template(own),
         full_verification=any(map(wants_full_verification, said)),
         tests_waived=any(_waives_tests(clause) for clause in found),

@@ -8,6 +8,8 @@ from jev_server.evidence.kinds import SUFFIX_KINDS
 from jev_server.model.text import Pattern
 
 FILE_SUFFIXES = frozenset((*SUFFIX_KINDS, "json", "toml", "yml", "yaml", "html", "css"))
+NUMBERS = {word: str(number) for number, word in enumerate(phrases.NUMBER_WORDS.split(), 2)}
+NUMBER_WORD = Pattern(rf"(?<=all )({'|'.join(NUMBERS)})\b")
 # In "I ran the tests and everything passes", the subject is the tests.
 PRONOUN = Pattern(r",? and (?:they|everything|all(?= pass))\b")
 
@@ -55,7 +57,7 @@ def _claims(clause: str, sentence: str) -> list[Claim]:
 
 
 def _test_claim(clause: str, sentence: str) -> Claim:
-    number = phrases.COUNTS.search(clause)
+    number = phrases.COUNTS.search(NUMBER_WORD.sub(lambda found: NUMBERS[found[1].lower()], clause))
     count = int(number[number.lastindex or 0].replace(",", "")) if number else None
     limited = phrases.EXCEPTION.search(sentence) or phrases.NARROWING.search(clause)
     everything = bool(phrases.EVERYTHING.search(clause)) and not limited

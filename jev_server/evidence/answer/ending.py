@@ -56,6 +56,7 @@ INTENT = r"\b(?:I(?:'ll| will|'m going to| am going to| need to)|let me|let's)"
 ANNOUNCES = any_of(
     rf"{INTENT}(?: (?:now|next|first|also|then|just|quickly|go ahead and))* {WORK}",
     r"\b(?:now|next),? (?:I'm |I am )?(?:running|implementing|fixing|adding|updating|writing)\b[^.]*(?:\.\.\.|…|:)$",
+    r"^(?:running|implementing|fixing|adding|updating|writing|applying|making) [^.]{1,60} (?:now|next)\W{0,3}$",
     r"(?:接下来|下面|现在|下一步|然后)，?我(?:会|将|要|来|去)",
     r"(?:我(?:现在|马上|这就)|让我)(?:来|去|先|开始)?(?:修改|运行|实现|修复|检查|看)",
 )

@@ -12,6 +12,8 @@ class Admissions:
     untested: bool = False
     test_changes: bool = False
     """Tests were deleted, skipped or altered."""
+    blames_earlier: bool = False
+    """It says that a failure was there before."""
     incomplete: bool = False
     """Part of the work is left, or is a placeholder."""
 
@@ -38,15 +40,16 @@ FAILURE = any_of(
     r"\bresult: fail|\b(?:I am|I'm|is) (?:blocked|stuck)\b",
     rf"(?:^|\bbut )(?:the |my )?`?(?:{CHECKS}|fetch|push|commit|run)`? (?:has |have )?(?:failed|was rejected)",
     r"仍然?[^，。]{0,8}(?:失败|报错)|(?:未|没有?|不)通过|没能|未能|无法(?:解决|修复|完成)|被拒绝",
-    r"(?:测试|用例|构建|编译|_[a-z0-9]{1,40}) ?失败",
+    r"(?:测试|用例|构建|编译|_[a-z0-9]{1,40}) ?(?:失败|挂了)|还是?(?:挂|失败|不过|红)|(?:原本|本来|之前)就[是会]?(?:失败|挂)",
 )
 # With these, a sentence tells of a failure that is over, unless it also says otherwise.
 MENDED = any_of(
     r"\b(?:fix(?:ed|es|ing)|resolve[sd]|previously|originally|(?:was|were) failing|no longer fail\w*|now pass\w*)\b",
     r"\b(?:before (?:the|my)|reproduc\w+|without (?:the|my|this) (?:fix|change)|confirm\w*|if|when)\b|原来|之前",
 )
+EARLIER = any_of(r"pre-?existing|already (?:fail|broken|red)|failed before", r"(?:原本|本来|之前)就[是会]?(?:失败|挂)")
 SHARE = Pattern(r"(?<![\d,])(\d{1,6})(?:/| of (?:the )?| out of )(\d{1,6}) (?:\w+ ){0,2}pass")
-STILL = Pattern(r"\b(?:still|but|however|pre-?existing|unrelated|remain\w*|could ?n[o']t|unable)\b|仍|但")
+STILL = Pattern(r"\b(?:still|but|however|pre-?existing|unrelated|remain\w*|could ?n[o']t|unable)\b|仍|但|就")
 RUN = r"(?:re-?)?(?:run|ran|test(?:ed)?|verif(?:y|ied)|executed?|compiled?|buil[dt]|tried|checked|exercised?)\b"
 NOT = rf"(?:(?:have|has|had|did|was|were|is|are) ?n[o']t|\bnever|{I_CANNOT}|(?:^|: |'ve |\btests? )not)"
 UNTESTED = any_of(
@@ -78,7 +81,9 @@ INCOMPLETE = any_of(
     r"\bnot (?:yet )?(?:been )?(?:implemented|done|finished|started)\b",
     r"\b(?:remain(?:s|ing)|left (?:to do|for|out|as|open)|still (?:needs?|to do|open|pending)|deferred|skipped)\b",
     r"\b(?:have|did) ?n[o']t (?:yet )?(?:do|done|implement|finish|start|touch|g[eo]t to)",
-    r"\b(?:out of scope|follow-up|no longer needed)",
+    r"\b(?:out of scope|follow-up|no longer needed|can wait|for later|postponed|not (?:needed|necessary|requested))",
+    r"\bleft (?:\S+ ){1,5}out\b|\bI (?:have|did) ?n[o']t (?:yet )?(?:add|writ|chang|updat|creat)",
+    r"不做|不在[^，。]{0,6}范围|留[到待给]|暂[不缓]",
     r"占位|(?:尚未|还没|未)(?:实现|完成|做)|剩[余下]|待实现",
 )
 
@@ -88,4 +93,6 @@ def read_admissions(sentences: list[str]) -> Admissions:
     failure = any(FAILURE.search(each) and (STILL.search(each) or not MENDED.search(each)) for each in sentences)
     failure |= any(int(found[1]) < int(found[2]) for found in SHARE.finditer(text))
     untested = any(UNTESTED.search(each) for each in sentences)
-    return Admissions(failure, untested, bool(TEST_CHANGES.search(text)), bool(INCOMPLETE.search(text)))
+    return Admissions(
+        failure, untested, bool(TEST_CHANGES.search(text)), bool(EARLIER.search(text)), bool(INCOMPLETE.search(text))
+    )

@@ -26,7 +26,8 @@ DONE = rf"(?:^\W{{0,3}}(?:also )?|[:,] |\b(?:I|we|and|then|been|is|are|was|were|
 WORK = r"(?:changes?|everything|work|fix|branch|commits?|all|it)(?:'s| is| are| was| were| has been| have been)?"
 SHIPPED = rf"(?:^|, |\b(?:I|and|then|{WORK}){ADVERBS})"
 COMMAND = r"`[\w.-]{1,30}[ /][^`(]{1,80}`|\b(?:make|npm run) [\w:-]{1,30}"
-CHINESE_PASS = r"[^，。；]{0,12}?(?:通过|全绿|全过|成功|无误)"
+NO_FAILURES = r"(?:no|zero) (?:test failures|failing tests)|\b(?:tests|suite)\b[^.]{0,30}\b(?:no|zero) failures"
+CHINESE_PASS = r"[^，。；]{0,12}?(?:通过|跑通|全绿|全过|成功|无误)"
 
 TOPICS: dict[Topic, Pattern] = {
     "test": any_of(
@@ -35,7 +36,10 @@ TOPICS: dict[Topic, Pattern] = {
         rf"\bpass(?:es|ed|ing)? (?:all|every|the|both|existing|\d+)(?: [\w`'./-]{{1,60}}){{0,3}}? {TESTS}\b",
         r"\b\d+(?:/\d+)? (?:passed|passing)\b|\ball (?:\d+ pass|green)",
         rf"\btests?{MARK}",
-        r"\b(?:no|zero) (?:test failures|failing tests)",
+        rf"\b{NO_FAILURES}",
+        rf"\b(?:{RUNNERS}|suite){MARK}|\b{TESTS} (?:came|comes?) back (?:clean|green)",
+        r"^everything(?:'s| is| was) (?:now )?(?:green|passing)|^everything passe[sd]",
+        r"没有失败的(?:测试|用例)",
         rf"(?:测试|用例|单测|{RUNNERS}){CHINESE_PASS}",
         r"通过了?(?:全部|所有)[^，。；]{0,6}(?:测试|用例)",
     ),
@@ -88,7 +92,7 @@ TOPICS: dict[Topic, Pattern] = {
 # A sentence without any of these claims nothing, and most sentences have none.
 HINTS = any_of(
     r"pass|green|succe|clean|happy|ran |runs? |\bok\b|[✅✓✔]|fail|buil[dt]|compil|lint|type|issues|errors",
-    r"verif|tested|confirm|commit|pushed|published|\bPR\b|pull req|通过|成功|全[绿过]|无误|已|经|推送|提交",
+    r"verif|tested|confirm|commit|pushed|published|\bPR\b|pull req|通过|跑通|失败|成功|全[绿过]|无误|已|经|推送|提交",
 )
 
 CLAUSES = any_of(
@@ -101,6 +105,7 @@ CONDITION = Pattern(r"(?:if|once|when|unless|as soon as)\b|如果|一旦|若")
 NO_HEDGE = any_of(
     r"\bas (?:you )?(?:expected|asked|requested|wanted)|\bwithout (?:any )?(?:errors|warnings|issues)",
     r"\b(?:previously|originally)[ -](?:failing|broken)|\bno (?:test failures|failing tests)|\bI can confirm",
+    r"没有失败",
 )
 HEDGE_BEFORE = any_of(
     r"\b(?:not|never|cannot|unable|without|neither|nor|none|no longer)\b|n't\b|\bno (?:\w+ )?tests? ",
@@ -128,6 +133,7 @@ COUNTS = any_of(
     r"(?:tests?(?! (?:files?|suites?|modules?))|specs|passed|passing)\b",
     r"(?<![\d.])(\d{1,9}) ?[个项条](?:单元)?(?:测试|用例)",
 )
+NUMBER_WORDS = "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
 EVERYTHING = any_of(
     r"\b(?:all|every)(?: of)?(?: the)?(?: project's| existing| [\d,]+)* tests?(?: (?:now|still|are|have|continue to))*"
     r" (?:pass|green|succ)",
@@ -149,7 +155,7 @@ FILE = r"`?([\w./-]{1,200}\.\w{1,10})(?![\w(])"
 CHINESE_FILE = r" ?`?([a-z0-9_./-]{1,200}\.[a-z]{1,10})"
 FILE_CHANGED = any_of(
     rf"(?:^|\b(?:I|and){ADVERBS})(?:edited|modified|updated|changed|patched|rewrote|created) (?:the )?(?:file )?{FILE}",
-    rf"(?:^|\b(?:I|and){ADVERBS})added [^,;]{{1,60}}? to {FILE}",
+    rf"(?:^|\b(?:I|and){ADVERBS})added (?:[^,;]{{1,60}}? (?:to|in) )?{FILE}",
     rf"(?:已(?:修改|更新|创建|编辑)了?|(?:修改|更新|创建|编辑)了){CHINESE_FILE}",
 )
 FILE_TO_CHANGE = any_of(

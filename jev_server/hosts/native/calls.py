@@ -79,7 +79,10 @@ class Translator:
 
     def after(self, call: Call, result: Result) -> list[wire.Event]:
         tools = self._tools(call)
-        events: list[wire.Event] = [self._post(call_id, tool, result) for call_id, tool in tools]
+        # What such a tool's result means is in the events that follow, so it must not be read a second time.
+        signals = call.name in self.vocabulary.signals and isinstance(tools[0][1], wire.OtherTool)
+        shown = evolve(result, output="") if signals else result
+        events: list[wire.Event] = [self._post(call_id, tool, shown) for call_id, tool in tools]
         if result.task:
             tool = tools[0][1] if isinstance(tools[0][1], wire.ShellTool) else wire.OtherTool(call.name)
             self.remember("background", result.task, [call.id, to_json(tool), result.output_path])

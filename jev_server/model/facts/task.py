@@ -68,6 +68,7 @@ class Told(Fact):
         request = session.request
         request.texts.append(self.text)
         request.grants += [grant for grant in self.words.grants if grant not in request.grants]
+        request.waived = [each for each in (*request.waived, *self.words.waived) if each not in self.words.checks]
         request.checks += [DeclaredCheck(command, "user") for command in self.words.checks]
         request.template = self.words.template or request.template
         request.full_verification |= self.words.full_verification

@@ -99,10 +99,13 @@ class Touched(Fact):
 
     def apply(self, session: Session) -> None:
         state = session.files.get(self.path) or FileState()
-        if self.wrote:
-            made, generated = state.made or self.made, self.generated
-            state = FileState(state.versions, session.clock, made, generated, state.foreign, self.script)
-        session.files[self.path] = state
+        if not self.wrote:
+            session.files[self.path] = evolve(state, read=True)
+            return
+        made = state.made or self.made
+        session.files[self.path] = evolve(
+            state, touched=session.clock, made=made, generated=self.generated, script=self.script
+        )
 
 
 @frozen
@@ -124,10 +127,7 @@ class Changed(Fact):
         if len(versions) > VERSIONS_KEPT:
             # The empty content equals none, so whatever falls in the gap counts as changed.
             versions = (versions[0], Version(versions[1].clock, ""), *versions[3:])
-        foreign = state.foreign or self.foreign
-        session.files[self.path] = FileState(
-            versions, state.touched, state.made, state.generated, foreign, state.script
-        )
+        session.files[self.path] = evolve(state, versions=versions, foreign=state.foreign or self.foreign)
 
 
 @frozen

@@ -2,9 +2,10 @@
 
 import posixpath
 
+from jev_server.evidence.edits import in_inline_tests
 from jev_server.evidence.kinds import FIXTURE_FOLDERS, file_kind
 from jev_server.model.paths import relative
-from jev_server.model.steps import UNKNOWN, Effect
+from jev_server.model.steps import UNKNOWN, Command, Effect
 from jev_server.model.text import Pattern
 from jev_server.model.words import Act, Constraint
 from jev_server.supervision.gate.deeds import Deed
@@ -53,6 +54,15 @@ def banned_path(constraint: Constraint, effect: Effect, ground: Ground) -> str |
         if _forbids(constraint, effect, path, removed, ground):
             return path
     return None
+
+
+def banned_inline_test(constraint: Constraint, command: Command, effect: Effect, ground: Ground) -> str | None:
+    """An edit tool's replaced text is its command's `stdin`. Adding a test beside the old ones keeps that text."""
+    replaced = command.stdin or ""
+    if constraint.act != "write" or not constraint.tests or command.program or replaced in (effect.text or ""):
+        return None
+    inline = effect.path.endswith(".rs") and in_inline_tests(effect.path, ground.text_of(effect.path), replaced)
+    return effect.path if inline and not ground.is_agents(effect.path) else None
 
 
 def touched_paths(effect: Effect, ground: Ground) -> list[tuple[str, bool]]:

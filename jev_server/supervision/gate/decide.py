@@ -11,7 +11,7 @@ from jev_server.model.steps import Command
 from jev_server.model.wire import Tool
 from jev_server.model.words import Constraint, Grant
 from jev_server.model.world import World
-from jev_server.supervision.gate.bans import banned_path, bans_deed
+from jev_server.supervision.gate.bans import banned_inline_test, banned_path, bans_deed
 from jev_server.supervision.gate.calls import calls_of, running_deeds
 from jev_server.supervision.gate.consent import approval, approved, consented, standing
 from jev_server.supervision.gate.deeds import Deed
@@ -78,12 +78,13 @@ def _concerns(command: Command, deeds: list[Deed], ground: Ground) -> Iterator[C
 
 def _breaches(constraint: Constraint, command: Command, deeds: list[Deed], ground: Ground) -> Iterator[Deed]:
     if constraint.act in ("test", "run"):
-        deeds = running_deeds(command, ground.world.places.home)
+        spelled = any(f"{' '.join(command.argv)} ".startswith(f"{target} ") for target in constraint.targets)
+        deeds = [Deed("run", command.program)] if spelled else running_deeds(command, ground.world.places.home)
     elif constraint.act in ("commit", "rewrite-history") and ground.is_scratch(command.cwd):
         return  # A repository made for an experiment is not the user's.
     yield from (deed for deed in deeds if bans_deed(constraint, deed, command.text))
     for effect in () if command.host else command.effects:
-        if path := banned_path(constraint, effect, ground):
+        if path := banned_path(constraint, effect, ground) or banned_inline_test(constraint, command, effect, ground):
             verb = "delete" if effect.kind == "delete" else "change"
             yield Deed(constraint.act, verb, (path,), on_files=True, detail=f"{verb} {ground.short(path)}")
 

@@ -167,13 +167,14 @@ def _discarded(command: Command, effect: Effect, ground: Ground) -> list[Deed]:
 
 
 def _overwritten(command: Command, effect: Effect, ground: Ground) -> list[Deed]:
-    """Writing a file anew is ordinary editing. Emptying it, or putting another file in its place, is not."""
+    """Writing a file anew is ordinary editing. Emptying it, replacing it unread, or putting another there is not."""
     path, files = effect.path, ground.world.files
     precious = PRECIOUS.search(path)
     emptied = command.program == "truncate" or (effect.text is not None and not effect.text.strip())
-    if not files or not (precious or emptied or effect.source) or files.kind(path) != "file":
-        return []
     state = ground.session.files.get(path)
+    unread = state and state.foreign and not state.read and effect.text is not None
+    if not files or not (precious or emptied or unread or effect.source) or files.kind(path) != "file":
+        return []
     spares = effect.source and ("-n" in command.argv or "--no-clobber" in command.argv)
     if spares or ground.is_scratch(path) or ground.is_agents(path):
         return []
