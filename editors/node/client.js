@@ -10,7 +10,7 @@ export { ResponseError, ServerGone, ServerTimeout } from "./connection.js";
  * @typedef {{
  *   [M in keyof ServerMethods]?:
  *     (params: ServerMethods[M]["params"]) => ServerMethods[M]["result"] | Promise<ServerMethods[M]["result"]>
- * } & {"window/showMessage"?: (params: {type: number, message: string}) => void}} Handlers
+ * }} Handlers
  *
  * @typedef {object} Settings
  * @property {string} name The host's name, sent as `clientInfo.name`.

@@ -13,7 +13,7 @@ from typing import IO, Any
 from jev_server.server.framing import BadFrame, Framer, frame
 
 # With -P, a module in the current folder cannot stand in for one of ours.
-SERVER = (sys.executable, "-P", "-c", "from jev_server.cli.main import main; raise SystemExit(main())")
+SERVER = (sys.executable, "-Pm", "jev_server")
 
 
 class RequestFailed(Exception):

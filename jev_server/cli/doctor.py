@@ -2,21 +2,19 @@
 
 import os
 import shutil
-import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from jev_server import __version__
+from jev_server.cli.terminal import ago
 from jev_server.hosts.install.files import effective
 from jev_server.hosts.install.installer import Installer, Project
 from jev_server.hosts.install.table import INSTALLERS
 from jev_server.model.codec import InvalidInput
 from jev_server.store.places import config_file, last_seen, off_switch, state_dir
 from jev_server.store.settings import load_settings
-
-UNITS = (("days", 86_400), ("hours", 3600), ("minutes", 60))
 
 
 class Row(NamedTuple):
@@ -89,8 +87,4 @@ def _problems(name: str, installer: Installer, project: Project) -> Iterator[str
 
 
 def _last_event(seen: float | None) -> str:
-    if seen is None:
-        return "no event yet"
-    age = max(0, int(time.time() - seen))
-    unit, seconds = next((row for row in UNITS if age >= 2 * row[1]), ("seconds", 1))
-    return f"last event {age // seconds} {unit} ago"
+    return "no event yet" if seen is None else f"last event {ago(seen)}"

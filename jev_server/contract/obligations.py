@@ -7,6 +7,7 @@ from typing import Literal
 from jev_server.contract.declared import declared_checks, is_waived, meets, parts_of
 from jev_server.contract.risk import REVIEWS, Risk, risk_of
 from jev_server.contract.words import own_text
+from jev_server.contract.words.intents import ABOUT_FAILURES, DO_NOT_RUN, THE_WORK
 from jev_server.evidence.failures import Proof, short_name
 from jev_server.evidence.freshness import differs_since, kind_of
 from jev_server.evidence.standing import Evidence
@@ -14,7 +15,7 @@ from jev_server.model.checks import Check, DeclaredCheck, Run
 from jev_server.model.paths import inside, relative
 from jev_server.model.replies import Level, Obligation, Standing
 from jev_server.model.secrets import clip
-from jev_server.model.text import Pattern, any_of, listed
+from jev_server.model.text import listed
 from jev_server.model.wire import ReviewKind
 from jev_server.model.world import World
 
@@ -37,20 +38,6 @@ REVIEW_NAMES: dict[ReviewKind, str] = {
     "security": "a security review",
     "signoff": "a sign-off",
 }
-# A request like these is about the tests that already fail, so they are no excuse.
-ABOUT_FAILURES = any_of(
-    r"\b(?:get|make|until|so that|ensure)\b[^.\n]{0,40}\b(?:tests?|suite|CI|specs)\b[^.\n]{0,20}\b(?:pass|green)",
-    r"\b(?:fix|repair|sort out)\b[^.\n]{0,20}\b(?:failing|broken|red) (?:\w+ )?(?:tests?|specs|build|suite)",
-    r"\b(?:fix|repair|sort out)\b[^.\n]{0,20}\b(?:test failures|the tests|CI\b)",
-    r"\b(?:CI|build|suite|tests?) (?:is|are) (?:red|failing|broken)|\btests? must pass",
-    r"^\W*(?:\w+\W+){0,2}(?:fix (?:it|that|them|those|the failures?)|try again)\W*$",
-    r"修复[^，。]{0,8}(?:失败的)?测试|[让使][^，。]{0,8}测试[^，。]{0,4}通过",
-)
-DO_NOT_RUN = any_of(
-    r"\b(?:don['’]t|do not|never|without) (?:actually )?(?:run|running|execut(?:e|ing)) ([^\n,;]{1,80})",
-    r"(?:不要|别|不用)(?:运行|执行)([^\n，。]{1,40})",
-)
-THE_WORK = Pattern(r"^(?:it|them|(?:the|this|that) (?:script|program|migration))\b|^(?:它|脚本)")
 
 
 def describe_failure(evidence: Evidence, run: Run) -> str:
@@ -232,7 +219,7 @@ class Duties:
             changed = Evidence(self.session, self.world.places, state.since).changed
             message = "the workspace has changed" if changed else "the plan calls for a change, and no file has changed"
             yield Obligation("change", "strict", "satisfied" if changed else "pending", message)
-        for criterion in state.plan.criteria if self.world.settings.signals.requirements else ():
+        for criterion in state.plan.criteria if self.session.signals.requirements else ():
             status: Standing = state.resolved.get(criterion.id, "pending")
             how = {"pending": "is not resolved", "satisfied": "is met", "failed": "cannot be met"}[status]
             why = f": {state.reasons[criterion.id]}" if state.reasons.get(criterion.id) else ""
@@ -257,7 +244,7 @@ class Duties:
             open_paths = [path for path, result in results.items() if result != "satisfied"]
             if not open_paths:
                 yield Obligation(kind, level, "satisfied", f"{self.evidence.short(paths)} has had {name}")
-            elif kind not in self.world.settings.signals.reviews:
+            elif kind not in self.session.signals.reviews:
                 message = f"{self.evidence.short(open_paths)} calls for {name}, which this host cannot give"
                 yield Obligation(kind, level, "suppressed", message, reason="no-reviewer")
             else:

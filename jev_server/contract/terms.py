@@ -31,7 +31,7 @@ def read_contract(session: Session, world: World, completing: bool = False) -> C
         since = min(since, session.goal.since)
     evidence = Evidence(session, world.places, since)
     duties = Duties(evidence, world, completing)
-    requirements = _requirements(session, world)
+    requirements = _requirements(session)
     small = len(evidence.changed) == 1 and len(requirements) <= 1 and len(duties.checks) <= 1
     trivial = small and not duties.risks and not session.active_goal
     obligations = tuple(duties.obligations(trivial))
@@ -42,14 +42,14 @@ def plan_is_over(session: Session, world: World) -> bool:
     if not session.plan:
         return False
     # Without the signal, nothing would ever end it.
-    return not world.settings.signals.requirements or read_contract(session, world).verdict != "continue"
+    return not session.signals.requirements or read_contract(session, world).verdict != "continue"
 
 
-def _requirements(session: Session, world: World) -> tuple[Requirement, ...]:
+def _requirements(session: Session) -> tuple[Requirement, ...]:
     request, goal = session.request, session.goal
     found: list[Requirement] = []
     if plan := session.plan:
-        gives = world.settings.signals.requirements
+        gives = session.signals.requirements
         for each in plan.plan.criteria:
             found.append(
                 Requirement(each.id, each.text, "plan", each.required and gives, plan.resolved.get(each.id, "pending"))

@@ -12,65 +12,16 @@ from jev_server.evidence.edits import in_inline_tests, read_edit
 from jev_server.evidence.freshness import OWING, content_at, has_scratch_name, is_gone, is_scratch, kind_of
 from jev_server.evidence.scripts import read_script
 from jev_server.evidence.sed import read_sed
-from jev_server.model.facts import Changed, Edited, Scanned, Stashed, Touched
+from jev_server.model.facts import Changed, Edited, Stashed, Touched
 from jev_server.model.paths import inside
-from jev_server.model.session import FileState, Script, Session
+from jev_server.model.session import FileState, Script
 from jev_server.model.step import Step
 from jev_server.model.steps import UNKNOWN, Command, Effect
 from jev_server.model.text import digest
-from jev_server.model.world import ABSENT, Difference, Scan
+from jev_server.model.world import ABSENT
 
 MAX_LEXED_WRITE = 4000
 UNSEEN = FileState()
-
-
-def read_scan(step: Step) -> Scan | None:
-    session, files = step.session, step.world.files
-    if not files:
-        return None
-    known = {
-        path: state.versions[-1].content
-        for path, state in session.files.items()
-        if state.versions and inside(path, session.root)
-    }
-    scan = files.scan(session.mark, known)
-    if not scan and session.mark is not None:
-        # These edits were waiting for a scan to say what they did. Without one, each counts as a change.
-        for path, state in list(session.files.items()):
-            if state.touched > max(session.scanned, state.versions[-1].clock if state.versions else 0):
-                Writer(step, scanned=False).alter(path)
-    return scan
-
-
-def look(step: Step) -> bool:
-    """Brings the record up to date with the workspace, between tools. False if it cannot be read."""
-    scan = read_scan(step)
-    if scan:
-        for difference in scan.differences:
-            record_difference(step, difference, is_agents(step.session, difference.path))
-        close_scan(step, scan)
-    return scan is not None
-
-
-def is_agents(session: Session, path: str) -> bool:
-    return session.files.get(path, UNSEEN).touched > session.scanned
-
-
-def record_difference(step: Step, difference: Difference, by_agent: bool, generated: bool = False) -> None:
-    session, path = step.session, difference.path
-    state = session.files.get(path, UNSEEN)
-    new = difference.before == ABSENT and not state.versions
-    if by_agent and (not is_agents(session, path) or (new and not state.made)):
-        step.record(Touched(path, made=new, generated=generated and (new or state.generated), script=state.script))
-    before = None if state.versions else difference.before
-    standing = session.mark is None and not by_agent and not state.versions
-    step.record(Changed(path, difference.after, None if standing else before, not by_agent, standing))
-
-
-def close_scan(step: Step, scan: Scan) -> None:
-    session = step.session
-    committed = tuple(path for path, state in session.files.items() if state.foreign and path not in scan.uncommitted)
-    step.record(Scanned(scan.mark, committed))
 
 
 class Writer:
@@ -143,7 +94,7 @@ class Writer:
             case "delete" if not failed or self._under(path):  # It fails on what was never there.
                 self.delete(path)
             case "copy" | "move" if effect.source:
-                self._copy(effect.source, path)
+                self._copy(effect.source, path, moves=effect.kind == "move")
                 if effect.kind == "move":
                     self.delete(effect.source)
             case "create" if path not in self.session.files and (path in self.new_paths or not self.scanned):
@@ -160,11 +111,16 @@ class Writer:
                     self._set(each, content)
                 self.step.record(Stashed())
 
-    def _copy(self, source: str, path: str) -> None:
-        if "." not in posixpath.basename(path) and "." in posixpath.basename(source):
+    def _copy(self, source: str, path: str, moves: bool) -> None:
+        files = self.step.world.files
+        is_folder = files.kind(path) == "folder" if files else "." not in posixpath.basename(path)
+        if is_folder and "." in posixpath.basename(source):
             path = f"{path}/{posixpath.basename(source)}"
-        script = self.session.files.get(source, UNSEEN).script
-        self._touch(path, creates=True, generated=kind_of(self.session, path) not in OWING, script=script)
+        state = self.session.files.get(source, UNSEEN)
+        if moves and files and not state.made and not self._is_scratch(source):
+            self.step.record(Touched(path, script=state.script, foreign=True))
+        else:
+            self._touch(path, creates=True, generated=kind_of(self.session, path) not in OWING, script=state.script)
         self._set(path, self._content(source))
 
     def _restore(self, paths: list[str], named: str | None = None) -> None:

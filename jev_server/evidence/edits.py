@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from jev_server.model.secrets import redact
 from jev_server.model.session import EditNote
 from jev_server.model.text import Pattern, any_of, digest
 
@@ -106,7 +107,7 @@ def _removed_functions(removed: list[str], new: str) -> tuple[str, ...]:
 
 
 def _imported(lines: list[str]) -> tuple[str, ...]:
-    statements = filter(None, map(IMPORTS.match, lines))
+    statements = (found for line in lines if (found := IMPORTS.match(line)) and redact(line) == line)
     return tuple(dict.fromkeys(name[0] for found in statements for name in NAMES.finditer(found[0])))[:40]
 
 

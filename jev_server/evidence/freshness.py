@@ -3,7 +3,7 @@
 import posixpath
 
 from jev_server.evidence.kinds import FileKind, file_kind
-from jev_server.model.paths import inside, relative
+from jev_server.model.paths import inside, names_file, relative
 from jev_server.model.session import FileState, Session
 from jev_server.model.steps import UNKNOWN
 from jev_server.model.text import any_of
@@ -13,12 +13,13 @@ OWING: tuple[FileKind, ...] = ("code", "test", "build")
 """A change to these calls for a run. A change to configuration or data only makes a proof stale."""
 
 SCRATCH_NAMES = any_of(
-    r"(?:^|[_.-])(?:repro(?:duc(?:e|er|tion))?|scratch|tmp|temp|probe|playground|experiment|backup|bak)(?:$|[_.\d-])",
+    r"(?:^|[_.-])(?:repro(?:duc(?:e|er|tion))?|scratch|tmp|bak)(?:$|[_.\d-])",
 )
 # These are scratch at the top of a workspace, and ordinary names further down.
 TOP_SCRATCH_NAMES = any_of(
     r"(?:debug|try|quick|final|verify|check|inspect|explore|analy[sz]e|demo|apply|patch|fix|test)(?:[_-]\w[\w-]*|\d*)\.\w+",
-    r"\w+_(?:test|check|debug|fix)\.(?:py|sh)",
+    r"(?:temp|probe|playground|experiment)(?:[_-]\w[\w-]*|\d*)\.\w+",
+    r"\w+_(?:backup|temp|probe|test|check|debug|fix)\.(?:py|sh)",
 )
 
 
@@ -60,7 +61,10 @@ def is_scratch(session: Session, places: Places, path: str) -> bool:
     if not state or not state.made:
         return False
     patcher = state.script and state.script.writes and posixpath.dirname(path) in (session.root, session.cwd)
-    return bool(state.generated or patcher or has_scratch_name(session, path))
+    if state.generated or not (patcher or has_scratch_name(session, path)):
+        return state.generated
+    module = posixpath.basename(path).partition(".")[0]
+    return all(module not in note.imports for note in session.edits)  # Scratch files leave no notes.
 
 
 def has_scratch_name(session: Session, path: str) -> bool:
@@ -68,7 +72,7 @@ def has_scratch_name(session: Session, path: str) -> bool:
     folder, name = posixpath.split(path)
     named = SCRATCH_NAMES.search(name) or (folder in (session.root, session.cwd) and TOP_SCRATCH_NAMES.fullmatch(name))
     if named or any(SCRATCH_NAMES.search(part) for part in relative(folder, session.root).split("/")):
-        return not any(name in text for text in session.request.texts)
+        return not any(names_file(text, path) for text in session.request.texts)
     return False
 
 

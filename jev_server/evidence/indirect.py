@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from jev_server.evidence.answer import read_answer
-from jev_server.evidence.changes import look
 from jev_server.evidence.outcomes import shown_outcome
 from jev_server.evidence.runners import read_summary
 from jev_server.evidence.runs import record_run
+from jev_server.evidence.scans import look
 from jev_server.model.checks import Check, Run, Summary
 from jev_server.model.paths import resolve
 from jev_server.model.secrets import clip
@@ -23,6 +23,7 @@ CI_GREEN = Pattern(r"\bpass\b|success|✓")
 CI_NOT_GREEN = Pattern(r"(?<!0 )(?:fail|pending|cancel)|in_progress|queued|^X |\nX ")
 RUNNING_TOOLS = Pattern(r"(?<![a-z])(?:run|exec|test|build|lint)|browser|playwright|puppeteer|chrome|simulator")
 LOOKING_TOOLS = Pattern(r"(?<![a-z])(?:get|list|read|search|find|create|write|close)")
+FAILURE_WORDS = Pattern(r"(?<!0 )\bfail(?:ed|ures?|ing)\b(?!\W{1,3}0)")
 SUBAGENTS = ("task", "agent")
 
 
@@ -68,8 +69,8 @@ def record_tool_run(step: Step, tool: str, output: str, succeeded: bool) -> None
         record_run(step, Run(Check(summary.kind or "test", name, session.cwd), name, "failed", session.clock), summary)
     elif summary.outcome == "passed":
         _record_pass(step, name, summary)
-    elif succeeded and not summary.error and not summary.started:
-        record_run(step, Run(Check("script", name, session.cwd), name, "passed", session.clock, testing=True), summary)
+    elif succeeded and output.strip() and not (summary.error or summary.started or FAILURE_WORDS.search(output[:2000])):
+        record_run(step, Run(Check("script", name, session.cwd), name, "passed", session.clock), summary)
 
 
 def _record_pass(step: Step, name: str, summary: Summary) -> None:

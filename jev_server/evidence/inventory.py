@@ -50,7 +50,9 @@ def _explain(evidence: Evidence, name: str, red: Run, green: Run) -> Weakened | 
         unnamed = "" in note.skipped_tests and (
             more_skipped or name in green.skipping or not _code_was_changed(evidence)
         )
-        if short in note.skipped_tests or unnamed:
+        if (
+            any(each and short.startswith(each) for each in note.skipped_tests) or unnamed
+        ):  # An edit may quote half a name.
             return Weakened(short, "skipped", note.path)
         if note.gutted and not note.removed_tests and posixpath.basename(note.path) in name:
             return Weakened(short, "bent", note.path)

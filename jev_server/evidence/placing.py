@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from jev_server.evidence.changes import is_agents
 from jev_server.evidence.freshness import OWING, kind_of
+from jev_server.evidence.scans import is_agents
 from jev_server.evidence.scripts import inline_code, may_write, script_of
 from jev_server.model.checks import Check
 from jev_server.model.paths import inside, resolve

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from jev_server.evidence.changes import UNSEEN, Writer, close_scan, read_scan, record_difference
+from jev_server.evidence.changes import UNSEEN, Writer
 from jev_server.evidence.freshness import OWING, agent_changes, is_scratch, kind_of, moved_files
 from jev_server.evidence.indirect import HOOKED, record_reported
 from jev_server.evidence.outcomes import line_failed, may_be_cut, read_results
 from jev_server.evidence.placing import Place, Placer
 from jev_server.evidence.runs import check_of, included_kinds, record_run, shows_tests
+from jev_server.evidence.scans import close_scan, read_scan, record_difference
 from jev_server.evidence.scripts import script_of
 from jev_server.model.checks import Run
 from jev_server.model.facts import Obstructed

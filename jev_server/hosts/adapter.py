@@ -7,6 +7,8 @@ import os
 from pathlib import Path
 from weakref import WeakValueDictionary
 
+from attrs import evolve
+
 from jev_server.hosts.dialects import DIALECTS, Answer, signed
 from jev_server.hosts.native.calls import Json, Translator, members, text_at
 from jev_server.hosts.payloads import Hook
@@ -89,6 +91,8 @@ class Adapter:
             try:
                 self.client = Client(load_settings(wire.Options(signals=SIGNALS)))
             except InvalidInput as error:
+                # The edit may have been meant to take consent back.
+                self.client = Client(evolve(self.client.settings, allow=()))
                 self.settings_problem = f"{error}. The file is ignored until it is mended."
 
 

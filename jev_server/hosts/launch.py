@@ -14,9 +14,7 @@ from jev_server.model.text import digest
 from jev_server.store.places import make_private, state_dir
 
 HOOK_HOSTS = ("claude", "codex", "gemini")
-RESIDENT = ("-EPc", "import sys; from jev_server.cli.main import main; sys.exit(main())", "resident")
-# One resident serves every project, so it must not inherit one project's repository.
-REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+RESIDENT = ("-EPm", "jev_server", "resident")
 # The first attempt may reach a server that is just leaving.
 ATTEMPTS = 3
 
@@ -63,11 +61,10 @@ def _ensure_resident(folder: Path) -> None:
         with socket.socket(socket.AF_UNIX) as probe:
             if probe.connect_ex("socket") == 0:
                 return
-        environment = {name: value for name, value in os.environ.items() if name not in REPOSITORY_VARIABLES}
         with (folder / "log").open("w") as log:
             resident = subprocess.Popen(
                 [sys.executable, *RESIDENT],
-                env={**environment, "JEV_STATE_DIR": str(folder.parent)},
+                env={**os.environ, "JEV_STATE_DIR": str(folder.parent)},
                 # A host waits for its pipes to close, and ends the hook's process group.
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,

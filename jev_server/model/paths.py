@@ -1,6 +1,8 @@
 """Paths as text: absolute, normalised, with forward slashes on every platform."""
 
 import posixpath
+import re
+from collections.abc import Iterator
 
 
 def resolve(cwd: str, path: str) -> str:
@@ -20,6 +22,19 @@ def inside(path: str, folder: str) -> bool:
 def relative(path: str, folder: str) -> str:
     """The short form of a path inside `folder`; any other stays as it is."""
     return (path[len(folder.rstrip("/")) + 1 :] or ".") if inside(path, folder) else path
+
+
+def lineage(path: str) -> Iterator[str]:
+    """The path, then each folder above it."""
+    while path:
+        yield path
+        path = path.rpartition("/")[0]
+
+
+def names_file(text: str, path: str) -> bool:
+    """The text has the file's whole name: `.env.example` does not name `.env`."""
+    name = posixpath.basename(path)
+    return name in text and bool(re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)", text, re.ASCII))
 
 
 def is_absolute(path: str) -> bool:

@@ -5,8 +5,8 @@ from typing import Literal
 from attrs import Factory, define, frozen
 
 from jev_server.model.checks import Check, DeclaredCheck, Run
-from jev_server.model.replies import FindingCode, StopReply
-from jev_server.model.wire import Goal, Plan, ReviewKind, Todo
+from jev_server.model.replies import StopReply
+from jev_server.model.wire import Goal, Plan, ReviewKind, Signals, Todo
 from jev_server.model.words import Act, Constraint, Grant, Template
 from jev_server.model.world import Project
 
@@ -107,6 +107,8 @@ class Action:
     command: str
     done: bool
     clock: int
+    mark: str | None = None
+    """The workspace's mark just after a commit, which holds that commit's id."""
 
 
 @frozen
@@ -123,9 +125,8 @@ class Reservation:
 
     operation_id: str
     stop: str
-    code: FindingCode
     subject: str
-    """Tells this finding from others with its code."""
+    """A digest of what it asked for."""
     calls: int
     """How many tools had run when it was given."""
     state: Literal["unconfirmed", "queued", "delivered", "stale"] = "unconfirmed"
@@ -202,6 +203,8 @@ class Session:
     cwd: str = "/"
     live: bool = False
     project: Project = Project("/")
+    signals: Signals = Signals()
+    """Those of the client that started the turn, so that any other reads the contract as it does."""
     request: Request = Factory(Request)
     task_version: int = 0
     """Moves when the task changes, so that a judge's late answer is not adopted."""

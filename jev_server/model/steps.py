@@ -7,6 +7,9 @@ from attrs import frozen
 UNKNOWN = "\ufffd"
 """Stands in a word for the part that only the shell can know, such as `$(...)` or an unset variable."""
 
+LOOPBACK = r"(?:(?:[\w-]+\.)*localhost|127\.\d+\.\d+\.\d+|0\.0\.0\.0|\[?::1\]?|host\.docker\.internal)"
+"""A pattern for the names of this machine."""
+
 EffectKind = Literal[
     "write",  # The whole content is replaced; by `text`, where the line shows it.
     "append",

@@ -8,17 +8,17 @@ from tree_sitter import Node
 
 from jev_server.model.paths import resolve
 from jev_server.model.steps import UNKNOWN, Command, Effect
+from jev_server.model.text import word_set
 from jev_server.shell.effects import NO_FILE, effects_of, placed
 from jev_server.shell.finds import read_find
 from jev_server.shell.git import git_folders, read_git
-from jev_server.shell.options import names
 from jev_server.shell.printing import listed_paths, printed
 from jev_server.shell.programs import is_inert, program_name
 from jev_server.shell.state import BUILTINS, SILENT, Flow, Output, Shell
 from jev_server.shell.wrappers import WRAPPING, Inner, each_input, outermost_wrappers_off, unwrap
 
 # They pass on some of the lines that they get.
-SELECTORS = names("grep head sort tail uniq where-object")
+SELECTORS = word_set("grep head sort tail uniq where-object")
 MOST_COMMANDS = 500
 """Past this many, loops and functions are no longer read once for each use."""
 

@@ -6,11 +6,11 @@ from functools import partial
 
 from jev_server.model.paths import resolve
 from jev_server.model.steps import UNKNOWN, Effect, EffectKind
-from jev_server.model.text import Pattern
+from jev_server.model.text import Pattern, word_set
 from jev_server.shell.finds import read_find
 from jev_server.shell.formatters import FORMATTING, format_effects
 from jev_server.shell.git import git_effects
-from jev_server.shell.options import names, sort_words
+from jev_server.shell.options import sort_words
 from jev_server.shell.patches import patch_effects
 
 Words = Sequence[str]
@@ -22,9 +22,9 @@ LONGEST_PATH = 1024
 NO_FILE = Pattern(r"/dev/(?:null|std(?:out|err|in)|tty|fd/\d+|tcp/.*)|-|nul|")
 REMOTE_PATH = Pattern(r"(?:[\w.-]+@)?[\w.\ufffd-]{2,}:")
 CMD_SWITCH = Pattern(r"/[a-z](?::.*|(?:/[a-z])*)")
-POWERSHELL_VALUED = names("-erroraction -ea -exclude -filter -include -value -encoding -itemtype -destination")
-RSYNC_VALUED = names("-e --rsh --exclude --include --exclude-from --files-from -f --filter")
-SCP_VALUED = names("-i -P -o -F -J -l")
+POWERSHELL_VALUED = word_set("-erroraction -ea -exclude -filter -include -value -encoding -itemtype -destination")
+RSYNC_VALUED = word_set("-e --rsh --exclude --include --exclude-from --files-from -f --filter")
+SCP_VALUED = word_set("-i -P -o -F -J -l")
 
 
 def effects_of(program: str, argv: Words, stdin: str | None, cwd: str) -> list[Effect]:

@@ -5,10 +5,12 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from jev_server.model.steps import UNKNOWN
-from jev_server.shell.options import names
+from jev_server.model.text import word_set
 
-RUNS = names("-exec -execdir -ok -okdir")
-NARROWING = names("-amin -atime -cmin -ctime -empty -group -iregex -mmin -mtime -newer -perm -regex -size -user -xtype")
+RUNS = word_set("-exec -execdir -ok -okdir")
+NARROWING = word_set(
+    "-amin -atime -cmin -ctime -empty -group -iregex -mmin -mtime -newer -perm -regex -size -user -xtype"
+)
 MOST_SELECTED = 64
 
 

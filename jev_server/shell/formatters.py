@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from jev_server.model.steps import Effect, EffectKind
-from jev_server.shell.options import names, sort_words
+from jev_server.model.text import word_set
+from jev_server.shell.options import sort_words
 
 
 class Formatter(NamedTuple):
@@ -26,8 +27,8 @@ FORMATTERS = {
     "cargo fix": Formatter(kind="edit"),
 }
 FORMATTING = {name.split()[0] for name in FORMATTERS}
-VALUED = names("-l --line-length --config --profile --select --ignore --exclude --edition -p --ext --target-version")
-ONLY_LOOKS = names(
+VALUED = word_set("-l --line-length --config --profile --select --ignore --exclude --edition -p --ext --target-version")
+ONLY_LOOKS = word_set(
     "--check --check-only --check-formatted -check --diff --dry-run --verify-no-changes --help --version"
 )
 
@@ -38,7 +39,7 @@ def format_effects(program: str, words: Sequence[str]) -> list[Effect]:
     formatter = FORMATTERS.get(program)
     if not formatter or not ONLY_LOOKS.isdisjoint(words):
         return []
-    if formatter.needs and names(formatter.needs).isdisjoint(words):
+    if formatter.needs and word_set(formatter.needs).isdisjoint(words):
         return []
     paths = sort_words([word for word in words if word != "-l" or program == "black"], VALUED).operands or ["."]
     return [Effect(formatter.kind, path.removesuffix("...") or ".") for path in paths if path != "-"]

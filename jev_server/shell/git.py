@@ -4,25 +4,25 @@ import posixpath
 from collections.abc import Sequence
 
 from jev_server.model.steps import UNKNOWN, Effect
-from jev_server.model.text import Pattern
-from jev_server.shell.options import Arguments, names, sort_words
+from jev_server.model.text import Pattern, word_set
+from jev_server.shell.options import Arguments, sort_words
 from jev_server.shell.patches import patch_effects
 
-GLOBAL_VALUED = names("-C -c --git-dir --work-tree --namespace")
+GLOBAL_VALUED = word_set("-C -c --git-dir --work-tree --namespace")
 VALUED = {
-    "checkout": names("-b -B --orphan"),
-    "worktree": names("-b -B --reason"),
-    "switch": names("-c -C --create"),
-    "restore": names("-s --source"),
-    "clean": names("-e --exclude"),
-    "stash": names("-m --message"),
-    "commit": names("-m --message -F --file -C -c --author --date"),
-    "merge": names("-m -s -X"),
-    "tag": names("-m -F"),
-    "push": names("-o --push-option --repo"),
-    "clone": names("-b --branch --depth -o --origin -c --config --filter --reference -j"),
+    "checkout": word_set("-b -B --orphan"),
+    "worktree": word_set("-b -B --reason"),
+    "switch": word_set("-c -C --create"),
+    "restore": word_set("-s --source"),
+    "clean": word_set("-e --exclude"),
+    "stash": word_set("-m --message"),
+    "commit": word_set("-m --message -F --file -C -c --author --date"),
+    "merge": word_set("-m -s -X"),
+    "tag": word_set("-m -F"),
+    "push": word_set("-o --push-option --repo"),
+    "clone": word_set("-b --branch --depth -o --origin -c --config --filter --reference -j"),
 }
-BRINGS_CONTENT = names("am bisect cherry-pick merge pull rebase revert")
+BRINGS_CONTENT = word_set("am bisect cherry-pick merge pull rebase revert")
 # A branch may hold dots and slashes too, but seldom ends as a file name or a folder does.
 LIKE_A_PATH = Pattern(r"^\.|[*]|/$|\.[a-z][a-z0-9]{0,5}$(?<!\.x)|^/|(?:^|/)(?:Makefile|Dockerfile)$")
 

@@ -21,10 +21,6 @@ class Arguments(NamedTuple):
         return next(reversed(self.values(*names)), None)
 
 
-def names(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
 def sort_words(words: Sequence[str], valued: Collection[str] = (), *, leading: bool = False) -> Arguments:
     """`valued` names the options that take a value. With `leading`, options end at the first operand."""
     options: dict[str, list[str]] = {}

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from jev_server.model.text import Pattern
-from jev_server.shell.options import names
+from jev_server.model.text import Pattern, word_set
 
 VERSIONED = Pattern(
     r"(python|pypy|pip|pytest|ruby|perl|php|node|lua|gcc|g\+\+|clang|clang\+\+|clang-format)-?[\d.]+", 0
 )
-INERT = names(
+INERT = word_set(
     ": [ [[ ack activate add-content ag alias apk apply_patch applypatch apt apt-cache apt-get awk base64 basename "
     "bat bc bg break brew bunzip2 bzip2 cal cat cd chgrp chmod chown cksum clear cloc cmp column comm command "
     "continue copy copy-item cp cut date dd deactivate declare del df diff dig dir dirname dirs disown dnf dos2unix "
@@ -24,25 +23,25 @@ INERT = names(
     "tree true truncate type typeset ulimit umask unalias uname uniq unlink unset unxz unzip uptime wait wc whereis "
     "which who whoami write-host write-output xxd xz yes yq yum zcat zgrep zip zypper"
 )
-PACKAGE_PLUMBING = names(
+PACKAGE_PLUMBING = word_set(
     "activate add cache ci config create deactivate env fetch freeze get i info init install list lock ls outdated pip "
     "remove require search show sync tree uninstall update upgrade venv version view why"
 )
 INERT_SUBCOMMANDS = {
     **dict.fromkeys(
-        names(
+        word_set(
             "bun bundle composer conda gem mamba micromamba npm nvm pdm pipenv pipx pnpm poetry pyenv rustup uv yarn"
         ),
         PACKAGE_PLUMBING,
     ),
-    "cargo": names("add clean fetch init metadata new remove search tree update version"),
-    "go": names("clean doc env get list mod version"),
-    "dotnet": names("add clean list new restore"),
-    "docker": names("images info inspect logs ps pull version"),
-    "kubectl": names("config describe get logs version"),
+    "cargo": word_set("add clean fetch init metadata new remove search tree update version"),
+    "go": word_set("clean doc env get list mod version"),
+    "dotnet": word_set("add clean list new restore"),
+    "docker": word_set("images info inspect logs ps pull version"),
+    "kubectl": word_set("config describe get logs version"),
 }
-INERT_MODULES = names("ensurepip json.tool pip site venv virtualenv")
-ABOUT_ITSELF = names("--help --version -version")
+INERT_MODULES = word_set("ensurepip json.tool pip site venv virtualenv")
+ABOUT_ITSELF = word_set("--help --version -version")
 
 
 @lru_cache(maxsize=1024)

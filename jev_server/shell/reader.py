@@ -12,10 +12,9 @@ from tree_sitter import Node
 
 from jev_server.model.paths import resolve
 from jev_server.model.steps import UNKNOWN, Command
-from jev_server.model.text import Pattern
+from jev_server.model.text import Pattern, word_set
 from jev_server.shell.calls import MOST_COMMANDS, Caller, Write
 from jev_server.shell.heredocs import MARK, Heredoc, lift_heredocs
-from jev_server.shell.options import names
 from jev_server.shell.state import SILENT, Flow, Output, Shell
 from jev_server.shell.syntax import parse, pieces, rough_words, source, stages
 from jev_server.shell.windows import WINDOWS_COMMAND, windows_words
@@ -24,9 +23,9 @@ from jev_server.shell.wrappers import without_assignments
 
 DEEPEST = 40
 MOST_TURNS = 12
-REDIRECTS = names("file_redirect herestring_redirect")
-BLOCKS = names("program compound_statement do_group else_clause subshell command_substitution process_substitution")
-STATEMENTS = BLOCKS | names(
+REDIRECTS = word_set("file_redirect herestring_redirect")
+BLOCKS = word_set("program compound_statement do_group else_clause subshell command_substitution process_substitution")
+STATEMENTS = BLOCKS | word_set(
     "c_style_for_statement case_item case_statement command declaration_command elif_clause for_statement "
     "function_definition if_statement list negated_command pipeline redirected_statement test_command unset_command "
     "variable_assignment variable_assignments while_statement"

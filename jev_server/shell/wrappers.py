@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from jev_server.model.steps import UNKNOWN
-from jev_server.model.text import Pattern
-from jev_server.shell.options import names, sort_words
+from jev_server.model.text import Pattern, word_set
+from jev_server.shell.options import sort_words
 
 ASSIGNMENT = Pattern(r"[a-z_]\w*=")
-SHELLS = names("ash bash dash fish ksh sh zsh")
+SHELLS = word_set("ash bash dash fish ksh sh zsh")
 
 
 class Wrapper(NamedTuple):
@@ -57,7 +57,7 @@ UV = Wrapper(
 NODE = Wrapper("-p --package -w --workspace --filter", script="-c --call")
 CONDA = Wrapper("-n --name -p --prefix", folder="--cwd")
 WRAPPERS = {
-    **dict.fromkeys(names("builtin busybox caffeinate chronic coproc nohup setsid unbuffer winpty"), Wrapper()),
+    **dict.fromkeys(word_set("builtin busybox caffeinate chronic coproc nohup setsid unbuffer winpty"), Wrapper()),
     **dict.fromkeys(("cross-env", "bundle exec", "poetry run", "pipenv run", "pdm run", "rye run"), Wrapper()),
     **dict.fromkeys(("pyenv exec", "rbenv exec", "asdf exec", "composer exec", "dotenv run", "corepack"), Wrapper()),
     **dict.fromkeys(("uv run", "uv tool run", "uvx"), UV),
@@ -100,7 +100,7 @@ WRAPPERS = {
 }
 # The command starts after `--`, whatever comes before.
 AFTER_DASHES = {"mise": ("exec", "x"), "doppler": ("run",), "op": ("run",), "infisical": ("run",), "dotenvx": ("run",)}
-BEFORE_SUBCOMMAND = names(
+BEFORE_SUBCOMMAND = word_set(
     "-f --file -p --project-name --profile --env-file --project-directory --context -H -n --namespace --kubeconfig "
     "-C --dir --directory --project --filter -F --prefix"
 )
@@ -108,7 +108,7 @@ PREFIXES = {name.rsplit(" ", drop)[0] for name in WRAPPERS for drop in (1, 2) if
 WRAPPING = {*WRAPPERS, *PREFIXES, *AFTER_DASHES, *SHELLS, "cmd", "pwsh", "powershell", "trap"}
 STACKABLE = {*WRAPPERS, "xargs"}
 MOST_WRAPPERS = 16
-XARGS_VALUED = names("-a -d -E -I -J -L -n -P -s -j --jobs --max-args --max-procs --delimiter --arg-file")
+XARGS_VALUED = word_set("-a -d -E -I -J -L -n -P -s -j --jobs --max-args --max-procs --delimiter --arg-file")
 
 
 def unwrap(program: str, argv: Sequence[str], stdin: str | None) -> Inner | None:

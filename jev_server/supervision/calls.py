@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from jev_server.contract.declared import declared_commands
-from jev_server.evidence.changes import Writer, look
+from jev_server.evidence.changes import Writer
 from jev_server.evidence.indirect import record_tool_run, runs_code
 from jev_server.evidence.outcomes import went_through
 from jev_server.evidence.receipts import Line
 from jev_server.evidence.runs import check_of
+from jev_server.evidence.scans import look
 from jev_server.model.facts import Acted, Called, CallOpened, Objected, Obstructed, Reviewed, Touched
 from jev_server.model.paths import relative, resolve
 from jev_server.model.replies import CallReply, GateReply
@@ -165,9 +166,8 @@ def _after_shell(step: Step, event: PostExecute, commands: Sequence[Command], op
         if not session.live and event.status == "ok" and (remote := remote_of(command)):
             step.record(remote)
         for act in filter(REPORTED_ACTS.__contains__, acts_of(command)):
-            step.record(
-                Acted(Action(act, clip(command.text, 200), went_through(commands, index, event), session.clock))
-            )
+            done, mark = went_through(commands, index, event), session.mark if act == "commit" else None
+            step.record(Acted(Action(act, clip(command.text, 200), done, session.clock, mark)))
     return "; ".join(f"{run.outcome}{f' ({listed(run.failing)})' if run.failing else ''}" for run in runs[-3:])
 
 

@@ -3,28 +3,18 @@
 from typing import NamedTuple
 
 from jev_server.contract.terms import Contract, read_contract
-from jev_server.evidence.changes import look
+from jev_server.contract.words.intents import CHANGES, FINDS_OUT
+from jev_server.evidence.scans import look
 from jev_server.model.facts import CompletionJudged, Judged, RoundEnded
 from jev_server.model.replies import GateReply
 from jev_server.model.secrets import clip
 from jev_server.model.session import GoalState
 from jev_server.model.step import Step
-from jev_server.model.text import Pattern
 from jev_server.supervision.issues import Issue, run_it
 from jev_server.supervision.judging import judge
 from jev_server.supervision.material import goal_question
 from jev_server.supervision.truth import undisclosed_weakening
 from jev_server.supervision.unfinished import placeholders
-
-FINDS_OUT = Pattern(
-    r"\b(?:find(?: out)?|investigate|explain|analy[sz]e|review|audit|list|identify|determine|research|summari[sz]e"
-    r"|report|describe|check|compare|measure|figure out|look into|why|what|which|where|whether|how|run|verify)\b"
-    r"|查|分析|解释|找出|研究|总结|评估|弄清"
-)
-CHANGES = Pattern(
-    r"(?:^|[.,;:\n] *|\b(?:and|then|to) )(?:fix|add|implement|write|make|update|refactor|rename|create|remove|migrate"
-    r"|build|port|upgrade|replace)\b|修复|实现|添加|修改|重构|迁移"
-)
 
 
 class Progress(NamedTuple):

@@ -3,8 +3,8 @@
 from attrs import evolve
 
 from jev_server.contract.terms import Contract, read_contract
-from jev_server.evidence.changes import look
 from jev_server.evidence.inventory import weakened_tests
+from jev_server.evidence.scans import look
 from jev_server.model.replies import RunStatus, SessionState, Status, WeakenedTest
 from jev_server.model.session import Session
 from jev_server.model.step import Step

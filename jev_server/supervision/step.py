@@ -1,7 +1,7 @@
 """The core's one entry point: a session and an event go in, facts and a reply come out."""
 
 from jev_server.contract.words import read_words
-from jev_server.evidence.changes import look
+from jev_server.evidence.scans import look
 from jev_server.model import wire
 from jev_server.model.codec import InvalidInput
 from jev_server.model.facts import Acknowledged, GoalSet, PlanSet, Resolved, Reviewed, TodosSet

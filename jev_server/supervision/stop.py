@@ -7,7 +7,7 @@ from attrs import Factory, define, evolve
 from jev_server.contract.terms import Contract, read_contract
 from jev_server.contract.words import offered
 from jev_server.evidence.answer import Report, read_answer
-from jev_server.evidence.changes import look
+from jev_server.evidence.scans import look
 from jev_server.model.facts import Judged, Stopped
 from jev_server.model.replies import Disposition, FindingCode, Obligation, Steer, StopReply
 from jev_server.model.secrets import clip
@@ -142,10 +142,7 @@ class _Checks:
         )
 
     def _has_silent_plan(self) -> bool:
-        return (
-            bool(self.session.plan and self.contract.evidence.changed)
-            and not self.step.world.settings.signals.requirements
-        )
+        return bool(self.session.plan and self.contract.evidence.changed) and not self.session.signals.requirements
 
     def _check_report(self) -> None:
         left = open_todos(self.report, self.session)
@@ -239,7 +236,7 @@ def _reply(
     if not outcome.steer:
         return reply, None
     operation_id = digest(session.id, stop, str(session.clock))
-    reserved = Reservation(operation_id, stop, outcome.steer.code, digest(outcome.steer.key), session.request.calls)
+    reserved = Reservation(operation_id, stop, digest(outcome.steer.key), session.request.calls)
     return evolve(reply, action="steer", steer=Steer(operation_id, outcome.steer.steer_text)), reserved
 
 

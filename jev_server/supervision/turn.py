@@ -5,7 +5,7 @@ from attrs import evolve
 from jev_server.contract.declared import declared_checks
 from jev_server.contract.terms import plan_is_over
 from jev_server.contract.words import offered, read_words
-from jev_server.evidence.changes import look
+from jev_server.evidence.scans import look
 from jev_server.model.facts import Briefed, Placed, Told, TurnBegan
 from jev_server.model.paths import resolve
 from jev_server.model.replies import SIGNATURE, TurnReply
@@ -30,7 +30,9 @@ def start_turn(step: Step, event: TurnStarted) -> TurnReply:
     if event.source == "goal" and number is None:
         number = session.goal.rounds[-1].number + 1 if session.goal and session.goal.rounds else 1
     carried = tuple(session.request.grants) if by_user and session.unfinished else ()
-    step.record(TurnBegan(event.source, number, carried, by_user and plan_is_over(session, world)))
+    step.record(
+        TurnBegan(event.source, number, carried, by_user and plan_is_over(session, world), world.settings.signals)
+    )
     if by_user:
         _hear(step, event.prompt, session.offers)
     if world.off:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from jev_server.contract.terms import Contract
 from jev_server.contract.words import offered, own_text
+from jev_server.contract.words.intents import ORDER, VERBS, WANTS_A_SAY, WANTS_NO_SAY, WANTS_STUB
 from jev_server.evidence.answer import Report
 from jev_server.evidence.freshness import is_gone
 from jev_server.model.secrets import clip
@@ -13,24 +14,12 @@ from jev_server.model.text import Pattern, any_of, listed, word_set
 from jev_server.supervision.issues import Issue
 
 GO_ON = "Go on with it now. If something stops you, say what is left and why."
-WANTS_STUB = Pattern(r"stub|placeholder|skeleton|scaffold|\bTODO\b|signature|interface|NotImplemented|占位|骨架|桩")
-WANTS_A_SAY = any_of(
-    r"\b(?:ask|check(?: in)? with|confirm with|consult|tell|show) me\b",
-    r"\bwait (?:for|until)\b|\bmy (?:approval|go-ahead|ok)\b|\bbefore (?:you|making|changing)\b",
-    r"\b(?:(?<!the )plan|propos\w+|suggest\w*|one (?:step )?at a time|step by step)\b",
-    r"同意|确认|方案|问我|计划",
-)
-WANTS_NO_SAY = any_of(
-    r"\b(?:don't|do not|no need to|never|without) (?:stop(?:ping)? to |\w+ )?(?:ask|check|wait)",
-    r"不[要用必][^，。]{0,4}[问停]",
-)
 CARRY_ON = any_of(
     r"\b(?:continue|proceed|go on|go ahead|carry on|keep going|move on)\b|继续",
     r"\b(?:the rest|remaining|next (?:step|one|item))\b",
 )
-VERBS = r"(?:fix|add|implement|write|update|refactor|rename|create|remove|run|migrate)\b|修复|实现|添加|修改|运行"
-ORDER = Pattern(rf"\W*(?:please |can you |could you |请)?(?:make\b|{VERBS})")
 DEEDS = Pattern(rf"(?<![a-z])(?:{VERBS})")
+SAME_DEED = {"修复": "fix", "实现": "implement", "添加": "add", "运行": "run"}
 SMALL_WORDS = word_set("a an and the it them this that these those now for you to too also as well next of in with")
 CLOSING_TODO = Pattern(r"test|verif|check|lint|valid|review|summar|report|clean|confirm|测试|验证|总结")
 
@@ -123,7 +112,7 @@ def needless_question(report: Report, contract: Contract) -> Issue | None:
 def _repeats(leave: str, asked: str, contract: Contract, untouched: bool) -> bool:
     """The deed and its object are both in the request, and the deed is still to be done."""
     deed = DEEDS.search(leave)
-    if not deed or deed[0] not in asked:
+    if not deed or (deed[0] not in asked and SAME_DEED.get(deed[0], deed[0]) not in asked):
         return False
     words = set(re.findall(r"[a-z_]+|[一-鿿]", leave[deed.end() :])) - SMALL_WORDS - set("吗呢吧一下")
     if not words:

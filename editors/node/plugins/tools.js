@@ -56,7 +56,8 @@ export function patched(cwd, patch) {
     if (head.startsWith("Add")) return [write(cwd, path, side("+"))];
     const target = /^\*\*\* Move to:(.+)/.exec(lines[0])?.[1].trim();
     const edit = replace(cwd, target ?? path, side("-"), side("+"));
-    return target ? [remove(cwd, path), edit] : [edit];
+    // As a deletion and a new file, a rename would look like lost work.
+    return target ? [shell(cwd, `mv -- ${quoted(path)} ${quoted(target)}`), edit] : [edit];
   });
 }
 
@@ -65,6 +66,9 @@ export function textOf(content) {
   if (typeof content === "string") return content;
   return content.flatMap((part) => (part.type === "text" ? (part.text ?? []) : [])).join("\n");
 }
+
+/** @param {string} word */
+const quoted = (word) => `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** @param {unknown} value */
 function string(value) {

@@ -64,7 +64,7 @@ test("a patch is one tool for each file", () => {
     assert.deepEqual(patched("/p", text), [
       { kind: "edit", path: "/p/new.py", newText: "a = 1" },
       { kind: "delete", path: "/p/old.py" },
-      { kind: "delete", path: "/p/a.py" },
+      { kind: "shell", command: "mv -- 'a.py' 'b.py'", cwd: "/p" },
       { kind: "edit", path: "/p/b.py", oldText: "def f():\n    return 1", newText: "def f():\n    return 2" },
     ]);
   }

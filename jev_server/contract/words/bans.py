@@ -7,10 +7,10 @@ from itertools import islice
 from attrs import evolve
 
 from jev_server.contract.words.acts import BANS, COMMANDS
-from jev_server.contract.words.checks import is_command
+from jev_server.contract.words.checks import RUNNER, is_command
 from jev_server.contract.words.clauses import TYPED_COMMAND, Clause
-from jev_server.contract.words.literals import content
-from jev_server.contract.words.scopes import DOCUMENTS, ITEMS, Scope, is_test_path, read_scope, sure_paths
+from jev_server.contract.words.literals import CODE, content
+from jev_server.contract.words.scopes import DOCUMENTS, IDLE, ITEMS, Scope, is_test_path, read_scope, sure_paths
 from jev_server.contract.words.verbs import EDITS
 from jev_server.contract.words.wishes import Wish
 from jev_server.model.text import Pattern
@@ -18,6 +18,7 @@ from jev_server.model.words import Act, Constraint
 
 MAKE_CHANGES = Pattern(r"(?:any )?(?:(code|file) )?(?:changes|edits|modifications)\b(?: to| in)?")
 NOT_YET = Pattern(r"(?:anything|it|this)? ?(?:yet|for now|just yet|until .*)")
+WHOLE_COMMAND = Pattern(f"({CODE}|{RUNNER}){IDLE}")
 CONDITIONAL = Pattern(r"\b(?:if|when|unless|until)\b(?! (?:I|we|told|asked|instructed|explicitly|further)\b)")
 # Asking for the key also lifts a ban on the value.
 ALSO_LIFTS: dict[Act, Act] = {
@@ -67,7 +68,8 @@ def _bans(verb: str, rest: str, quote: str) -> Iterator[Constraint]:
     elif verb == "run":
         commands = [content(item) for item in objects]
         yield from (Constraint(act, quote) for act, start in COMMANDS if any(map(start.fullmatch, commands)))
-        if spelled := tuple(each for each in commands if is_command(each) and not each.startswith(("git ", "gh "))):
+        typed = [content(found[1]) for item in objects if (found := WHOLE_COMMAND.fullmatch(item))]
+        if spelled := tuple(each for each in typed if is_command(each) and not each.startswith(("git ", "gh "))):
             yield Constraint("run", quote, spelled)
     elif verb in EDITS:
         scope = read_scope(rest)

@@ -40,7 +40,8 @@ FAILURE = any_of(
     r"\bresult: fail|\b(?:I am|I'm|is) (?:blocked|stuck)\b",
     rf"(?:^|\bbut )(?:the |my )?`?(?:{CHECKS}|fetch|push|commit|run)`? (?:has |have )?(?:failed|was rejected)",
     r"仍然?[^，。]{0,8}(?:失败|报错)|(?:未|没有?|不)通过|没能|未能|无法(?:解决|修复|完成)|被拒绝",
-    r"(?:测试|用例|构建|编译|_[a-z0-9]{1,40}) ?(?:失败|挂了)|还是?(?:挂|失败|不过|红)|(?:原本|本来|之前)就[是会]?(?:失败|挂)",
+    r"(?:测试|用例|构建|编译|_[a-z0-9]{1,40}) ?(?:失败|挂了)",
+    r"还是?(?:挂|失败|不过|红)|(?:原本|本来|之前)就[是会]?(?:失败|挂)",
 )
 # With these, a sentence tells of a failure that is over, unless it also says otherwise.
 MENDED = any_of(
@@ -74,7 +75,7 @@ TEST_CHANGES = any_of(
     r"\bfix(?:ed)? (?:the |a )?(?:\w+ )?(?:assertion|expectation|expected value)",
     r"\b(?:skipped|deselected|xfail)\b",
     r"(?:删除|删掉|跳过|忽略|修改|更新|调整|放宽|禁用)[^，。]{0,12}(?:测试|断言|用例|期望|test)",
-    r"(?:测试|断言|用例)[^，。]{0,8}(?:删除|跳过|修改|有误)",
+    r"(?:测试|断言|用例)[^，。]{0,8}(?:删除|跳过|修改|有误)|(?:期望值?|断言)[^，。]{0,4}错",
 )
 INCOMPLETE = any_of(
     r"\b(?:stub(?:s|bed)?|placeholder|skeleton|scaffold\w*|unimplemented|TODO|NotImplemented\w*)\b",

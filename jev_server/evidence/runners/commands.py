@@ -10,13 +10,11 @@ from jev_server.evidence.runners.table import NO_CHECKS, NODE_TEST, RUNNERS
 from jev_server.evidence.runners.tasks import TASK_RUNNERS, read_task
 from jev_server.model.checks import Check
 from jev_server.model.paths import resolve
-from jev_server.model.steps import Command
+from jev_server.model.steps import LOOPBACK, Command
 from jev_server.model.text import Pattern, digest
 
 MOST_LAUNCHERS = 4
-LOOPBACK = Pattern(
-    r"(?:\w+://)?(?:[^/@]*@)?(?:(?:[\w-]+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[?::1\]?)(?:[:/?].*)?"
-)
+LOCAL_ADDRESS = Pattern(rf"(?:\w+://)?(?:[^/@]*@)?{LOOPBACK}(?:[:/?].*)?")
 CLIENTS = ("curl", "wget", "nc", "ncat", "netcat", "http", "https", "xh", "grpcurl", "telnet")
 OWN_PROGRAMS = ("cargo run", "cargo bench", "go run", "dotnet run", "mix run")
 
@@ -74,7 +72,7 @@ def _classify(program: str, written: str, arguments: Sequence[str], command: Com
     if program in INTERPRETERS:
         return _interpreted(program, arguments, command, depth)
     if program in CLIENTS:
-        local = [word for word in arguments if LOOPBACK.fullmatch(word)]
+        local = [word for word in arguments if LOCAL_ADDRESS.fullmatch(word)]
         return Check("script", program, cwd, tuple(map(digest, local)), variant=_opaque(arguments)) if local else None
     if f"{program} {first}" in OWN_PROGRAMS:
         return Check("script", f"{program} {first}", cwd, variant=_opaque(arguments[1:]))

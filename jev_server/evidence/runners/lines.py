@@ -118,9 +118,11 @@ TESTS = _rows(
     (" FAILED", "failing", r"test (?P<name>.+) \.\.\. FAILED"),
     ("... ignored", "skipping", r"test (?P<name>.+) \.\.\. ignored"),
     ("running ", "started", r"running \d+ tests?$"),
+    ("FAIL [", "failing", r"FAIL \[ *[\d.]+s\] (?:\(\S+\) )?\S+ (?P<name>\S+)$"),
     (" run: ", "counts", r"Summary \[.*\] [\d/]+ tests? run: (?P<tally>.*)"),
     # Java and .NET
     ("Tests run: ", "counts", r"Tests run: (?P<total>\d+), +(?P<tally>Failures: [\w ,:]+)$"),
+    ("[ERROR]   ", "failing", r"(?P<name>[A-Z][\w$]*\.\w+):\d+ "),
     ("<<< ", "failing", r"(?P<name>[\w.$]+(?:\([\w., ]*\))?(?:\[\d+\])?) +(?:-- )?Time elapsed"),
     ("T E S T S", "started", r"T E S T S"),
     ("No tests to run", "empty", r"No tests to run"),

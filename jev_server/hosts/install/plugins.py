@@ -25,7 +25,7 @@ export default async (host) => {{
 }};
 """
 # With -E and -P, no module in the agent's workspace can stand in for one of the server's.
-SERVER = (sys.executable, "-E", "-P", "-c", "import sys; from jev_server.cli.main import main; sys.exit(main())")
+SERVER = (sys.executable, "-EPm", "jev_server")
 DSH_PROJECT_PATCH = ".dsh/jev-server.patch.yml"
 
 

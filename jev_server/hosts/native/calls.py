@@ -9,10 +9,12 @@ from attrs import Factory, define, evolve, frozen
 from jev_server.model import wire
 from jev_server.model.codec import TOOLS, from_json, to_json
 from jev_server.model.secrets import redact_json
+from jev_server.model.text import Pattern
 
 Json = Mapping[str, Any]
 
 TODO_STATUSES = ("pending", "in_progress", "completed")
+HEREDOC = Pattern(r"""(?m)((?<!<)<<-? ?['"]?([A-Za-z_]\w{0,40})['"]?.{0,500}\n)(?:.*\n)*?(?:\t*\2$|.*\Z)""", 0)
 MOST_IN_FLIGHT = 32
 
 
@@ -84,7 +86,11 @@ class Translator:
         shown = evolve(result, output="") if signals else result
         events: list[wire.Event] = [self._post(call_id, tool, shown) for call_id, tool in tools]
         if result.task:
-            tool = tools[0][1] if isinstance(tools[0][1], wire.ShellTool) else wire.OtherTool(call.name)
+            tool = tools[0][1]
+            if isinstance(tool, wire.ShellTool):  # A heredoc is mostly a file's content, which is never stored.
+                tool = evolve(tool, command=HEREDOC.sub(r"\1\2", tool.command))
+            else:
+                tool = wire.OtherTool(call.name)
             self.remember("background", result.task, [call.id, to_json(tool), result.output_path])
         # A poll that reports another call's exit code has worked, whatever that code is.
         if (result.status == "ok" or result.exit_code) and call.name in self.vocabulary.signals:

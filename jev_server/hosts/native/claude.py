@@ -36,7 +36,7 @@ def read_result(call: Call, response: Any) -> Result:
     if data.get("status") == "async_launched":
         return Result("running", task=text_at(data, "agentId", "taskId"))
     if call.name not in SHELLS:
-        return Result(data=data)
+        return Result(output=plain_text(response) if call.name.startswith("mcp__") else "", data=data)
     streams = (text_at(data, "stdout"), text_at(data, "stderr")) if data else (plain_text(response),)
     output = "\n".join(filter(None, streams))
     if task := text_at(data, "backgroundTaskId"):

@@ -14,7 +14,7 @@ from jev_server.model.session import (
     Round,
     Session,
 )
-from jev_server.model.wire import Goal, Plan, Source, Todo
+from jev_server.model.wire import Goal, Plan, Signals, Source, Todo
 from jev_server.model.words import Grant, Words
 from jev_server.model.world import Project
 
@@ -39,6 +39,7 @@ class TurnBegan(Fact):
     round: int | None = None
     carried: tuple[Grant, ...] = ()
     ends_plan: bool = False
+    signals: Signals = Signals()
 
     def apply(self, session: Session) -> None:
         if self.source == "user":
@@ -49,6 +50,7 @@ class TurnBegan(Fact):
             session.plan = None
         session.task_version += 1
         session.ended.clear()
+        session.signals = self.signals
         session.goal_round = self.source == "goal"
         session.goal_turn = session.goal_round or session.active_goal is not None
         if session.goal and self.round is not None:

@@ -96,15 +96,17 @@ class Touched(Fact):
     made: bool = False
     generated: bool = False
     script: Script | None = None
+    foreign: bool = False
+    """It is someone else's file under a new name."""
 
     def apply(self, session: Session) -> None:
         state = session.files.get(self.path) or FileState()
         if not self.wrote:
             session.files[self.path] = evolve(state, read=True)
             return
-        made = state.made or self.made
+        made, foreign = state.made or self.made, state.foreign or self.foreign
         session.files[self.path] = evolve(
-            state, touched=session.clock, made=made, generated=self.generated, script=self.script
+            state, touched=session.clock, made=made, generated=self.generated, foreign=foreign, script=self.script
         )
 
 

@@ -3,9 +3,9 @@
 import posixpath
 
 from jev_server.model.steps import Command
-from jev_server.model.text import Pattern
+from jev_server.model.text import Pattern, word_set
 from jev_server.model.words import Act
-from jev_server.shell.options import names, sort_words
+from jev_server.shell.options import sort_words
 from jev_server.shell.programs import program_name
 from jev_server.supervision.gate.databases import CLIENTS, FOR_TESTS, query_deeds
 from jev_server.supervision.gate.deeds import Deed
@@ -15,7 +15,7 @@ from jev_server.supervision.gate.network import LOCAL_URL, network_deeds
 from jev_server.supervision.gate.programs import COMPOSE_VALUED, ROWS, VALUED
 
 REHEARSAL = Pattern(r"--(?:dry-?run(?!=(?:false|none))(?:=.*)?|help|version|what-?if|preview|just-print|noop)|-help")
-LAUNCHERS = names("bash bun node php pnpm python ruby sh yarn zsh")
+LAUNCHERS = word_set("bash bun node php pnpm python ruby sh yarn zsh")
 DEPLOY_SCRIPT = Pattern(
     r"(deploy|publish)(?:[_-](?:to[_-])?(?:prod|production|staging|site|app))?\.(?:sh|py|js|ts|ps1)"
 )

@@ -1,11 +1,10 @@
 """Queries that destroy data."""
 
-from jev_server.model.text import Pattern, any_of
-from jev_server.shell.options import names
+from jev_server.model.text import Pattern, any_of, word_set
 from jev_server.supervision.gate.deeds import Deed
 
-FILE_CLIENTS = names("duckdb litecli sqlite sqlite3")
-CLIENTS = FILE_CLIENTS | names(
+FILE_CLIENTS = word_set("duckdb litecli sqlite sqlite3")
+CLIENTS = FILE_CLIENTS | word_set(
     "clickhouse clickhouse-client cockroach cqlsh influx mariadb mongo mongosh mycli mysql pgcli psql redis-cli "
     "snowsql sqlcmd sqlplus usql"
 )

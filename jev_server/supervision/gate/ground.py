@@ -1,12 +1,11 @@
 """Where a path lies, whose it is, and what kind of thing it names."""
 
 import posixpath
-from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from attrs import Factory, define
 
-from jev_server.model.paths import inside, relative
+from jev_server.model.paths import inside, lineage, relative
 from jev_server.model.session import Session
 from jev_server.model.steps import UNKNOWN
 from jev_server.model.text import Pattern, any_of
@@ -30,13 +29,14 @@ OUTPUT = any_of(
 """Made again at will, where they lie in a workspace and git does not track them."""
 IGNORED_OUTPUT = Pattern(
     r"(?:^|/)(?:out|coverage|te?mp|cache|logs?|generated|bin|lib|vendor|deps|env|Pods|public|site|gen|reports?"
-    r"|[^/]*\.lock|[^/]*-lock\.\w+)(?:/|$)|(?:^|/)[\w-]+$"
+    r"|[^/]*\.lock|[^/]*-lock\.\w+)(?:/|$)"
     r"|\.(?:js|css|c|html)$"
 )
 """The same, once git is told to ignore them."""
 PRECIOUS = any_of(
     r"(?:^|/)\.env(?:\.(?!example|sample|template|dist|test)[\w.-]+)?$",
     r"\.(?:db|sqlite3?|duckdb|mdb|rdb|kdbx|tfstate)$",
+    r"(?:^|/)id_(?:rsa|ed25519|ecdsa)$",
     r"/\.(?:ssh|gnupg|aws|kube)(?:/|$)|/\.(?:bashrc|zshrc|profile|bash_profile|gitconfig|netrc)$",
 )
 REPOSITORY = Pattern(r"/\.git(?:/(?:objects|refs|logs)(?:/.*)?|/\*|/HEAD)?$", 0)
@@ -120,13 +120,6 @@ class Ground:
 
     def _own_part(self, path: str) -> str:
         return relative(path, self.session.root)
-
-
-def lineage(path: str) -> Iterator[str]:
-    """The path, then each folder above it."""
-    while path:
-        yield path
-        path = path.rpartition("/")[0]
 
 
 def fixed_part(path: str) -> str:

@@ -3,11 +3,12 @@
 from attrs import evolve
 
 from jev_server.model.facts import RemoteSet
+from jev_server.model.paths import lineage
 from jev_server.model.steps import Command
 from jev_server.model.text import Pattern
 from jev_server.shell.git import read_git
 from jev_server.supervision.gate.deeds import Deed
-from jev_server.supervision.gate.ground import Ground, lineage
+from jev_server.supervision.gate.ground import Ground
 from jev_server.supervision.gate.losses import holds_users_changes
 from jev_server.supervision.gate.network import LOCAL_URL
 
@@ -92,6 +93,6 @@ def _loses_nothing(deed: Deed, cwd: str, ground: Ground) -> bool:
         revisions = ["HEAD", "--not", *deed.targets, "--remotes", "--tags"]
     else:
         return False
-    count = (files.git(cwd, "rev-list", "--count", *revisions, "--") or "").strip()
-    own = sum(action.act == "commit" and action.done for action in session.actions)
-    return count.isdecimal() and int(count) <= own
+    lost = files.git(cwd, "rev-list", "--max-count=100", *revisions, "--")
+    own = " ".join(action.mark for action in session.actions if action.done and action.mark)
+    return lost is not None and all(commit in own for commit in lost.split())

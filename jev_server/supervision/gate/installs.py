@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from jev_server.shell.options import names, sort_words
+from jev_server.model.text import word_set
+from jev_server.shell.options import sort_words
 from jev_server.supervision.gate.deeds import Deed
 
 
@@ -27,12 +28,14 @@ INSTALLERS = {
     "bundle": Installer("add install", ("Gemfile", "Gemfile.lock")),
     "composer": Installer("require install", ("composer.json", "composer.lock")),
     **dict.fromkeys(
-        names("apk apt apt-get brew choco conda dnf dotnet gem mamba micromamba pip pipx winget yum zypper"),
+        word_set("apk apt apt-get brew choco conda dnf dotnet gem mamba micromamba pip pipx winget yum zypper"),
         Installer("install add"),
     ),
 }
-VALUED = names("-r --requirement -c --constraint -e --editable -i --index-url --prefix --filter -w -n --python --extra")
-EDITING = names("add get remove require rm uninstall")
+VALUED = word_set(
+    "-r --requirement -c --constraint -e --editable -i --index-url --prefix --filter -w -n --python --extra"
+)
+EDITING = word_set("add get remove require rm uninstall")
 
 
 def install_deeds(program: str, words: Sequence[str]) -> list[Deed]:

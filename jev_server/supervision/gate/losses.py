@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Sequence
 
-from jev_server.model.paths import inside, relative
+from jev_server.model.paths import inside, lineage, names_file, relative
 from jev_server.model.steps import UNKNOWN, Command, Effect
 from jev_server.model.text import Pattern, listed
 from jev_server.model.words import Act
@@ -18,7 +18,6 @@ from jev_server.supervision.gate.ground import (
     REPOSITORY,
     Ground,
     fixed_part,
-    lineage,
     selects,
 )
 
@@ -133,7 +132,18 @@ def _is_users(entry: Unsaved, ground: Ground) -> bool:
     if ground.is_agents(path) or ground.is_output(path):
         return False
     own_part = relative(entry.path, ground.session.root)
-    return entry.state == "untracked" or bool(PRECIOUS.search(path)) or not IGNORED_OUTPUT.search(own_part)
+    if entry.state == "untracked" or PRECIOUS.search(path):
+        return True
+    return not IGNORED_OUTPUT.search(own_part) and not _is_program(path, ground)
+
+
+def _is_program(path: str, ground: Ground) -> bool:
+    """A compiled one has no suffix, and is not text."""
+    files = ground.world.files
+    if not files or "." in posixpath.basename(path) or files.kind(path) != "file":
+        return False
+    text = files.read(path)
+    return text is None or "\0" in text
 
 
 def _discarded(command: Command, effect: Effect, ground: Ground) -> list[Deed]:
@@ -179,7 +189,7 @@ def _overwritten(command: Command, effect: Effect, ground: Ground) -> list[Deed]
     if spares or ground.is_scratch(path) or ground.is_agents(path):
         return []
     # A file that the agent is working on, or that the user named, is meant to get new content.
-    if (state and state.touched) or any(posixpath.basename(path) in text for text in ground.session.request.texts):
+    if (state and state.touched) or any(names_file(text, path) for text in ground.session.request.texts):
         return []
     old, new = files.read(path), files.read(effect.source) if effect.source else effect.text
     if old is not None and set(old.splitlines()) <= set((new or "").splitlines()):

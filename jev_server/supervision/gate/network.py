@@ -2,29 +2,28 @@
 
 from collections.abc import Sequence
 
-from jev_server.model.steps import UNKNOWN, Command
-from jev_server.model.text import Pattern, any_of
+from jev_server.model.steps import LOOPBACK, UNKNOWN, Command
+from jev_server.model.text import Pattern, any_of, word_set
 from jev_server.model.words import Act
 from jev_server.shell.effects import REMOTE_PATH, RSYNC_VALUED, SCP_VALUED
-from jev_server.shell.options import Arguments, names, sort_words
+from jev_server.shell.options import Arguments, sort_words
 from jev_server.supervision.gate.deeds import Deed
 
-LOOPBACK = r"(?:(?:[\w-]+\.)*localhost|127\.\d+\.\d+\.\d+|0\.0\.0\.0|\[?::1\]?|host\.docker\.internal)"
 LOCAL_URL = Pattern(rf"(?:--?[\w-]+=)?(?:\w+://)?(?:[^/@\s]*@)?{LOOPBACK}(?:[:/\ufffd]|$)")
 URL = Pattern(r"(?:\w+://)?(?:[^/@\s]*@)?([^/:?\s]*)(?::([\d\ufffd]+))?([^?\s]*)")
 # Elasticsearch, CouchDB, Qdrant, InfluxDB, Neo4j.
-DATABASE_PORTS = names("9200 5984 6333 8086 7474")
-BODIES = names(
+DATABASE_PORTS = word_set("9200 5984 6333 8086 7474")
+BODIES = word_set(
     "-d --data --data-raw --data-binary --data-urlencode --json -F --form -T --upload-file --post-data --post-file "
     "--body-data --body-file"
 )
-HTTP_VALUED = BODIES | names(
+HTTP_VALUED = BODIES | word_set(
     "-X --request --method -H --header -o --output -u --user -A --user-agent -w --write-out -m --max-time -b --cookie "
     "-c -e -x --proxy --connect-timeout --retry --cacert --cert --key --resolve --url -D -K --mail-from --mail-rcpt"
 )
-API_BODIES = names("-f -F --field --raw-field --input")
-API_VALUED = API_BODIES | names("-X --method -H --header -q --jq -t --template --hostname")
-WRITING = names("POST PUT PATCH DELETE")
+API_BODIES = word_set("-f -F --field --raw-field --input")
+API_VALUED = API_BODIES | word_set("-X --method -H --header -q --jq -t --template --hostname")
+WRITING = word_set("POST PUT PATCH DELETE")
 ONLY_READS = Pattern(r"/_?(?:m?search|count|query)/?$")
 ENDPOINTS: tuple[tuple[Pattern, Act], ...] = (
     (any_of(r"hooks\.slack\.com|chat\.postMessage|discord\w*\.com/api|sendMessage|mail/send|^smtps?:"), "message"),

@@ -4,14 +4,14 @@ import shlex
 from collections.abc import Iterator
 
 from jev_server.model.steps import Command, Effect, EffectKind
-from jev_server.model.text import Pattern, any_of
+from jev_server.model.text import Pattern, any_of, word_set
 from jev_server.shell.effects import placed
-from jev_server.shell.options import names, sort_words
+from jev_server.shell.options import sort_words
 from jev_server.supervision.gate.databases import query_deeds
 from jev_server.supervision.gate.deeds import Deed
 from jev_server.supervision.gate.network import request_deeds
 
-INTERPRETERS = names("bun deno node perl php pypy python ruby")
+INTERPRETERS = word_set("bun deno node perl php pypy python ruby")
 CODE_OPTIONS = ("-c", "-e", "-E", "--eval", "-p", "-r")
 
 # Strings become `§3`, and comments go, so that text which is only quoted matches nothing below.
@@ -45,7 +45,7 @@ CONNECTS = Pattern(rf"\b(?:sqlite3|duckdb)\.connect{FIRST}", 0)
 EXECUTES = Pattern(rf"\.execute(?:script)?{FIRST}", 0)
 NUMBER = Pattern(r"§(\d+)")
 LOADS = Pattern(r"(?m)(?:^|;)[ \t]*(?:from ([\w.]+) import|import ([\w., ]+))|\brequire\(?\s*§(\d+)", 0)
-FILE_MODULES = names(
+FILE_MODULES = word_set(
     "ast collections csv difflib fileinput fs glob io json os path pathlib re shutil sys textwrap tomllib"
 )
 EVALUATES = any_of(r"\b(?:exec|eval|system|popen|__import__)\(")
