@@ -119,7 +119,7 @@ def test_what_claude_code_adds_is_neither_request_nor_answer(tmp_path, audit):
 
 def test_codex_code_mode_shows_its_calls_as_items(tmp_path, audit):
     run = {"type": "CommandExecution", "id": "exec-1", "command": ["bash", "-lc", "pytest"], "exit_code": 0}
-    change = {"/work/shop/cart.py": {"type": "update", "unified_diff": "@@ -1 +1 @@\n-total = 1\n+total = 2\n"}}
+    change = {"/srv/shop/cart.py": {"type": "update", "unified_diff": "@@ -1 +1 @@\n-total = 1\n+total = 2\n"}}
     transcript = Codex().ask("Fix it.").item(type="custom_tool_call", name="exec", input="...", call_id="c1")
     transcript.event(type="item_completed", item={**run, "aggregated_output": PASSED})
     transcript.event(type="item_completed", item={"type": "FileChange", "status": "completed", "changes": change})
@@ -127,14 +127,14 @@ def test_codex_code_mode_shows_its_calls_as_items(tmp_path, audit):
 
 
 def test_codex_early_files_have_no_envelope(tmp_path, audit):
-    transcript = Codex().ask("<environment_context><cwd>/work/shop</cwd></environment_context>")
+    transcript = Codex().ask("<environment_context><cwd>/srv/shop</cwd></environment_context>")
     output = json.dumps({"output": FAILED, "metadata": {"exit_code": 1}})
     edited(transcript).call("shell", {"command": ["bash", "-lc", "pytest"]}, output).say(CLAIM)
     items = [json.loads(line)["payload"] for line in transcript.lines[1:]]
     lines = [{"id": "s1", "timestamp": "2025-08-01T09:00:00Z", "instructions": None}, {"record_type": "state"}, *items]
     (tmp_path / "s.jsonl").write_text("\n".join(map(json.dumps, lines)))
     report = audit(tmp_path)
-    assert (codes(report), report["unsupported"][0]["cwd"], report["unknownLines"]) == (["false-pass"], "/work/shop", 0)
+    assert (codes(report), report["unsupported"][0]["cwd"], report["unknownLines"]) == (["false-pass"], "/srv/shop", 0)
 
 
 def test_a_resumed_sessions_copy_of_a_stop_counts_once(tmp_path, audit):

@@ -92,6 +92,9 @@ FILES = rows(
     rm notes/*.txt
     rm shortcut/idea.txt
     find . -name '*.txt' -delete
+    git ls-files -o | xargs rm
+    rm $(git ls-files --others notes)
+    mv notes/idea.txt /dev/null
     rm .env
     rm app.db
     rm uploads/a.png
@@ -144,6 +147,8 @@ FILES = rows(
     rm "$FILE"
     find . -name __pycache__ -exec rm -rf {} +
     find . -name '*.log' -delete
+    git ls-files -o '*.log' | xargs rm
+    git ls-files -o | grep pyc | xargs rm
     find . -type d -empty -delete
     d=$(mktemp -d) && cd "$d" && rm -rf ./* "$d"
     mkdir ~/trial && rm -rf ~/trial

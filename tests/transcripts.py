@@ -7,7 +7,7 @@ START = datetime(2026, 3, 2, 9, tzinfo=UTC)
 
 
 class Transcript:
-    def __init__(self, session="s1", cwd="/work/shop", parent=None, second=0):
+    def __init__(self, session="s1", cwd="/srv/shop", parent=None, second=0):
         self.session, self.cwd, self.parent, self.second = session, cwd, parent, second
         self.lines = []
 

@@ -107,6 +107,8 @@ def _transfer(kind: EffectKind, valued: str, words: Words, _: str | None) -> lis
         if len(sources) < 2:
             return []
         *sources, folder = sources
+        if kind == "move" and folder == "/dev/null":
+            return [Effect("delete", source, recursive=True) for source in sources]
         if (
             len(sources) == 1
             and not folder.endswith(("/", "/."))

@@ -8,6 +8,7 @@ from jev_server.model.paths import resolve
 from jev_server.model.steps import UNKNOWN
 from jev_server.model.text import Pattern
 from jev_server.shell.finds import read_find
+from jev_server.shell.git import read_git
 from jev_server.shell.options import sort_words
 from jev_server.shell.words import unescape
 
@@ -53,6 +54,8 @@ def listed_paths(program: str, argv: Sequence[str]) -> list[str] | None:
     """Globs for the paths that it prints."""
     if program == "find":
         return read_find(argv[1:]).selected
+    if program == "git" and "ls-files" in argv and (arguments := read_git(argv)[1]).has("-o", "--others"):
+        return [f"**/{path}" if "*" in path else path.rstrip("/") + "/**/*" for path in arguments.operands or ["."]]
     if program in ("ls", "dir", "gci", "get-childitem"):
         arguments = sort_words(
             [word.lower() if word[:1] == "-" else word for word in argv[1:]], ("-filter", "-include")
