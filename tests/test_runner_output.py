@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jev_server.evidence.runners import read_summary
+from jev_server.evidence.runners.unlisted import closes_well
 from jev_server.model.checks import Summary
 
 SAMPLES = tomllib.loads((Path(__file__).parent / "data/runner_output.toml").read_text(encoding="utf-8"))
@@ -56,6 +57,30 @@ def test_a_huge_output_keeps_its_start_and_its_summary():
 def test_a_secret_in_an_error_is_redacted():
     output = "Traceback (most recent call last):\n  File 'a'\nOSError: postgres://me:hunter22@db refused"
     assert read_summary(output).error == "OSError: postgres://me:[redacted]@db refused"
+
+
+CLOSINGS = {
+    "[info] Tests: succeeded 4, failed 0\n[success] Total time: 3 s": True,
+    "[info] Tests: succeeded 3, failed 1\n[error] Total time: 3 s": False,
+    "Executed 4 out of 4 tests: 4 tests pass.": True,
+    "Executed 4 out of 4 tests: 3 tests pass and 1 fails locally.": False,
+    "# PASS:  5\n# FAIL:  0\n# ERROR: 0": True,
+    "# PASS:  4\n# FAIL:  0\n# ERROR: 1": False,
+    "All tests successful.\nFiles=2, Tests=12\nResult: PASS": True,
+    "TOTAL: 12 SUCCESS": True,
+    "TOTAL: 1 FAILED, 11 SUCCESS": False,
+    "1..2\nok 1 adds\nok 2 rounds": True,
+    "1..2\nnot ok 1 adds\nok 2 rounds": False,
+    "1..3\nok 1 adds\nok 2 rounds": False,
+    "test_case_2 PASSED": False,
+    "test 2 passed": False,
+    "Ran 0 tests, 0 failed": False,
+}
+
+
+@pytest.mark.parametrize("output", CLOSINGS)
+def test_an_unlisted_runners_closing_words(output):
+    assert closes_well(output + "\n", started=False) == CLOSINGS[output]
 
 
 LINES = sorted({line for sample in SAMPLES.values() for line in sample["output"].split("\n")})

@@ -6,6 +6,7 @@ from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from jev_server.evidence.runners import read_summary
+from jev_server.evidence.runners.unlisted import closes_well
 from jev_server.model.checks import Check, Outcome, Summary
 from jev_server.model.steps import Command
 from jev_server.model.text import Pattern, any_of
@@ -23,8 +24,6 @@ REFUSED = any_of(
     r"! \[(?:remote )?rejected|nothing (?:added )?to commit|hook (?:failed|declined)",
     flags=re.IGNORECASE | re.MULTILINE,
 )
-# How a runner that is in no table may close.
-OWN_SUMMARY = Pattern(r"^\W*all (?:\d+ )?tests (?:have )?passed|\btests?\b.{0,20}\b0 (?:failures|failed)")
 CUT = Pattern(r" (?:cut|truncated|omitted)[ .…]*\]", 0)
 LINE_COUNT = Pattern(r" -(?:n ?)?(\d{1,6})$")
 NO_SUMMARY = Summary()
@@ -129,7 +128,7 @@ def shown_outcome(check: Check, summary: Summary, output: str, in_view: bool) ->
         return "passed" if summary.outcome == "passed" else "failed"
     if summary.error:
         return "failed"
-    if in_view and OWN_SUMMARY.search(output.rstrip()[-200:].rpartition("\n")[2]):
+    if in_view and closes_well(output, summary.started):
         return "passed"
     # A test runner always closes with a summary. Anything else that was in view and showed no fault has run.
     return "passed" if in_view and check.kind != "test" and not summary.started else "inconclusive"

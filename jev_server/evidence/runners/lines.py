@@ -75,7 +75,7 @@ TESTS = _rows(
     ("test process starts", "started", r"=+ test process starts"),
     (".py:test_", "failing", r"_* ?(?P<name>[^\s_]\S*\.py:test_\w+) ?_*$"),
     ("***Test Failed***", "failed", r"\*\*\*Test Failed\*\*\* (?P<failed>\d+)"),
-    # Jest, Vitest, Mocha, Playwright, Jasmine, Bun, Node and TAP
+    # Jest, Vitest, Mocha, Playwright, Jasmine, Bun, Deno, Node and TAP
     ("Tests:", "counts", r"Tests: +(?P<tally>\d+ [a-z]+.*)"),
     ("Test Suites:", "failed", r"Test Suites: \d+ failed"),
     ("No test", "empty", r"(?:Error: )?No test(?:s| files) (?:were )?(?:found|executed)"),
@@ -93,6 +93,7 @@ TESTS = _rows(
     (" pass\n", "counts", r"(?P<passed>\d+) pass$"),
     (" fail\n", "more", r"(?P<failed>\d+) fail$"),
     ("(fail) ", "failing", rf"\(fail\) (?P<name>.+?){TIMING}"),
+    (" passed", "counts", r"(?:ok|FAILED) \| (?P<tally>\d+ passed.*)"),
     (" pass ", "counts", r"[#ℹ] pass +(?P<passed>\d+)$"),
     (" fail ", "more", r"[#ℹ] fail +(?P<failed>\d+)$"),
     (" cancelled ", "more", r"[#ℹ] cancelled (?P<failed>\d+)$"),
@@ -113,6 +114,7 @@ TESTS = _rows(
     ("FAIL", "failing", r"--- FAIL: (?P<name>\S+)"),
     ("--- SKIP", "skipping", r"--- SKIP: (?P<name>\S+)"),
     ("=== RUN", "started", r"=== RUN "),
+    ("DONE ", "counts", r"DONE (?P<total>\d+) tests?(?:, (?P<tally>.*))? in [\d.]+m?s$"),
     # Rust
     ("test result: ", "counts", r"test result: \w+\. (?P<tally>\d+ passed.*)"),
     (" FAILED", "failing", r"test (?P<name>.+) \.\.\. FAILED"),
@@ -132,7 +134,8 @@ TESTS = _rows(
     ("Test summary: ", "counts", r"Test summary: (?P<tally>total: .*?)[,;] duration"),
     ("Failed ", "failing", r"Failed (?P<name>\S.*) \[[<\d][\d ms]*\]$"),
     ("No test", "empty", r"No test (?:is available|matches)"),
-    # Ruby, PHP, Elixir
+    # Ruby, PHP, Elixir, R
+    ("| PASS ", "counts", r"\[ FAIL (?P<failed>\d+) \| WARN \d+ \| SKIP (?P<skipped>\d+) \| PASS (?P<passed>\d+) \]"),
     (" example", "counts", r"(?P<total>\d+) examples?, (?P<tally>\d+ failures?.*)"),
     ("rspec ", "failing", r"rspec \S+ # (?P<name>.+)"),
     (" assertions, ", "counts", r"(?P<total>\d+) (?:runs|tests), \d+ assertions, (?P<tally>.*)"),
