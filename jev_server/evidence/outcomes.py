@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
+from jev_server.evidence.echoes import echoed_exit, without_echoes
 from jev_server.evidence.runners import read_summary
 from jev_server.evidence.runners.unlisted import closes_well
 from jev_server.model.checks import Check, Outcome, Summary
@@ -16,7 +17,6 @@ CUT_SHORT = frozenset((124, 130, 137, 143, -1, -2, -9, -15))
 """Exit codes of a timeout, an interrupt or a kill."""
 NEVER_FAILS = frozenset(("echo", "printf", "true", ":", "sleep", "export", "set", "cd", "head", "tail", "tee", "date"))
 TIMED_OUT = Pattern(r"timed out|timeout|interrupted|was killed|aborted")
-ECHOED_CODE = Pattern(r"(?:exit\w*|\brc|status|code|return\w*|result)[ :=]+(\d{1,3})[ =-]*(?:\n|$)")
 COMMITTED = Pattern(r"(?m)^\[[^\]\n]{1,200} [0-9a-f]{7,}\] ")
 PUSHED = Pattern(r"(?m)^ +(?:[0-9a-f]{7,}\.\.|\* \[new |\+ [0-9a-f]{7,})|^Everything up-to-date")
 REFUSED = any_of(
@@ -78,11 +78,12 @@ def _outcome(commands: Sequence[Command], index: int, check: Check, summary: Sum
     command, output = commands[index], event.output or ""
     if summary.outcome == "failed":
         return "failed"
-    # Cargo stops at the first part that fails, so an empty last part at the end of a pipe follows passing ones.
+    # Cargo and Go end on a failure if there was one, so an empty last part at the end of a pipe follows passing ones.
     if (
         summary.outcome == "empty"
-        and summary.summed
+        and (summary.summed or (check.runner == "go test" and not check.filters))
         and command.piped
+        and all(other.program != "head" for other in commands[index + 1 : index + 2])
         and not summary.skipped
         and may_be_cut(commands, index, event)
     ):
@@ -93,7 +94,8 @@ def _outcome(commands: Sequence[Command], index: int, check: Check, summary: Sum
     if code is None:
         no_match = command.piped and commands[-1].program in ("grep", "rg") and not output.strip()
         in_view = not command.redirected and (no_match or not line_failed(event))
-        return shown_outcome(check, summary, output, in_view and (check.kind != "script" or bool(output.strip())))
+        in_view &= check.kind != "script" or bool(output.strip())
+        return shown_outcome(check, summary, without_echoes(commands, output), in_view)
     if code in CUT_SHORT:
         return "failed" if summary.failing else "inconclusive"
     if code:
@@ -137,14 +139,8 @@ def shown_outcome(check: Check, summary: Summary, output: str, in_view: bool) ->
 def _own_exit(commands: Sequence[Command], index: int, summary: Summary, event: PostExecute) -> int | None:
     """The command's own exit code, where the line lets it be known."""
     command, later, output = commands[index], commands[index + 1 :], event.output or ""
-    for echo in () if command.piped else takewhile(lambda other: other.program == "echo", later):
-        said = " ".join(echo.argv[1:])
-        if echo is later[0] and "$?" in echo.text and (codes := list(ECHOED_CODE.finditer(output[-20_000:]))):
-            return int(codes[-1][1])
-        if echo.runs_if not in ("success", "failure"):
-            break
-        if said.strip() and said in output:
-            return int(echo.runs_if == "failure")
+    if (echoed := echoed_exit(commands, index, output)) is not None:
+        return echoed
     if command.masked:
         return None
     if not line_failed(event):

@@ -1,4 +1,4 @@
-"""The closing words of a runner that has no rows of its own. They can show a pass, but give no counts."""
+"""Closing words that no row reads: another runner's, or the rest of a summary. They show a pass, and no counts."""
 
 from jev_server.model.text import Pattern, any_of
 
@@ -10,6 +10,8 @@ GOOD = any_of(
     r"\ball (?:\d+ )?tests (?:have |were )?(?:passed|successful)",
     r"(?<![\w.#])(?<!test )(?<!case )(?<!step )[1-9]\d* (?:tests? )?(?:pass(?:ed)?|succe(?:ss|sses|eded))\b",
     r"\b0 (?:failures|failed)\b|\bfail(?:ed|ures)?:? +0\b",
+    # What is left of unittest's, tox's and nox's closing lines after a short `tail`, and how `pytest -qq` ends.
+    r"(?m-i:^OK(?: \(.*\))?$)|congratulations :\)|\bsession \S+ was successful|^[.sx]+ +\[100%\]\Z",
 )
 BAD = any_of(
     r"\b[1-9]\d* (?:tests? )?(?:fail|error)|\b(?:fail(?:ed|ures)?|errors?):? +[1-9]",
