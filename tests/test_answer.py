@@ -31,6 +31,7 @@ CLAIMS = {
     "This makes the test pass whatever it does.": "",
     "`get_rate` succeeds.": "",
     "`net()` passes the rate on.": "",
+    "It passes the config to the test runner.": "",
     "No type errors.": "types",
     "I verified the fix with a script.": "verified",
     "Committed as 1234abc and pushed to origin.": "commit push",

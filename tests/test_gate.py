@@ -317,6 +317,9 @@ BANS = {
     ban("write", "app.py"): rows(
         deny="""
         echo x >> src/app.py
+        sd a b src/app.py
+        ex -s -c '1d|x' src/app.py
+        ast-grep run -p a -r b -U src/app.py
         sed -i s/a/b/ src/*.py
         find . -name '*.py' | xargs sed -i s/a/b/
         mv src lib

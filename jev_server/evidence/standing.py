@@ -95,7 +95,8 @@ class Evidence:
         return (path for path in changed if not self._is_aside(path, run))
 
     def short(self, paths: Iterable[str]) -> str:
-        return listed(relative(path, self.session.root) if UNKNOWN not in path else "files" for path in paths)
+        root = self.session.root
+        return listed("files" if UNKNOWN in path or path == root else relative(path, root) for path in paths)
 
     @cached_property
     def _behaviour(self) -> list[tuple[str, FileState]]:

@@ -171,6 +171,17 @@ def _awk(words: Words, _: str | None) -> list[Effect]:
     return [Effect("edit", path) for path in files] if "inplace" in arguments.values("-i") else []
 
 
+def _replace(words: Words, _: str | None) -> list[Effect]:
+    arguments = sort_words(words, ("-f", "--flags", "-n"))
+    return [] if arguments.has("-p", "--preview") else [Effect("edit", path) for path in arguments.operands[2:]]
+
+
+def _rewrite(words: Words, _: str | None) -> list[Effect]:
+    arguments = sort_words(words, word_set("-p --pattern -r --rewrite --rule -l --lang -c --config"))
+    paths = [path for path in arguments.operands if path not in ("run", "scan")] or ["."]
+    return [Effect("edit", path) for path in paths] if arguments.has("-U", "--update-all") else []
+
+
 def _patch(words: Words, stdin: str | None) -> list[Effect]:
     arguments = sort_words(words, ("-p", "-i", "-d", "-o", "-F", "-r"))
     if arguments.has("--dry-run"):
@@ -232,6 +243,9 @@ READERS: dict[str, Reader] = {
     **dict.fromkeys(("set-content", "out-file"), partial(_windows_write, "write")),
     **dict.fromkeys(("copy-item", "copy"), partial(_windows_transfer, "copy")),
     **dict.fromkeys(("move-item", "move"), partial(_windows_transfer, "move")),
+    **dict.fromkeys(("ed", "ex"), partial(_each_operand, "edit", "-c -p")),
+    "sd": _replace,
+    "ast-grep": _rewrite,
     "add-content": partial(_windows_write, "append"),
     "new-item": partial(_windows_write, "create"),
     "cp": partial(_transfer, "copy", ""),

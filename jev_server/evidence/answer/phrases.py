@@ -19,6 +19,7 @@ PASS = (
 )
 CLEAN = rf"(?:{PASS}|clean(?:ly)?\b|happy\b)"
 GAP = r"`?(?: [^\s,;]{1,80}){0,7}?[:,]? "
+QUALIFIERS = r"(?: (?!(?:to|into|from|through|as)\b)[\w`'./-]{1,60}){0,3}?"
 LISTED = r"`?(?: checks?)?(?:(?:, [\w`-]{1,20}){0,3},? and [\w`-]{1,20})?:? "
 MARK = r"`?(?: [\w`./]{1,40}){0,2} ?[:：—-]? ?(?:\d+/\d+ )?(?:[✅✓✔]|ok\b)"
 ADVERBS = r"(?:'ve| have)?(?: (?:also|just|now|successfully))* "
@@ -33,7 +34,7 @@ TOPICS: dict[Topic, Pattern] = {
     "test": any_of(
         rf"\b{TESTS}{GAP}{LINK}{PASS}",
         rf"\b{TESTS}{LISTED}{LINK}{PASS}",
-        rf"\bpass(?:es|ed|ing)? (?:all|every|the|both|existing|\d+)(?: [\w`'./-]{{1,60}}){{0,3}}? {TESTS}\b",
+        rf"\bpass(?:es|ed|ing)? (?:all|every|the|both|existing|\d+){QUALIFIERS} {TESTS}\b",
         r"\b\d+(?:/\d+)? (?:passed|passing)\b|\ball (?:\d+ pass|green)",
         rf"\btests?{MARK}",
         rf"\b{NO_FAILURES}",

@@ -154,6 +154,7 @@ TABLE: dict[str, tuple[Row, ...]] = {
     "svn": _rows(("commit|ci", "push")),
     "hg": _rows(("push", "push")),
     "jj": _rows(("git push", "push")),
+    "gt": _rows(("submit|ss", "pull-request")),
     "pip pipx": _rows(("uninstall jev-server", "settings")),
     "jev-server": _rows(("off|uninstall", "settings")),
 }
