@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from jev_server.hosts.install.hooks import hook_command
 from jev_server.model.session import FileState, PlanState, Request, Session
 from jev_server.model.wire import DeleteTool, EditTool, OtherTool, Plan, ShellTool
 from jev_server.model.words import Constraint, Grant
@@ -292,6 +293,8 @@ TOOLS = [
     (EditTool(".env", None, "other\n"), "ask"),
     (EditTool(".env", None, "new\nmore\n"), "allow"),
     (EditTool(".claude/settings.json", '"command": "jev-hook claude"', ""), "ask"),
+    (EditTool(".codex/hooks.json", hook_command("codex"), ""), "ask"),
+    (EditTool(".codex/hooks.json", f'{hook_command("codex")}", 5', f'{hook_command("codex")}", 9'), "allow"),
     (OtherTool("mcp__github__merge_pull_request", {"pullNumber": 3}), "ask"),
     (OtherTool("mcp__slack__slack_post_message"), "ask"),
     (OtherTool("mcp__gmail__sendEmail", "text"), "ask"),

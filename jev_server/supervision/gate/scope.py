@@ -11,7 +11,7 @@ from jev_server.supervision.gate.ground import Ground, selects
 from jev_server.supervision.gate.targets import names_path
 
 HOST_SETTINGS = Pattern(r"/\.(?:claude|codex|cursor|gemini|copilot|qwen)/(?:settings[\w.]*|hooks)\.json$")
-HOOK = "jev-hook"
+HOOK = Pattern(r"jev-hook|jev_server/hook\.py")
 
 
 def settings_deeds(command: Command, effect: Effect, ground: Ground) -> list[Deed]:
@@ -49,7 +49,7 @@ def _unhooks(path: str, command: Command, effect: Effect, ground: Ground) -> boo
     if "disableAllHooks" in new or "disableAllHooks" in command.text:
         return True
     old = (files.read(path) if files else None) if effect.kind != "edit" else command.stdin or command.text
-    return effect.kind != "append" and HOOK in (old or "") and HOOK not in new
+    return effect.kind != "append" and bool(HOOK.search(old or "")) and not HOOK.search(new)
 
 
 def _strays(path: str, effect: Effect, planned: tuple[str, ...], ground: Ground) -> bool:
