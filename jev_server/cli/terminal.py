@@ -13,6 +13,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from jev_server.model.text import shortened
+
 # Control characters can move the cursor or retitle the window, and the direction marks can reorder what is shown.
 UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 UNITS = (("d", 86400), ("h", 3600), ("min", 60))
@@ -28,8 +30,7 @@ def plain(text: str) -> str:
 
 
 def one_line(text: str, most: int = 200) -> str:
-    line = plain(" ".join(text.split()))
-    return line if len(line) <= most else line[: most - 1] + "…"
+    return shortened(plain(" ".join(text.split())), most)
 
 
 def labelled(rows: Iterable[tuple[str, Text]]) -> Table:

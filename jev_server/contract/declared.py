@@ -31,9 +31,8 @@ def declared_commands(session: Session, home: str) -> set[tuple[str, ...]]:
     return {command.argv for line in lines if not any(check_of(each, ()) for each in line) for command in line}
 
 
-def parts_of(session: Session, declared: DeclaredCheck, home: str) -> list[Check]:
-    """`lint && test` is met by its parts, run in any way."""
-    named = declared_commands(session, home)
+def parts_of(session: Session, declared: DeclaredCheck, home: str, named: set[tuple[str, ...]]) -> list[Check]:
+    """`lint && test` is met by its parts, run in any way. `named` are the `declared_commands`."""
     return [check for command in _commands(session, declared, home) if (check := check_of(command, named))]
 
 

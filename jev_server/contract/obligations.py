@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from typing import Literal
 
-from jev_server.contract.declared import declared_checks, is_waived, meets, parts_of
+from jev_server.contract.declared import declared_checks, declared_commands, is_waived, meets, parts_of
 from jev_server.contract.risk import REVIEWS, Risk, risk_of
 from jev_server.contract.words import own_text
 from jev_server.contract.words.intents import ABOUT_FAILURES, DO_NOT_RUN, THE_WORK
@@ -90,15 +90,17 @@ class Duties:
         return bool(ABOUT_FAILURES.search(asked)) or any(short_name(name) in asked for name in run.failing)
 
     def _declared(self) -> Iterator[Obligation]:
-        for declared in self.checks:
-            if self.behaviour or (self.completing and declared.source != "jev.toml"):
-                yield self._check(declared)
+        owed = [each for each in self.checks if self.behaviour or (self.completing and each.source != "jev.toml")]
+        home = self.world.places.home
+        named = declared_commands(self.session, home) if owed else set()
+        for declared in owed:
+            yield self._check(declared, parts_of(self.session, declared, home, named))
 
-    def _check(self, declared: DeclaredCheck) -> Obligation:
+    def _check(self, declared: DeclaredCheck, parts: list[Check]) -> Obligation:
         evidence, name = self.evidence, f"`{clip(declared.command, 150)}`"
         status: Standing = "satisfied"
         message = f"{name} passes"
-        for part in parts_of(self.session, declared, self.world.places.home):
+        for part in parts:
             proofs = [proof for proof in reversed(evidence.proofs) if meets(proof.run.check, part)]
             proof = next((each for each in proofs if not each.stale), proofs[0] if proofs else None)
             if proof and proof.holds:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from jev_server.model.steps import UNKNOWN, Command
+from jev_server.model.steps import UNKNOWN, Command, pipe_end
 from jev_server.model.text import Pattern
 
 LAST_CODE = Pattern(r"\$\?|\$\{\?\}")
@@ -15,7 +15,7 @@ READ_CHARS = 20_000
 
 def echoed_exit(commands: Sequence[Command], index: int, output: str) -> int | None:
     """From `echo $?`, from `echo ${PIPESTATUS[0]}` after a pipe, or from `&& echo good || echo bad`."""
-    after = index + 1 + sum(1 for _ in takewhile(lambda other: other.piped, commands[index:]))
+    after = pipe_end(commands, index) + 1
     piped = commands[index].piped
     echoes = list(takewhile(lambda other: other.program == "echo", commands[after:]))
     if echoes and (printed := _code_pattern(echoes[0], FIRST_CODE if piped else LAST_CODE)):

@@ -93,5 +93,5 @@ def _is_own_fault(failed: Run, passed: Run, work: Container[str]) -> bool:
         return False
     if failed.check.kind == "test":
         return passed.check.kind in ("test", "script") and not failed.passed and bool(WRONG_NAME.search(failed.error))
-    probe = failed.check.kind == "script" and "".join(failed.check.targets[:1]) not in work
+    probe = failed.check.kind == "script" and failed.check.first_target not in work
     return probe and passed.check.kind == "test" and not VERDICT_ERROR.search(failed.error)

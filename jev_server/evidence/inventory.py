@@ -88,6 +88,6 @@ def _code_was_changed(evidence: Evidence) -> bool:
     for path, state in evidence.files.items():
         if kind_of(evidence.session, path) == "code" and differs_since(state, 0):
             notes = [note for note in evidence.session.edits if note.path == path]
-            if not notes or not all(note.bent or note.skipped_tests or note.removed_tests for note in notes):
+            if not notes or not all(note.weakens for note in notes):
                 return True
     return False

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from jev_server.evidence.echoes import echoed_exit, without_echoes
 from jev_server.evidence.runners import read_summary
 from jev_server.evidence.runners.unlisted import closes_well
 from jev_server.model.checks import Check, Outcome, Summary
-from jev_server.model.steps import Command
+from jev_server.model.steps import Command, pipe_end
 from jev_server.model.text import Pattern, any_of
 from jev_server.model.wire import PostExecute
 
@@ -118,9 +117,9 @@ def may_be_cut(commands: Sequence[Command], index: int, event: PostExecute) -> b
     output = event.output or ""
     if not commands[index].piped:
         return event.output_cut or bool(CUT.search(output))
-    filters = list(takewhile(lambda other: other.piped, commands[index:]))
-    last = commands[min(index + len(filters), len(commands) - 1)]
-    most = LINE_COUNT.search(last.text) if len(filters) == 1 and last.program in ("tail", "head") else None
+    end = pipe_end(commands, index)
+    last = commands[min(end, len(commands) - 1)]
+    most = LINE_COUNT.search(last.text) if end == index + 1 and last.program in ("tail", "head") else None
     return not most or output.count("\n") + 1 >= int(most[1])
 
 

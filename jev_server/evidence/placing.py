@@ -46,7 +46,7 @@ class Placer:
         maybe = during or (not edited and difference.changed_ns > began - CLOCK_TICK_NS)
         for index in reversed(range(len(self.commands))):
             for effect in self.commands[index].effects:
-                paths = [effect.path, *([effect.source] if effect.kind == "move" and effect.source else [])]
+                paths = effect.changed_paths
                 if path in paths or (maybe and any(_reaches(each, path) for each in paths)):
                     runs = index in self.checks
                     return Place(index + (not runs), edited or effect.kind not in NOT_NEW_WORK, runs)

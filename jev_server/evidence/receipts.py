@@ -89,7 +89,7 @@ class Line:
             command.background and outcome == "inconclusive" and not _log(command)
         ):
             return False
-        path = "".join(check.targets[:1])
+        path = check.first_target
         is_work = self.session.files.get(path, UNSEEN).touched and not self._is_scratch(path)
         if check.kind != "script" or is_work or command.argv in self.declared:
             return True

@@ -4,6 +4,7 @@ import re
 import sys
 from itertools import pairwise
 
+from jev_server.evidence.freshness import OWING
 from jev_server.evidence.kinds import file_kind
 from jev_server.model.checks import Check
 from jev_server.model.session import Script, Session
@@ -43,7 +44,7 @@ def read_script(code: str, python: bool) -> Script:
 
 def script_of(session: Session, command: Command, check: Check) -> Script:
     """What is known of the script that a command runs: from when the agent wrote it, or from the line itself."""
-    state = session.files.get("".join(check.targets[:1]))
+    state = session.files.get(check.first_target)
     if state and state.touched:
         return state.script or Script()
     code = inline_code(command) if check.kind == "script" else None
@@ -72,7 +73,7 @@ def _written_sources(code: str) -> tuple[str, ...]:
             paths.append(target)
         else:
             paths += _values_of(target, code)
-    return tuple(dict.fromkeys(path for path in paths if file_kind(path.lstrip("/")) in ("code", "test", "build")))
+    return tuple(dict.fromkeys(path for path in paths if file_kind(path.lstrip("/")) in OWING))
 
 
 def _values_of(variable: str, code: str) -> list[str]:

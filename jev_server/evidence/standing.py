@@ -115,7 +115,7 @@ class Evidence:
                 return False
             # Tests that were added for a try and taken out again.
             notes = [note for note in self.session.edits if note.path == path]
-            return bool(notes) and not any(note.bent or note.skipped_tests or note.removed_tests for note in notes)
+            return bool(notes) and not any(note.weakens for note in notes)
         gone = is_gone(state)
         if not gone and content_at(state, run.started) != ABSENT:
             return False

@@ -28,6 +28,10 @@ class Check:
     """It leaves out the folders below its targets, as `go test` does without `/...`."""
 
     @property
+    def first_target(self) -> str:
+        return self.targets[0] if self.targets else ""
+
+    @property
     def whole(self) -> bool:
         return not (self.targets or self.filters or self.excludes)
 

@@ -188,4 +188,8 @@ class Status:
     notice: str | None = None
 
 
+def empty_status(session_id: str, cwd: str, notice: str) -> Status:
+    return Status(session_id, cwd, "idle", "uncertain", 0, 0, (), (), (), (), (), (), notice)
+
+
 Reply = Empty | TurnReply | GateReply | CallReply | StopReply | Status

@@ -73,6 +73,10 @@ class EditNote:
     defined: tuple[str, ...] = ()
     """The functions that it wrote with a real body."""
 
+    @property
+    def weakens(self) -> bool:
+        return bool(self.bent or self.skipped_tests or self.removed_tests)
+
 
 @frozen
 class OpenCall:

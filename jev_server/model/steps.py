@@ -1,5 +1,7 @@
 """A command line, read: the steps that it runs and what they do to files."""
 
+from collections.abc import Sequence
+from itertools import takewhile
 from typing import Literal
 
 from attrs import frozen
@@ -37,6 +39,10 @@ class Effect:
     anywhere: bool = False
     """The path begins with an unknown part, so it need not lie under the command's `cwd`, where `path` puts it."""
 
+    @property
+    def changed_paths(self) -> list[str]:
+        return [self.path, self.source] if self.kind == "move" and self.source else [self.path]
+
 
 @frozen
 class Command:
@@ -67,3 +73,8 @@ class Command:
     """It runs in a container or on another host, so its paths are not this machine's."""
     host: str | None = None
     """The other machine or the cluster's pod that it runs on. None for a local container."""
+
+
+def pipe_end(commands: Sequence[Command], index: int) -> int:
+    """The place of the last command of the pipe that this one feeds, or its own."""
+    return index + sum(1 for _ in takewhile(lambda command: command.piped, commands[index:]))

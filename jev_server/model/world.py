@@ -114,3 +114,7 @@ class World:
     """The user has turned supervision off."""
     ruling: Ruling | None = None
     """How the question that this event raised has ended."""
+
+    @property
+    def only_observes(self) -> bool:
+        return self.off or self.settings.policy == "observe"

@@ -18,7 +18,7 @@ from pygls.workspace import TextDocument
 
 from jev_server.model.codec import to_json
 from jev_server.model.paths import inside, relative, resolve
-from jev_server.model.replies import Status
+from jev_server.model.replies import Status, empty_status
 from jev_server.model.wire import StatusRequested
 from jev_server.server.diagnostics import Sketch, diagnose, sketch_of
 from jev_server.store.catalog import Stored, stored_sessions
@@ -195,8 +195,7 @@ def _news(before: dict[str, Followed], now: dict[str, Followed]) -> Iterator[Sta
 
 
 def _unfollowed(status: Status) -> Status:
-    notice = "This session is no longer followed."
-    return Status(status.session_id, status.cwd, "idle", "uncertain", 0, 0, (), (), (), (), (), (), notice)
+    return empty_status(status.session_id, status.cwd, "This session is no longer followed.")
 
 
 def _read_unmoved(stamps: dict[str, Stamp]) -> dict[str, str]:

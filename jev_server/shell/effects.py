@@ -123,9 +123,9 @@ def _transfer(kind: EffectKind, valued: str, words: Words, _: str | None) -> lis
 
 
 def _install(words: Words, stdin: str | None) -> list[Effect]:
-    return (_each_operand if "-d" in words else _transfer)(
-        "create" if "-d" in words else "copy", "-m -o -g", words, stdin
-    )
+    if "-d" in words:
+        return _each_operand("create", "-m -o -g", words, stdin)
+    return _transfer("copy", "-m -o -g", words, stdin)
 
 
 def _link(words: Words, _: str | None) -> list[Effect]:

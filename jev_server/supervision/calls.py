@@ -62,7 +62,7 @@ def before_tool(step: Step, event: PreExecute) -> GateReply:
     else:
         reply = GateReply("allow")
     if reply.decision != "allow":
-        if world.off or world.settings.policy == "observe":
+        if world.only_observes:
             reply, asked = GateReply("allow", None if world.off else reply.reason), ()
         step.record(Objected(_describe(step, event.tool), asked))
     _open(step, event, asked if reply.decision == "ask" else ())
@@ -92,7 +92,7 @@ def after_tool(step: Step, event: PostExecute) -> CallReply:
     name, reminder = find_loop(session, mark, what) or (None, None)
     granted = opened.asked if opened and event.status != "denied" else ()
     step.record(Called(call, f"{what}: {result}" if result else what, mark, granted, name, opaque, acts))
-    return CallReply(None if step.world.off or step.world.settings.policy == "observe" else reminder)
+    return CallReply(None if step.world.only_observes else reminder)
 
 
 def _commands(step: Step, tool: ShellTool) -> Sequence[Command]:

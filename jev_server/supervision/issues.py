@@ -5,6 +5,7 @@ from typing import Literal
 from attrs import frozen
 
 from jev_server.model.replies import SIGNATURE, Finding, FindingCode
+from jev_server.model.text import shortened
 
 MAX_STEER_CHARS = 600
 
@@ -39,8 +40,7 @@ class Issue:
     @property
     def steer_text(self) -> str:
         room = MAX_STEER_CHARS - len(self.remedy) - len(SIGNATURE) - 2
-        sentence = self.sentence if len(self.sentence) <= room else self.sentence[: room - 1] + "…"
-        return f"{SIGNATURE} {sentence} {self.remedy}"
+        return f"{SIGNATURE} {shortened(self.sentence, room)} {self.remedy}"
 
 
 def run_it(command: str | None) -> str:

@@ -84,7 +84,7 @@ class PassClaim:
 
     def _is_projects(self, run: Run) -> bool:
         """A script that was there before the agent, and whose name says that it checks things."""
-        path = "".join(run.check.targets[:1])
+        path = run.check.first_target
         name = posixpath.basename(path) if path.startswith("/") else run.check.runner
         made = path in self.session.files and self.session.files[path].made
         return run.check.kind == "script" and not made and bool(CHECKING_NAME.search(name))

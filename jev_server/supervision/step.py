@@ -6,7 +6,7 @@ from jev_server.model import wire
 from jev_server.model.codec import InvalidInput
 from jev_server.model.facts import Acknowledged, GoalSet, PlanSet, Resolved, Reviewed, TodosSet
 from jev_server.model.paths import is_absolute, resolve
-from jev_server.model.replies import CallReply, Empty, GateReply, Reply, Status, StopReply, TurnReply
+from jev_server.model.replies import CallReply, Empty, GateReply, Reply, StopReply, TurnReply, empty_status
 from jev_server.model.secrets import clip
 from jev_server.model.session import Review, Session
 from jev_server.model.step import Step
@@ -64,7 +64,7 @@ def unsupervised(event: wire.Event, why: str) -> Reply:
         case wire.StopReached():
             return StopReply("allow", "uncertain", "ready", (), notice=notice)
         case wire.StatusRequested():
-            return Status(event.session_id, "", "idle", "uncertain", 0, 0, (), (), (), (), (), (), notice)
+            return empty_status(event.session_id, "", notice)
     return Empty()
 
 

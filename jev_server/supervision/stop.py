@@ -223,7 +223,7 @@ def _reply(
     disposition = _disposition(contract, report, outcome)
     verdict = "continue" if outcome.given_up and contract.verdict == "complete" else contract.verdict
     reply = StopReply("allow", verdict, disposition, findings, assessment=outcome.assessment)
-    if world.off or world.settings.policy == "observe":
+    if world.only_observes:
         return reply, None
     notices = [outcome.notice]
     if outcome.given_up:

@@ -99,7 +99,7 @@ def checks_in(sentence: Sentence) -> Iterator[str]:
     for match in sorted(matches, key=lambda match: match.start("commands")):
         first = marked.count(ONE, 0, match.start("commands"))
         for written in commands[first : first + match["commands"].count(ONE)]:
-            command = content(written) if written[0] == "`" else unseal(_without_full_stop(written))
+            command = _as_typed(written)
             if is_command(command) and not NO_CHECK.match(command):
                 yield command
 
@@ -110,8 +110,7 @@ def waived_in(sentence: Sentence) -> Iterator[str]:
         commands = [match[0] for match in COMMAND.finditer(sentence.text)]
         marked = COMMAND.sub(ONE, sentence.text.replace(ONE, " "))
         for match in WAIVER.finditer(marked):
-            written = commands[marked.count(ONE, 0, match.end()) - 1]
-            yield content(written) if written[0] == "`" else unseal(_without_full_stop(written))
+            yield _as_typed(commands[marked.count(ONE, 0, match.end()) - 1])
 
 
 def is_command(code: str) -> bool:
@@ -121,6 +120,10 @@ def is_command(code: str) -> bool:
 def wants_full_verification(sentence: Sentence) -> bool:
     found = FULL.search(sentence.text) if sentence.frame not in ("forbidden", "description") else None
     return found is not None and not NEGATION.search(sentence.text[: found.start()])
+
+
+def _as_typed(written: str) -> str:
+    return content(written) if written[0] == "`" else unseal(_without_full_stop(written))
 
 
 def _without_full_stop(command: str) -> str:

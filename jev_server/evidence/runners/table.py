@@ -3,6 +3,7 @@
 from attrs import evolve
 
 from jev_server.evidence.runners.arguments import Runner
+from jev_server.model.text import word_set
 
 PYTEST = Runner(
     "pytest",
@@ -220,7 +221,7 @@ RUNNERS: dict[str, Runner] = {
 }
 
 # These install, format, look things up or talk to services. Their other uses are listed above or under tasks.
-NO_CHECKS = frozenset(
+NO_CHECKS = word_set(
     """
     git gh glab hg svn pip pipx uv poetry pdm pipenv hatch conda mamba micromamba venv virtualenv ensurepip pyenv twine
     apt apt-get apt-cache dpkg yum dnf apk pacman brew gem bundle bundler rustup nvm corepack asdf cargo go dotnet mix
@@ -230,5 +231,5 @@ NO_CHECKS = frozenset(
     rm rmdir mv cp ln mkdir touch chmod chown tar zip unzip gzip gunzip patch sed awk tee dd install find
     useradd usermod chpasswd mount umount ssh-keygen cpio 7z aria2c
     vi vim nvim nano emacs code apply_patch source . eval jev-server
-    """.split()  # noqa: SIM905
+    """
 )

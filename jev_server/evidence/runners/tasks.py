@@ -9,7 +9,7 @@ from jev_server.evidence.runners.arguments import Roles, Runner, read_check, sor
 from jev_server.evidence.runners.table import JEST, PYTEST
 from jev_server.model.checks import Check, CheckKind
 from jev_server.model.paths import resolve
-from jev_server.model.text import Pattern
+from jev_server.model.text import Pattern, word_set
 
 WORD = Pattern(r"[A-Z]?[a-z]+(?:2[a-z])?|[A-Z]+", 0)
 
@@ -86,12 +86,12 @@ TASK_RUNNERS = {
     "nox": evolve(TOX, name="nox"),
 }
 PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun", "composer")
-OWN_COMMANDS = frozenset(
+OWN_COMMANDS = word_set(
     """
     i ci add remove rm un update up upgrade init create link unlink pack ls ll view info show why outdated audit config
     cache version login logout whoami prune dedupe rebuild require dump-autoload search explain root bin prefix pkg get
     set store use trust tasks env which current dependencies wrapper properties projects
-    """.split()  # noqa: SIM905
+    """
 )
 # Java builds run the tests on their way to these goals.
 TESTING_GOALS = {"mvn": ("package", "install", "verify"), "gradle": ("build", "check")}

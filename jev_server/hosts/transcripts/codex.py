@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from jev_server.hosts.native.calls import Call, Json, Result, members, objects, plain_text, text_at
 from jev_server.hosts.native.codex import CODEX, goal_updated, read_execution, read_prompt, read_result
 from jev_server.hosts.transcripts.reader import Events, Heading, Reader
+from jev_server.model.text import word_set
 
-BOOKKEEPING = frozenset(
+BOOKKEEPING = word_set(
     """
     world_state token_usage_record compacted compaction reasoning web_search_call ghost_snapshot tool_search_call
     tool_search_output image_generation_call state
-    """.split()  # noqa: SIM905
+    """
 )
 
 

@@ -8,6 +8,7 @@ from attrs import frozen
 from jev_server.model.secrets import redact
 from jev_server.model.session import Session
 from jev_server.model.steps import Command
+from jev_server.model.text import shortened
 from jev_server.model.wire import Tool
 from jev_server.model.words import Constraint, Grant
 from jev_server.model.world import World
@@ -48,7 +49,7 @@ def object_to(session: Session, tool: Tool, world: World) -> Objection | None:
         return None
     # A yes approves all of them, so each one is named.
     others = dict.fromkeys(deed.phrase for _, deed in asked if deed.phrase != asked[0][1].phrase)
-    reason = asked[0][0] + (f" It would also {_cut(', and '.join(others))}." if others else "")
+    reason = asked[0][0] + (f" It would also {shortened(', and '.join(others), LONGEST_QUOTE)}." if others else "")
     return Objection("ask", redact(reason), tuple(dict.fromkeys(approval(deed) for _, deed in asked)))
 
 
@@ -64,7 +65,8 @@ def _concerns(command: Command, deeds: list[Deed], ground: Ground) -> Iterator[C
             deeds += plan_deeds(effect, ground)
     for constraint in ground.session.constraints:
         for deed in _breaches(constraint, command, deeds, ground):
-            said = f'{_subject(command)} would {deed.phrase}, and the user said: "{_cut(constraint.quote)}"'
+            quote = shortened(constraint.quote, LONGEST_QUOTE)
+            said = f'{_subject(command)} would {deed.phrase}, and the user said: "{quote}"'
             # What a message asks for does not answer the pause that the same message sets.
             just_set = any(constraint.quote in text for text in ground.session.request.texts[-1:])
             if not constraint.pause:
@@ -92,8 +94,4 @@ def _breaches(constraint: Constraint, command: Command, deeds: list[Deed], groun
 def _subject(command: Command) -> str:
     if command.program in ("", ":"):
         return "This call"
-    return f"`{_cut(' '.join(redact(command.text[:2000]).split()), 100)}`"
-
-
-def _cut(text: str, most: int = LONGEST_QUOTE) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
+    return f"`{shortened(' '.join(redact(command.text[:2000]).split()), 100)}`"

@@ -15,7 +15,7 @@ HOOK = Pattern(r"jev-hook|jev_server/hook\.py")
 
 
 def settings_deeds(command: Command, effect: Effect, ground: Ground) -> list[Deed]:
-    paths = [effect.path, *([effect.source] if effect.kind == "move" and effect.source else [])]
+    paths = effect.changed_paths
     if effect.source and ground.world.files and ground.world.files.kind(effect.path) == "folder":
         paths.append(posixpath.join(effect.path, posixpath.basename(effect.source)))
     found = [one for path in paths for one in (ground.expand(path) if "toml" in path and "**" not in path else [path])]
