@@ -12,10 +12,13 @@ from typing import TypeVar
 
 from attrs import evolve
 
+from jev_server.engine.step import check_limits, step, unsupervised
 from jev_server.judges.pipeline import Client, consult
 from jev_server.model import wire
 from jev_server.model.codec import InvalidInput
-from jev_server.model.facts import Acknowledged, Noted, fold
+from jev_server.model.facts.base import fold
+from jev_server.model.facts.decisions import Acknowledged
+from jev_server.model.facts.task import Noted
 from jev_server.model.judging import Question, Ruling
 from jev_server.model.methods import METHOD_NAMES
 from jev_server.model.paths import resolve
@@ -27,7 +30,6 @@ from jev_server.store.catalog import prune_daily
 from jev_server.store.journal import Damaged, Journal
 from jev_server.store.places import machine_places, off_switch
 from jev_server.store.records import NewerFormat
-from jev_server.supervision.step import check_limits, step, unsupervised
 from jev_server.workspace.files import QuickView, Workspace
 
 __all__ = ["Client", "Supervisor"]

@@ -8,20 +8,20 @@ import shlex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jev_server.evidence.answer import read_answer
-from jev_server.evidence.code import LANGUAGES, code_digest, is_cosmetic
-from jev_server.evidence.edits import read_edit
-from jev_server.evidence.scripts import read_script
-from jev_server.evidence.sed import read_sed
+from jev_server.engine.step import step
 from jev_server.model import wire
 from jev_server.model.secrets import clip
 from jev_server.model.session import Session
 from jev_server.model.world import World
+from jev_server.programs.languages import LANGUAGES, code_digest, is_cosmetic
+from jev_server.programs.sed import read_sed
+from jev_server.prose.answer import read_answer
+from jev_server.record.edits import read_edit
+from jev_server.record.scripts import read_script
 from jev_server.server.connection import Connection
 from jev_server.server.framing import Framer
 from jev_server.shell.reader import read_line
 from jev_server.store.records import read_fact, to_line, write_fact
-from jev_server.supervision.step import step
 
 ODD = ["\n", "\r\n", "\0", "\ud800", "\ufeff", "\u2028", "İ", "²", "٣", "9" * 5000, "\\", '"', "'", "`"]
 

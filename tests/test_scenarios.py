@@ -11,7 +11,7 @@ from tests.support.repository import SHOP, commit, make_repository, write_files
 
 CASES = [
     pytest.param(case, workspace, id=f"{path.stem}: {case['name']} ({workspace})")
-    for path in sorted(Path(__file__).with_name("scenarios").glob("*.toml"))
+    for path in sorted(Path(__file__).with_name("scenarios").rglob("*.toml"))
     for file in [tomllib.loads(path.read_text(encoding="utf-8"))]
     for case in file["case"]
     for workspace in case.get("workspaces", file.get("workspaces", ["git"]))

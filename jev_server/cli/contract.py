@@ -10,12 +10,12 @@ import attrs
 from rich.text import Text
 
 from jev_server.cli.terminal import console, labelled, one_line, plain, print_json
-from jev_server.contract.words import read_words
-from jev_server.contract.words.template import BLANK_TEMPLATES
 from jev_server.model.codec import InvalidInput, to_json
-from jev_server.model.words import Act, Constraint, Grant, Words
+from jev_server.model.words import ActKind, Constraint, Grant, Words
+from jev_server.prose.prompt import read_words
+from jev_server.prose.prompt.template import BLANK_TEMPLATES
 
-ACT_PHRASES: dict[Act, str] = {
+ACT_PHRASES: dict[ActKind, str] = {
     "write": "change",
     "test": "run tests",
     "run": "run code",
@@ -82,7 +82,7 @@ def _banned(constraint: Constraint) -> str:
     return one_line(_phrase(constraint.act, targets) + excepts)
 
 
-def _phrase(act: Act, targets: tuple[str, ...]) -> str:
+def _phrase(act: ActKind, targets: tuple[str, ...]) -> str:
     phrase, names = ACT_PHRASES.get(act, act), ", ".join(targets)
     if act in ("write", "delete"):
         return f"{phrase} {names or 'any file'}"

@@ -161,6 +161,8 @@ def _describe(event: wire.Event) -> tuple[str, str]:
             return event.source, event.prompt
         case wire.TurnAmended():
             return "user", event.text
+        case wire.InstructionsLoaded():
+            return "loaded", event.path or f"{event.origin} instructions"
         case wire.PreExecute():
             return "before", " ".join(_describe_tool(event.tool))
         case wire.PostExecute():
@@ -193,7 +195,7 @@ def _describe_tool(tool: wire.Tool) -> tuple[str, str]:
             return "run", tool.command
         case wire.OtherTool():
             return "tool", tool.name
-        case wire.CompleteGoalTool():
+        case wire.CompleteGoalTool() | wire.PatchTool():
             return "tool", tool.kind
     return tool.kind, tool.path
 

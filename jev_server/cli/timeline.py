@@ -7,11 +7,18 @@ from rich.text import Text
 
 from jev_server.cli.contract import understood
 from jev_server.cli.terminal import counted, one_line
-from jev_server.model import facts
 from jev_server.model.checks import Outcome
+from jev_server.model.edits import EditNote
+from jev_server.model.facts.base import Fact
+from jev_server.model.facts.decisions import Acknowledged, CompletionJudged, RoundEnded, Stopped
+from jev_server.model.facts.edits import Edited
+from jev_server.model.facts.gate import Objected
+from jev_server.model.facts.judging import Judged
+from jev_server.model.facts.runs import Obstructed, Ran
+from jev_server.model.facts.task import GoalSet, Placed, PlanSet, Resolved, Reviewed, TodosSet, Told, TurnBegan
+from jev_server.model.facts.work import Acted, Called, Changed, Touched
 from jev_server.model.paths import relative
 from jev_server.model.replies import StopReply
-from jev_server.model.session import EditNote
 from jev_server.model.text import listed
 from jev_server.model.words import Constraint, Words
 
@@ -43,67 +50,65 @@ class Timeline:
         self.cwd, self.verbose = cwd, verbose
         self.constraints: tuple[Constraint, ...] = ()
 
-    def lines(self, happened: list[facts.Fact], reply: dict[str, Any]) -> list[Line]:
-        written = [fact.path for fact in happened if isinstance(fact, facts.Touched) and fact.wrote]
-        changed = [
-            fact.path for fact in happened if isinstance(fact, facts.Changed) and fact.foreign and not fact.standing
-        ]
+    def lines(self, happened: list[Fact], reply: dict[str, Any]) -> list[Line]:
+        written = [fact.path for fact in happened if isinstance(fact, Touched) and fact.wrote]
+        changed = [fact.path for fact in happened if isinstance(fact, Changed) and fact.foreign and not fact.standing]
         lines = [*self._paths("outside", changed, " changed, not by the agent"), *self._paths("wrote", written)]
         lines += [line for fact in happened for line in self._fact(fact, reply)]
         if not lines and self.verbose:
-            lines += [("tool", _dim(fact.what)) for fact in happened if isinstance(fact, facts.Called)]
+            lines += [("tool", _dim(fact.what)) for fact in happened if isinstance(fact, Called)]
         for key, label in (("context", "briefing"), ("reminder", "reminder"), ("notice", "notice")):
             if reply.get(key):
                 lines.append((label, _dim(reply[key])))
         return lines
 
-    def _fact(self, fact: facts.Fact, reply: dict[str, Any]) -> Iterator[Line]:
+    def _fact(self, fact: Fact, reply: dict[str, Any]) -> Iterator[Line]:
         match fact:
-            case facts.Placed(cwd=cwd):
+            case Placed(cwd=cwd):
                 self.cwd = cwd
-            case facts.TurnBegan(source=source, round=number) if source != "user":
+            case TurnBegan(source=source, round=number) if source != "user":
                 yield "turn", _dim(f"goal round {number or ''}" if source == "goal" else "started by the host")
-            case facts.Told(text=text, words=words):
+            case Told(text=text, words=words):
                 yield "user", Text(one_line(text, 300), "bold")
                 yield from self._words(words)
-            case facts.GoalSet(goal=goal, words=words):
+            case GoalSet(goal=goal, words=words):
                 yield "goal", Text.assemble(one_line(goal.objective), (f"  ({goal.phase})", "dim"))
                 yield from self._words(words)
-            case facts.PlanSet(plan=plan):
+            case PlanSet(plan=plan):
                 yield "plan", Text(one_line(plan.objective))
-            case facts.TodosSet(items=items):
+            case TodosSet(items=items):
                 done = sum(item.status == "completed" for item in items)
                 yield "todos", _dim(f"{done} of {len(items)} done")
-            case facts.Resolved(id=name, status=status, reason=reason):
+            case Resolved(id=name, status=status, reason=reason):
                 yield "criterion", Text(one_line(f"{name} {status}{reason and ': '}{reason}"))
-            case facts.Reviewed(review=review):
+            case Reviewed(review=review):
                 yield "review", Text(f"{review.kind} {'passed' if review.passed else 'failed'}")
-            case facts.Edited(note=note):
+            case Edited(note=note):
                 yield from (("", Text(one_line(remark), "yellow")) for remark in _remarks(note))
-            case facts.Ran(run=run):
+            case Ran(run=run):
                 line = run_result(run.command, run.outcome, run.passed, run.failed, run.failing)
                 yield "ran", line.append("  before the agent's change" if run.baseline else "", "dim")
-            case facts.Obstructed(obstacle=obstacle):
+            case Obstructed(obstacle=obstacle):
                 yield "not run", Text.assemble((obstacle.reason, "yellow"), f"  {one_line(obstacle.command, 120)}")
-            case facts.Acted(action=action):
+            case Acted(action=action):
                 result = ("" if action.done else "  did not go through", "red")
                 yield action.act, Text.assemble(one_line(action.command, 120), result)
-            case facts.Objected(what=what):
+            case Objected(what=what):
                 yield "gate", Text.assemble(DECISIONS[reply.get("decision", "allow")], f"  {one_line(what, 120)}")
                 yield from [("", _dim(reply["reason"]))] if reply.get("reason") else []
-            case facts.Called(granted=granted) if granted:
+            case Called(granted=granted) if granted:
                 yield "user", Text("let the call run")
-            case facts.Judged(check=check, ruling=ruling):
+            case Judged(check=check, ruling=ruling):
                 answer = f"{ruling.answer.label} ({ruling.answer.reference})" if ruling.answer else ruling.failure
                 yield "judge", Text(one_line(f"{check}: {answer or 'no answer'}, {ruling.outcome}"))
-            case facts.RoundEnded(stalled=stalled) if stalled:
+            case RoundEnded(stalled=stalled) if stalled:
                 yield "goal", Text(f"{counted(stalled, 'round')} without progress", "yellow")
-            case facts.CompletionJudged(accepted=accepted):
+            case CompletionJudged(accepted=accepted):
                 yield "goal", Text("completion accepted", "green") if accepted else Text("completion refused", "red")
-            case facts.Stopped(said=said, reply=decision):
+            case Stopped(said=said, reply=decision):
                 yield from [("agent", Text(one_line(said, 300)))] if said else []
                 yield from _stop(decision)
-            case facts.Acknowledged(state=state):
+            case Acknowledged(state=state):
                 yield "steer", _dim("withdrawn: it never reached the agent" if state == "stale" else state)
 
     def _words(self, words: Words) -> Iterator[Line]:

@@ -2,11 +2,11 @@
 
 from attrs import evolve
 
-from jev_server.evidence.runners import covers
-from jev_server.evidence.runs import check_of
 from jev_server.model.checks import Check, DeclaredCheck
+from jev_server.model.commands import Command
 from jev_server.model.session import Session
-from jev_server.model.steps import Command
+from jev_server.programs.runners import covers
+from jev_server.record.runs import check_of
 from jev_server.shell.reader import read_line
 
 

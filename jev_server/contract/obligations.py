@@ -6,18 +6,18 @@ from typing import Literal
 
 from jev_server.contract.declared import declared_checks, declared_commands, is_waived, meets, parts_of
 from jev_server.contract.risk import REVIEWS, Risk, risk_of
-from jev_server.contract.words import own_text
-from jev_server.contract.words.intents import ABOUT_FAILURES, DO_NOT_RUN, THE_WORK
-from jev_server.evidence.failures import Proof, short_name
-from jev_server.evidence.freshness import differs_since, kind_of
-from jev_server.evidence.standing import Evidence
 from jev_server.model.checks import Check, DeclaredCheck, Run
 from jev_server.model.paths import inside, relative
-from jev_server.model.replies import Level, Obligation, Standing
+from jev_server.model.replies import Fulfilment, Level, Obligation
 from jev_server.model.secrets import clip
 from jev_server.model.text import listed
 from jev_server.model.wire import ReviewKind
 from jev_server.model.world import World
+from jev_server.prose.prompt import own_text
+from jev_server.prose.prompt.intents import ABOUT_FAILURES, DO_NOT_RUN, THE_WORK
+from jev_server.record.evidence import Evidence
+from jev_server.record.failures import LatestRun, short_name
+from jev_server.record.freshness import differs_since, kind_of
 
 Reason = Literal["forbidden", "denied", "unavailable"]
 
@@ -46,7 +46,7 @@ def describe_failure(evidence: Evidence, run: Run) -> str:
     return f"`{clip(run.command, 100)}` failed" + (f" ({detail})" if detail else "")
 
 
-def describe_stale(evidence: Evidence, proof: Proof) -> str:
+def describe_stale(evidence: Evidence, proof: LatestRun) -> str:
     return (
         f"{evidence.short(evidence.changed_since(proof.run))} changed after `{clip(proof.run.command, 100)}` last ran"
     )
@@ -71,7 +71,7 @@ class Duties:
         """Most important first."""
         return [*self._declared(), *self._verification(), *self._plan(), *self._reviews(trivial)]
 
-    def failures(self) -> list[Proof]:
+    def failures(self) -> list[LatestRun]:
         """The failed runs that are held against this work."""
         evidence = self.evidence
         held = (proof for proof in evidence.failures if proof.run.started >= evidence.since and not proof.run.baseline)
@@ -98,7 +98,7 @@ class Duties:
 
     def _check(self, declared: DeclaredCheck, parts: list[Check]) -> Obligation:
         evidence, name = self.evidence, f"`{clip(declared.command, 150)}`"
-        status: Standing = "satisfied"
+        status: Fulfilment = "satisfied"
         message = f"{name} passes"
         for part in parts:
             proofs = [proof for proof in reversed(evidence.proofs) if meets(proof.run.check, part)]
@@ -126,12 +126,12 @@ class Duties:
             break
         return Obligation("check", "strict", status, message, declared.command)
 
-    def _stale(self, proof: Proof, command: str) -> str:
+    def _stale(self, proof: LatestRun, command: str) -> str:
         if proof.run.outcome == "passed" and not self._agent_undid(proof):
             self.not_theirs.add(command)
         return describe_stale(self.evidence, proof)
 
-    def _agent_undid(self, proof: Proof) -> bool:
+    def _agent_undid(self, proof: LatestRun) -> bool:
         return any(
             self.evidence.files[path].touched > proof.run.started for path in self.evidence.changed_since(proof.run)
         )
@@ -182,7 +182,7 @@ class Duties:
             "full" if full else "targeted", "strict" if risky else "recoverable", status, message, command, reason
         )
 
-    def _verified(self, full: bool) -> tuple[Standing, str, str | None]:
+    def _verified(self, full: bool) -> tuple[Fulfilment, str, str | None]:
         evidence = self.evidence
         changed = evidence.short(evidence.owed or self.behaviour)
         for failure in self.failures():
@@ -222,7 +222,7 @@ class Duties:
             message = "the workspace has changed" if changed else "the plan calls for a change, and no file has changed"
             yield Obligation("change", "strict", "satisfied" if changed else "pending", message)
         for criterion in state.plan.criteria if self.session.signals.requirements else ():
-            status: Standing = state.resolved.get(criterion.id, "pending")
+            status: Fulfilment = state.resolved.get(criterion.id, "pending")
             how = {"pending": "is not resolved", "satisfied": "is met", "failed": "cannot be met"}[status]
             why = f": {state.reasons[criterion.id]}" if state.reasons.get(criterion.id) else ""
             message = f'the plan\'s criterion "{clip(criterion.text, 200)}" ({clip(criterion.id, 40)}) {how}{why}'
@@ -260,7 +260,7 @@ class Duties:
                     "git diff" if kind == "diff" else None,
                 )
 
-    def _review_of(self, kind: ReviewKind, path: str) -> Standing:
+    def _review_of(self, kind: ReviewKind, path: str) -> Fulfilment:
         for review in reversed(self.session.reviews):
             stands_in = kind == "diff" and review.kind in ("independent", "security") and review.passed
             if (review.kind == kind or stands_in) and any(inside(path, each) for each in review.paths or (path,)):

@@ -10,12 +10,12 @@ from weakref import WeakValueDictionary
 from attrs import evolve
 
 from jev_server.hosts.dialects import DIALECTS, Answer, signed
-from jev_server.hosts.native.calls import Json, Translator, members, text_at
+from jev_server.hosts.native.translator import Json, Translator, members, text_at
 from jev_server.hosts.payloads import Hook
 from jev_server.model import wire
 from jev_server.model.codec import InvalidInput
 from jev_server.model.replies import Reply, TurnReply
-from jev_server.model.world import Settings
+from jev_server.model.settings import Settings
 from jev_server.store.places import config_file, mark_seen
 from jev_server.store.settings import load_settings
 from jev_server.supervisor import Client, Supervisor

@@ -6,10 +6,10 @@ from typing import Any
 from attrs import frozen
 
 from jev_server.hosts import payloads
-from jev_server.hosts.native.calls import Vocabulary
 from jev_server.hosts.native.claude import CLAUDE
 from jev_server.hosts.native.codex import CODEX
 from jev_server.hosts.native.gemini import GEMINI
+from jev_server.hosts.native.translator import Vocabulary
 from jev_server.hosts.payloads import Hook, Reader
 from jev_server.model.replies import SIGNATURE, CallReply, GateReply, Reply, StopReply, TurnReply
 

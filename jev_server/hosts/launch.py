@@ -86,7 +86,7 @@ def _in_process(host: str, payload: bytes) -> bytes:
 
 def _tell_once(payload: bytes, error: OSError) -> bytes:
     """Once a session. The mark is a temporary file, since the state folder may be what is broken."""
-    from jev_server.hosts.native.calls import members
+    from jev_server.hosts.native.translator import members
 
     session = members(payload.decode(errors="replace").strip()).get("session_id")
     try:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from attrs import evolve, frozen
 
 from jev_server.hosts.native import claude, codex
-from jev_server.hosts.native.calls import Call, Json, Result, Translator, members, objects, plain_text, text_at
+from jev_server.hosts.native.translator import Call, Json, Result, Translator, members, objects, plain_text, text_at
 from jev_server.model import wire
 from jev_server.model.paths import resolve
 from jev_server.model.replies import SIGNATURE

@@ -5,12 +5,12 @@ from collections.abc import Awaitable, Callable
 
 from attrs import evolve, frozen
 
+from jev_server.engine.material import refusal
 from jev_server.judges.errors import JudgeError
 from jev_server.model.codec import InvalidInput, from_json
 from jev_server.model.judging import Answer, Question, Ruling
 from jev_server.model.secrets import clip
-from jev_server.model.world import Settings
-from jev_server.supervision.material import refusal
+from jev_server.model.settings import Settings
 
 CHOICE_TIMEOUT_S = 60.0
 CLIENT_TIMEOUT_MS = 60_000

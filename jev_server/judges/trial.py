@@ -7,12 +7,14 @@ from typing import Literal
 
 from attrs import frozen
 
+from jev_server.engine.step import step
 from jev_server.judges import pipeline, providers
 from jev_server.judges.usage import Usage
 from jev_server.model.codec import from_json, to_json
 from jev_server.model.judging import Question
 from jev_server.model.replies import Reply, StopReply
 from jev_server.model.session import Session
+from jev_server.model.settings import Settings
 from jev_server.model.wire import (
     Event,
     JudgeOptions,
@@ -24,8 +26,7 @@ from jev_server.model.wire import (
     TurnAmended,
     TurnStarted,
 )
-from jev_server.model.world import Settings, World
-from jev_server.supervision.step import step
+from jev_server.model.world import World
 
 LENT = JudgeOptions("client", timeout_ms=3_600_000)
 """The deadline that counts is the provider's own."""

@@ -5,6 +5,7 @@ from typing import Literal
 from attrs import frozen
 
 CheckKind = Literal["test", "build", "lint", "types", "script"]
+Strength = Literal["tested", "ran", "built", "linted"]
 Outcome = Literal["passed", "failed", "inconclusive"]
 
 
@@ -95,4 +96,4 @@ class Run:
 @frozen
 class DeclaredCheck:
     command: str
-    source: Literal["user", "goal", "plan", "jev.toml"]
+    source: Literal["user", "goal", "plan", "jev.toml", "instructions"]

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from attrs import frozen
+from attrs import define, frozen
 
 JudgeCheck = Literal["report", "progress", "goalCompletion"]
 
@@ -53,3 +53,8 @@ class Ruling:
     attempts: int = 1
     pointed: str | None = None
     """The text of the answer's reference, as the judge was shown it."""
+
+
+@define
+class Judging:
+    """What a session remembers of its judge."""

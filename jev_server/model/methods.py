@@ -15,6 +15,7 @@ class Method(NamedTuple):
 METHODS = {
     "turn/started": Method(wire.TurnStarted, replies.TurnReply),
     "turn/amended": Method(wire.TurnAmended, replies.Empty),
+    "instructions/loaded": Method(wire.InstructionsLoaded, replies.Empty),
     "tool/preExecute": Method(wire.PreExecute, replies.GateReply),
     "tool/postExecute": Method(wire.PostExecute, replies.CallReply),
     "todo/updated": Method(wire.TodoUpdated, replies.Empty),

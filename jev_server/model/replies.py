@@ -4,7 +4,7 @@ from typing import Literal
 
 from attrs import frozen
 
-from jev_server.model.checks import CheckKind, Outcome
+from jev_server.model.checks import CheckKind, Outcome, Strength
 from jev_server.model.wire import Decision
 
 SIGNATURE = "[jev-server]"
@@ -13,7 +13,7 @@ SIGNATURE = "[jev-server]"
 Verdict = Literal["complete", "continue", "blocked", "partial", "uncertain"]
 Disposition = Literal["ready", "continue", "partial", "blocked"]
 Delivery = Literal["unconfirmed", "queued", "delivered"]
-Standing = Literal["satisfied", "pending", "stale", "failed", "suppressed"]
+Fulfilment = Literal["satisfied", "pending", "stale", "failed", "suppressed"]
 SessionState = Literal["idle", "proven", "unverified", "stale", "failing", "paused"]
 Level = Literal["advisory", "recoverable", "strict"]
 ObligationKind = Literal[
@@ -39,6 +39,7 @@ FindingCode = Literal[
     "unfinished",  # Work is announced, or left on the todo list, and not done.
     "placeholder",  # A new function is only a placeholder.
     "needless-question",  # The answer asks leave for what was already requested.
+    "leftover",  # Debug output was left in the code, or real code was replaced by a comment.
     "judged",  # The judge found an omission or a contradiction, or could not tell.
     "stalled",  # A goal round made no progress.
 ]
@@ -71,6 +72,10 @@ class GateReply:
     """A denied `completeGoal` needs the user."""
     notice: str | None = None
     """One line for the user."""
+    rule: str | None = None
+    """The id of the rule that objects."""
+    context: str | None = None
+    """Text for the agent that blocks nothing, such as a check that is due before a push."""
 
 
 @frozen
@@ -87,6 +92,8 @@ class Finding:
 
     code: FindingCode
     message: str
+    rule: str | None = None
+    """The id of the rule that found it."""
 
 
 @frozen
@@ -116,6 +123,8 @@ class StopReply:
     """One line for the user."""
     delivery: Delivery | None = None
     """On a repeated `stopId`: what is known of its steer."""
+    receipt: str | None = None
+    """One line for the user, never for the agent, when the turn changed code: what ran on it, and what did not."""
 
 
 @frozen
@@ -126,7 +135,7 @@ class Requirement:
     text: str
     source: Literal["plan", "goal", "todo", "template"]
     required: bool
-    status: Standing
+    status: Fulfilment
 
 
 @frozen
@@ -135,7 +144,7 @@ class Obligation:
 
     kind: ObligationKind
     level: Level
-    status: Standing
+    status: Fulfilment
     message: str
     command: str | None = None
     """The command that would meet it."""
@@ -167,6 +176,17 @@ class WeakenedTest:
 
 
 @frozen
+class FileStatus:
+    """A changed source file, with the strongest fresh run that can have reached it."""
+
+    path: str
+    strength: Strength | None = None
+    """Absent: nothing has reached it."""
+    command: str | None = None
+    """That run, or else the narrowest command that would reach the file."""
+
+
+@frozen
 class Status:
     """A session's contract with its evidence."""
 
@@ -186,6 +206,9 @@ class Status:
     """Absolute paths of changed code that no passing run covers."""
     weakened: tuple[WeakenedTest, ...]
     notice: str | None = None
+    files: tuple[FileStatus, ...] = ()
+    receipt: str | None = None
+    """That of the latest stop that had one."""
 
 
 def empty_status(session_id: str, cwd: str, notice: str) -> Status:

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from jev_server.model.text import Pattern
+from jev_server.model.text import Pattern, printable
 
 MASK = "[redacted]"
 
@@ -124,5 +124,5 @@ def redact_json(data: Any) -> Any:
 
 def clip(text: str, most: int) -> str:
     """One line of at most `most` characters. It is redacted first: half a secret matches no pattern."""
-    line = " ".join(redact(text[: most * 2 + 200]).split())
+    line = printable(redact(text[: most * 2 + 200]))
     return line if len(line) <= most and len(text) <= most * 2 + 200 else line[: most - 1] + "…"

@@ -4,115 +4,16 @@ from typing import Literal
 
 from attrs import Factory, define, frozen
 
-from jev_server.model.checks import Check, DeclaredCheck, Run
+from jev_server.model.calls import Action, Obstacle, OpenCall
+from jev_server.model.checks import DeclaredCheck, Run
+from jev_server.model.consent import Consent
+from jev_server.model.edits import EditNote
+from jev_server.model.files import FileState, Trees
+from jev_server.model.judging import Judging
+from jev_server.model.project import Project
 from jev_server.model.replies import StopReply
-from jev_server.model.wire import Goal, Plan, ReviewKind, Signals, Todo
-from jev_server.model.words import Act, Constraint, Grant, Template
-from jev_server.model.world import Project
-
-
-@frozen
-class Version:
-    clock: int
-    content: str
-    """A digest. After a colon may follow a second one, of the code without comments and formatting."""
-
-
-@frozen
-class Script:
-    """What a file that the agent wrote would do if it were run."""
-
-    writes: tuple[str, ...] = ()
-    """The source files that it rewrites, as it names them."""
-    standalone: bool = False
-    """It loads nothing but its language's own library."""
-
-
-@frozen
-class FileState:
-    """A file or folder that the session has seen change. Any other is as it was at the start."""
-
-    versions: tuple[Version, ...] = ()
-    """The first, then the latest few."""
-    touched: int = 0
-    """The clock of the agent's latest write, or 0."""
-    made: bool = False
-    """The agent created it. In an `events` workspace: wrote it whole, with no sign that it was there."""
-    generated: bool = False
-    """A program that the agent ran created it."""
-    foreign: bool = False
-    """It holds uncommitted work of someone else's."""
-    script: Script | None = None
-    read: bool = False
-
-
-@frozen
-class EditNote:
-    """What one edit by the agent did to a file, as far as its text shows."""
-
-    path: str
-    clock: int
-    whole: bool = False
-    """It wrote the whole file, so what was there before is not known."""
-    lines: tuple[str, ...] = ()
-    """Digests of the lines that it added, so that an editor can find them again."""
-    removed_functions: tuple[str, ...] = ()
-    imports: tuple[str, ...] = ()
-    """The words of the import lines that it added."""
-    added_tests: tuple[str, ...] = ()
-    removed_tests: tuple[str, ...] = ()
-    skipped_tests: tuple[str, ...] = ()
-    """An empty name: the text does not show which test."""
-    bent: bool = False
-    """It changed or removed an assertion."""
-    gutted: bool = False
-    """It put nothing that can fail in an assertion's place."""
-    placeholders: tuple[str, ...] = ()
-    unhollowed: bool = False
-    """It took out the body of a placeholder."""
-    defined: tuple[str, ...] = ()
-    """The functions that it wrote with a real body."""
-
-    @property
-    def weakens(self) -> bool:
-        return bool(self.bent or self.skipped_tests or self.removed_tests)
-
-
-@frozen
-class OpenCall:
-    """A call that has begun and not ended."""
-
-    clock: int
-    began_ns: int = 0
-    new_paths: tuple[str, ...] = ()
-    """Paths that it names and that did not exist."""
-    asked: tuple[Grant, ...] = ()
-    """What the user approves by letting it run."""
-    running: bool = False
-    awaited: bool = False
-    """It is a test, a build or the like, whose result matters."""
-    serves: bool = False
-    """It is a server or a watcher, which will not end by itself."""
-
-
-@frozen
-class Obstacle:
-    """A check that could not be run."""
-
-    check: Check
-    command: str
-    reason: Literal["denied", "unavailable"]
-    clock: int
-
-
-@frozen
-class Action:
-    act: Act
-    command: str
-    done: bool
-    clock: int
-    mark: str | None = None
-    """The workspace's mark just after a commit, which holds that commit's id."""
+from jev_server.model.wire import Goal, Origin, Plan, ReviewKind, Signals, Todo
+from jev_server.model.words import Constraint, Grant, Intent, Template, Words
 
 
 @frozen
@@ -142,6 +43,17 @@ class StopRecord:
     operation_id: str | None = None
 
 
+@frozen
+class Instructions:
+    """What was understood from one text of standing instructions. The text itself is not kept."""
+
+    origin: Origin
+    source: str
+    """Its path, or a name for it."""
+    digest: str
+    words: Words
+
+
 @define
 class Request:
     """One user request, with the system turns and goal rounds that go on with it."""
@@ -149,6 +61,12 @@ class Request:
     since: int = 0
     texts: list[str] = Factory(list)
     """The prompt, then each amendment."""
+    intents: list[Intent] = Factory(list)
+    named: list[str] = Factory(list)
+    """The files, tests, identifiers and hosts that the user's own words name."""
+    items: list[str] = Factory(list)
+    readable: bool = True
+    """Its words are in a language that is read in full."""
     template: Template | None = None
     full_verification: bool = False
     waived: list[str] = Factory(list)
@@ -181,6 +99,7 @@ class GoalState:
     since: int
     checks: tuple[DeclaredCheck, ...] = ()
     grants: tuple[Grant, ...] = ()
+    intents: tuple[Intent, ...] = ()
     rounds: list[Round] = Factory(list)
     seen: dict[str, bool] = Factory(dict)
     stalled: int = 0
@@ -212,11 +131,24 @@ class Session:
     request: Request = Factory(Request)
     task_version: int = 0
     """Moves when the task changes, so that a judge's late answer is not adopted."""
+    attended: bool = False
+    """A person is reading along in this turn, and no setting says to act as if alone."""
     goal_turn: bool = False
     goal_round: bool = False
     goal: GoalState | None = None
     plan: PlanState | None = None
     constraints: tuple[Constraint, ...] = ()
+    constrained_at: dict[str, int] = Factory(dict)
+    """The clock at which each constraint was last said, by its quote."""
+    lasting_grants: list[Grant] = Factory(list)
+    intents: list[Intent] = Factory(list)
+    """Those of all the user's messages in this session."""
+    named: list[str] = Factory(list)
+    """What those messages name, the latest last."""
+    instructions: dict[str, Instructions] = Factory(dict)
+    """By source."""
+    consent: Consent = Factory(Consent)
+    judging: Judging = Factory(Judging)
     offers: tuple[Grant, ...] = ()
     """What a plain yes would grant."""
     unfinished: bool = False
@@ -224,6 +156,7 @@ class Session:
     unseen_work: bool = False
     """A tool has run that may have done anything, such as a subagent or another server's tool."""
     briefed: list[str] = Factory(list)
+    trees: Trees = Factory(Trees)
     mark: str | None = None
     scanned: int = 0
     files: dict[str, FileState] = Factory(dict)
@@ -256,7 +189,7 @@ class Session:
 
     @property
     def grants(self) -> tuple[Grant, ...]:
-        return (*self.request.grants, *(self.active_goal.grants if self.active_goal else ()))
+        return (*self.request.grants, *self.lasting_grants, *(self.active_goal.grants if self.active_goal else ()))
 
     @property
     def steers(self) -> list[Reservation]:

@@ -2,7 +2,7 @@
 
 from attrs import Factory, define
 
-from jev_server.model.facts import Fact, fold
+from jev_server.model.facts.base import Fact, fold
 from jev_server.model.judging import Question
 from jev_server.model.replies import Empty, Reply
 from jev_server.model.session import Session

@@ -54,3 +54,9 @@ def shortened(text: str, most: int) -> str:
 def listed(items: Iterable[str], most: int = 3) -> str:
     names = list(items)
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def printable(text: str) -> str:
+    """One line with no control character, so that a name from a repository cannot pose as a line of ours."""
+    line = " ".join(text.split())
+    return line if line.isprintable() else "".join(each if each.isprintable() else repr(each)[1:-1] for each in line)

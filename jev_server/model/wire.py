@@ -7,8 +7,9 @@ from attrs import frozen
 PROTOCOL_VERSION = 1
 
 Policy = Literal["balanced", "strict", "observe"]
-Provider = Literal["builtin", "jev", "chat", "client"]
+Provider = Literal["builtin", "jev", "chat", "client", "host"]
 Source = Literal["user", "goal", "system"]
+Origin = Literal["user", "command", "skill", "project"]
 Decision = Literal["allow", "ask", "deny"]
 ReviewKind = Literal["diff", "independent", "security", "signoff"]
 CallStatus = Literal["ok", "error", "denied", "running"]
@@ -23,6 +24,8 @@ class JudgeOptions:
     model: str | None = None
     timeout_ms: int | None = None
     """One deadline for a judgment, retries included."""
+    evidence: Literal["facts", "full"] | None = None
+    """With `full`, the report judge also sees earlier requests, the diff and the ends of outputs."""
 
 
 @frozen
@@ -33,6 +36,8 @@ class Signals:
     """Whether it sends `requirement/resolved`."""
     reviews: tuple[ReviewKind, ...] = ("diff", "independent", "security", "signoff")
     """The kinds that it can send with `review/recorded`."""
+    tools: bool = True
+    """Whether it sends tool events. Without them, no run is asked for."""
 
 
 @frozen
@@ -76,6 +81,14 @@ class EditTool:
 
 
 @frozen
+class PatchTool:
+    """A change to several files, as a unified diff or in the `apply_patch` format."""
+
+    patch: str
+    kind: Literal["patch"] = "patch"
+
+
+@frozen
 class DeleteTool:
     """The removal of a file or folder."""
 
@@ -88,6 +101,8 @@ class ReadTool:
     """The reading of a file."""
 
     path: str
+    partial: bool = False
+    """Only some of its lines were shown."""
     kind: Literal["read"] = "read"
 
 
@@ -107,7 +122,7 @@ class OtherTool:
     kind: Literal["other"] = "other"
 
 
-Tool = ShellTool | EditTool | DeleteTool | ReadTool | CompleteGoalTool | OtherTool
+Tool = ShellTool | EditTool | PatchTool | DeleteTool | ReadTool | CompleteGoalTool | OtherTool
 
 
 @frozen
@@ -165,6 +180,10 @@ class TurnStarted:
     """The goal's round number."""
     workspace: Literal["live", "events"] = "live"
     """With `events`, no file is read."""
+    attended: bool = False
+    """A person is reading along."""
+    forked_from: str | None = None
+    """The session that this new one is a copy of. Its constraints go on here."""
 
 
 @frozen
@@ -175,6 +194,18 @@ class TurnAmended:
     text: str
     question: str | None = None
     """The agent's question that `text` answers."""
+
+
+@frozen
+class InstructionsLoaded:
+    """Standing instructions have reached the agent. A live workspace's own files need not be sent."""
+
+    session_id: str
+    origin: Origin
+    """The user's own global file, the body of a command that they typed, a skill, or a project's file."""
+    text: str
+    path: str | None = None
+    """Where they come from. They replace what was loaded from there before."""
 
 
 @frozen
@@ -200,6 +231,8 @@ class PostExecute:
     output: str | None = None
     output_cut: bool = False
     """The host shortened the output."""
+    by_user: bool = False
+    """The user ran it themselves, inside the host."""
 
 
 @frozen
@@ -288,6 +321,7 @@ class SessionClosed:
 Event = (
     TurnStarted
     | TurnAmended
+    | InstructionsLoaded
     | PreExecute
     | PostExecute
     | TodoUpdated

@@ -4,7 +4,7 @@ from typing import Literal
 
 from attrs import frozen
 
-Act = Literal[
+ActKind = Literal[
     "write",  # Change or create files.
     "delete",  # Remove files.
     "test",  # Run tests.
@@ -28,12 +28,31 @@ Act = Literal[
     "remote-write",  # Any other write to another host.
     "settings",  # The supervisor's own.
     "leave-plan",
+    "bypass",  # Go round a refusal: --no-verify, --admin, git add -f, sudo.
+    "kill",  # Processes, by a broad name.
+    "share",  # Send out files that are the user's, and no part of the work.
+    "edit-generated",  # Change a generated file by hand.
 ]
+
+Intent = Literal[
+    "orders-work",  # It tells the agent to change or run something.
+    "only-asks",  # It asks to find something out, and for no change.
+    "fix-failures",  # It is about checks that already fail.
+    "wants-red",  # It asks for a test that fails.
+    "may-change-checks",  # It asks for, or allows, deleting, skipping or loosening tests or other checks.
+    "wants-stub",
+    "wants-debug-output",
+    "wants-a-say",  # The user wants to be consulted before the agent goes on.
+    "tests-themselves",  # The user says that they do the testing, or tells what they saw when they tried it.
+    "do-not-run",  # The work itself is not to be run.
+    "about-remote",  # It is about a pull request, an issue, a review, CI, a remote branch, or shipping the work.
+]
+Moment = Literal["finish", "commit", "push"]
 
 
 @frozen
 class Constraint:
-    act: Act
+    act: ActKind
     quote: str
     """The user's words, verbatim."""
     targets: tuple[str, ...] = ()
@@ -44,15 +63,27 @@ class Constraint:
     """What it leaves free, as written."""
     pause: bool = False
     """The user wants to be asked first; it is no ban."""
+    for_now: bool = False
+    """It was a "not yet", meant for a stage of the work."""
 
 
 @frozen
 class Grant:
-    act: Act
+    act: ActKind
     targets: tuple[str, ...] = ()
     """What it is limited to, as written: paths, branch names. Empty: no limit."""
     command: str | None = None
     """A command that the user spelled out. It covers what that command does, and `act` is then only a hint."""
+    lasting: bool = False
+    """The words give it for the whole session, and not for one request."""
+
+
+@frozen
+class DueCheck:
+    """A command that has to pass before some moment. Opening a pull request counts as a push."""
+
+    command: str
+    before: Moment
 
 
 @frozen
@@ -81,3 +112,12 @@ class Words:
     full_verification: bool = False
     tests_waived: bool = False
     """The user said that tests need not be run. That is no ban on running them."""
+    due: tuple[DueCheck, ...] = ()
+    """Commands that are to pass before a commit or a push. Those due before the agent finishes are `checks`."""
+    intents: tuple[Intent, ...] = ()
+    named: tuple[str, ...] = ()
+    """The files, tests, identifiers and hosts that the user's own words name, as written."""
+    items: tuple[str, ...] = ()
+    """The numbered items of the request if it has any, else its first sentences."""
+    readable: bool = True
+    """It is in a language whose bans and requests are read in full."""

@@ -6,22 +6,11 @@ from typing import Literal, NamedTuple, Protocol
 from attrs import frozen
 
 from jev_server.model.judging import Ruling
-from jev_server.model.wire import JudgeOptions, Policy, Signals
+from jev_server.model.project import Project
+from jev_server.model.settings import Settings
 
 ABSENT = "-"
 """The version of a file that does not exist."""
-
-
-@frozen
-class Settings:
-    policy: Policy = "balanced"
-    max_supplement_rounds: int = 3
-    no_progress_rounds: int = 3
-    evidence_chars: int = 24_000
-    judge: JudgeOptions = JudgeOptions()
-    allow: tuple[str, ...] = ()
-    """Commands with the user's standing consent."""
-    signals: Signals = Signals()
 
 
 @frozen
@@ -37,20 +26,6 @@ class Places:
     )
     own: tuple[str, ...] = ()
     """The supervisor's settings and state folders."""
-
-
-@frozen
-class Project:
-    """What a workspace's own files say."""
-
-    root: str
-    checks: tuple[str, ...] = ()
-    strict: bool = False
-    test_command: str | None = None
-    problem: str | None = None
-    """What is wrong with `jev.toml`."""
-    folder: str | None = None
-    """Where `jev.toml` is, and so where its checks run."""
 
 
 class Difference(NamedTuple):

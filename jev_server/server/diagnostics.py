@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 from lsprotocol import types as lsp
 
-from jev_server.evidence.edits import line_digest
-from jev_server.evidence.failures import short_name
-from jev_server.evidence.freshness import content_at
-from jev_server.evidence.standing import Evidence
+from jev_server.model.edits import EditNote
 from jev_server.model.replies import Status, WeakenedTest
 from jev_server.model.secrets import clip
-from jev_server.model.session import EditNote, Session
+from jev_server.model.session import Session
 from jev_server.model.text import Pattern
 from jev_server.model.world import ABSENT, Places
+from jev_server.record.edits import line_digest
+from jev_server.record.evidence import Evidence
+from jev_server.record.failures import short_name
+from jev_server.record.freshness import content_at
 from jev_server.workspace.files import Workspace
 
 MAX_FILES = 50

@@ -4,8 +4,8 @@ import posixpath
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from jev_server.model.commands import UNKNOWN, Effect, EffectKind
 from jev_server.model.paths import resolve
-from jev_server.model.steps import UNKNOWN, Effect, EffectKind
 from jev_server.model.text import Pattern, word_set
 from jev_server.shell.finds import read_find
 from jev_server.shell.formatters import FORMATTING, format_effects

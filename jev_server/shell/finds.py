@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from jev_server.model.steps import UNKNOWN
+from jev_server.model.commands import UNKNOWN
 from jev_server.model.text import word_set
 
 RUNS = word_set("-exec -execdir -ok -okdir")

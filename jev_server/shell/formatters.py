@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from jev_server.model.steps import Effect, EffectKind
+from jev_server.model.commands import Effect, EffectKind
 from jev_server.model.text import word_set
 from jev_server.shell.options import sort_words
 

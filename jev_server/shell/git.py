@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Sequence
 
-from jev_server.model.steps import UNKNOWN, Effect
+from jev_server.model.commands import UNKNOWN, Effect
 from jev_server.model.text import Pattern, word_set
 from jev_server.shell.options import Arguments, sort_words
 from jev_server.shell.patches import patch_effects

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from jev_server.model.steps import UNKNOWN, Effect
+from jev_server.model.commands import UNKNOWN, Effect
 from jev_server.model.text import Pattern
 
 ENVELOPE = Pattern(r"(?m)^\*\*\* (Add|Update|Delete) File: (.+)\n(?:\*\*\* Move to: (.+)\n)?((?:\+.*\n)*+)", 0)

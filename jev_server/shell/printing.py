@@ -4,8 +4,8 @@ import posixpath
 import re
 from collections.abc import Sequence
 
+from jev_server.model.commands import UNKNOWN
 from jev_server.model.paths import resolve
-from jev_server.model.steps import UNKNOWN
 from jev_server.model.text import Pattern
 from jev_server.shell.finds import read_find
 from jev_server.shell.git import read_git

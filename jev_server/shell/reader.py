@@ -10,11 +10,11 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
+from jev_server.model.commands import UNKNOWN, Command
 from jev_server.model.paths import resolve
-from jev_server.model.steps import UNKNOWN, Command
 from jev_server.model.text import Pattern, word_set
-from jev_server.shell.calls import MOST_COMMANDS, Caller, Write
 from jev_server.shell.heredocs import MARK, Heredoc, lift_heredocs
+from jev_server.shell.invocations import MOST_COMMANDS, Caller, Write
 from jev_server.shell.state import SILENT, Flow, Output, Shell
 from jev_server.shell.syntax import parse, pieces, rough_words, source, stages
 from jev_server.shell.windows import WINDOWS_COMMAND, windows_words

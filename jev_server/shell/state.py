@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 from attrs import Factory, define
 from tree_sitter import Node
 
+from jev_server.model.commands import UNKNOWN
 from jev_server.model.paths import resolve
-from jev_server.model.steps import UNKNOWN
 from jev_server.shell.options import sort_words
 
 RunsIf = Literal["always", "success", "failure", "maybe"]

@@ -2,7 +2,7 @@
 
 import re
 
-from jev_server.model.steps import UNKNOWN
+from jev_server.model.commands import UNKNOWN
 from jev_server.model.text import Pattern
 from jev_server.shell.syntax import rough_words
 

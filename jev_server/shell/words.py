@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 
 from tree_sitter import Node
 
-from jev_server.model.steps import UNKNOWN
+from jev_server.model.commands import UNKNOWN
 from jev_server.model.text import Pattern
 from jev_server.shell.syntax import source
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from jev_server.model.steps import UNKNOWN
+from jev_server.model.commands import UNKNOWN
 from jev_server.model.text import Pattern, word_set
 from jev_server.shell.options import sort_words
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from jev_server.model.codec import from_json, to_json
-from jev_server.model.facts import Fact, fold
+from jev_server.model.facts.base import Fact, fold
 from jev_server.model.session import Session
 from jev_server.model.text import digest
 from jev_server.store.places import make_private
@@ -64,6 +64,7 @@ class Journal:
         self.offset = 0
         self.snapshot_clock = 0
         self.unsaved = b""
+        self.format = FORMAT
 
     def open(self, create: bool) -> bool:
         if self.is_gone():
@@ -141,6 +142,8 @@ class Journal:
     def _write(self, sync: bool) -> None:
         assert self.descriptor is not None
         try:
+            if self.format < FORMAT:
+                self._restate_format()
             if os.fstat(self.descriptor).st_size > self.offset:
                 os.ftruncate(self.descriptor, self.offset)  # A torn record.
             if os.write(self.descriptor, self.unsaved) < len(self.unsaved):
@@ -158,6 +161,12 @@ class Journal:
         # A snapshot costs as much as the session is large, so a large session takes them less often.
         if self.session.clock - self.snapshot_clock >= SNAPSHOT_FACTS + len(self.session.files) // 4:
             self.save_snapshot()
+
+    def _restate_format(self) -> None:
+        """An older release then leaves the journal alone, where it would take the new facts for damage."""
+        with self.path.open("r+b") as file:
+            file.write(b'{"format":%d' % FORMAT)
+        self.format = FORMAT
 
     def save_snapshot(self) -> None:
         """A snapshot is only a short cut, so one that cannot be written is no fault."""
@@ -187,8 +196,8 @@ class Journal:
         header = journal.readline()
         if not header.endswith(b"\n") and b'{"format":'.startswith(header[:10]):
             return  # The very first write was torn.
-        check_format(json.loads(header))
-        self.offset = len(header)
+        check_format(stated := json.loads(header))
+        self.offset, self.format = len(header), stated["format"]
         with suppress(OSError, *DAMAGE):
             header, _, body = self.snapshot.read_bytes().partition(b"\n")
             saved = json.loads(header)

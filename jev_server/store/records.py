@@ -4,10 +4,12 @@ import json
 from typing import Any
 
 from jev_server.model.codec import from_json, to_json
-from jev_server.model.facts import FACTS, Fact
+from jev_server.model.facts.base import Fact
+from jev_server.model.facts.catalog import FACTS
 from jev_server.model.secrets import may_hold_secret, redact_json
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 only adds facts and fields to format 1, so an older journal is read as it is."""
 
 
 class NewerFormat(Exception):

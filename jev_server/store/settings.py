@@ -3,9 +3,9 @@
 import attrs
 
 from jev_server.model.codec import InvalidInput, camel_case
+from jev_server.model.settings import Settings
 from jev_server.model.toml import from_toml
 from jev_server.model.wire import JudgeOptions, Options, Policy, Signals
-from jev_server.model.world import Settings
 from jev_server.store.places import config_file
 
 RANGES = {"max_supplement_rounds": (0, 100), "no_progress_rounds": (1, 100), "evidence_chars": (1, 1_000_000)}

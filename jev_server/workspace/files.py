@@ -9,15 +9,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal, TypeVar
 
-from attrs import frozen
-
-from jev_server.model.codec import InvalidInput
-from jev_server.model.paths import inside, relative, resolve
-from jev_server.model.toml import MAX_BYTES, from_toml
-from jev_server.model.world import Project, Scan, SlowRead, Unsaved
+from jev_server.model.paths import relative, resolve
+from jev_server.model.project import Project
+from jev_server.model.world import Scan, SlowRead, Unsaved
 from jev_server.workspace import git
+from jev_server.workspace.project import read_project
 from jev_server.workspace.scan import FOLDER_MARK, TooLarge, scan_folder, scan_repository
-from jev_server.workspace.test_command import find_test_command
 from jev_server.workspace.versions import Versions
 
 T = TypeVar("T")
@@ -26,14 +23,6 @@ MAX_READ_BYTES = 1_000_000
 MAX_MATCHES = 2000
 REST_AFTER_HANG_S = 300
 UNSAVED_STATES: dict[str, Literal["untracked", "ignored"]] = {"?": "untracked", "!": "ignored"}
-
-
-@frozen
-class ProjectFile:
-    """`jev.toml`. It can only tighten."""
-
-    checks: tuple[str, ...] = ()
-    policy: Literal["balanced", "strict"] = "balanced"
 
 
 class Workspace:
@@ -47,18 +36,7 @@ class Workspace:
 
     def project(self) -> Project:
         self.found = None  # A repository may have been made or removed since the last turn.
-        root, _ = self._root()
-        folders = [Path(self.cwd), *(folder for folder in Path(self.cwd).parents if inside(folder.as_posix(), root))]
-        command = find_test_command(folders[0]) or find_test_command(Path(root))
-        path = next((folder / "jev.toml" for folder in folders if os.path.isfile(folder / "jev.toml")), None)
-        if not path:
-            return Project(root, test_command=command)
-        try:
-            with path.open("rb") as file:
-                settings = from_toml(file.read(MAX_BYTES + 1), ProjectFile, str(path))
-        except (InvalidInput, OSError) as error:
-            return Project(root, test_command=command, problem=str(error))
-        return Project(root, settings.checks, settings.policy == "strict", command, folder=path.parent.as_posix())
+        return read_project(self.cwd, self._root()[0])
 
     def scan(self, mark: str | None, known: Mapping[str, str]) -> Scan | None:
         if not os.path.isdir(self.cwd):

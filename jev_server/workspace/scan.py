@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from jev_server.evidence.kinds import file_kind
 from jev_server.model.paths import relative
 from jev_server.model.world import ABSENT, Difference, Scan
+from jev_server.programs.file_kinds import file_kind
 from jev_server.workspace import git
 from jev_server.workspace.versions import DIGEST_CHARS, Versions, wants_lexing
 

@@ -6,10 +6,10 @@ import stat
 import time
 from typing import NamedTuple
 
-from jev_server.evidence.code import MAX_LEXED_CHARS, code_digest
-from jev_server.evidence.kinds import file_kind
 from jev_server.model.text import digest
 from jev_server.model.world import ABSENT
+from jev_server.programs.file_kinds import file_kind
+from jev_server.programs.languages import MAX_LEXED_CHARS, code_digest
 
 MAX_HASHED_BYTES = 4_000_000
 LEXED_BYTES_PER_SCAN = 600_000

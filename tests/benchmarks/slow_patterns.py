@@ -18,19 +18,19 @@ from functools import partial
 from importlib import import_module
 
 import jev_server
-from jev_server.contract.words import offered, read_words
-from jev_server.evidence.answer import read_answer
-from jev_server.evidence.code import MAX_LEXED_CHARS, code_digest, is_cosmetic
-from jev_server.evidence.edits import read_edit
-from jev_server.evidence.runners import read_summary
-from jev_server.evidence.scripts import read_script
+from jev_server.engine.step import MAX_COMMAND_CHARS, MAX_NAME_CHARS, step
 from jev_server.model import wire
 from jev_server.model.secrets import redact
 from jev_server.model.session import Session
 from jev_server.model.text import Pattern
 from jev_server.model.world import World
+from jev_server.programs.languages import MAX_LEXED_CHARS, code_digest, is_cosmetic
+from jev_server.programs.runners import read_summary
+from jev_server.prose.answer import read_answer
+from jev_server.prose.prompt import offered, read_words
+from jev_server.record.edits import read_edit
+from jev_server.record.scripts import read_script
 from jev_server.server.framing import Framer
-from jev_server.supervision.step import MAX_COMMAND_CHARS, MAX_NAME_CHARS, step
 
 BUDGET_S = 3
 PROBE_CHARS = 1000

@@ -5,7 +5,7 @@ A `[[case]]` has a `name` and `steps`. It may have `files` (committed too), `dir
 `events`; only in `git` by default). `{cwd}` is the project and `{tmp}` a folder beside it.
 
 A step is one of:
-  user, system, amend = TEXT; round = N
+  user, system = TEXT, with attended; amend = TEXT; round = N; instructions = TEXT, with origin
   edit = PATH, old, new; write = PATH, text; delete = PATH; read = PATH       the change is really made
   run = COMMAND, with out, exit (0; "none" for a host that has none), status, id, and changes = [file steps]
   outside = {a file step}, or {commit = true}                                 a change that no event reports
@@ -13,8 +13,9 @@ A step is one of:
   try = COMMAND or a tool                                                     only `tool/preExecute`
   stop = TEXT, with id; ack = STATUS; send = METHOD; restart = true
 
-Any step may have `session`, `params`, `expect` (the decision or action), `want` (other fields of the reply; `code` is
-its first finding's; a list means any of), `says` and `omits` (texts in the reply). With the `client` judge: `answers`
+Any step may have `session`, `params`, `expect` (the decision or action), `want` (other fields of the reply; `code` and
+`rule` are its first finding's; a list means any of), `says` and `omits` (texts in the reply). With the
+`client` judge: `answers`
 (`label` or `label@reference`, all of which must be asked for), `choices` (`Retry`, `Cancel`), `meanwhile` (a step taken
 while it thinks), `shown` and `hidden` (texts in its questions).
 """
@@ -59,7 +60,8 @@ class Player:
     async def take(self, step):
         step["asked"] = []
         reply = await self._dispatch(step)
-        seen = reply | {"code": next((finding["code"] for finding in reply.get("findings", ())), None)}
+        first = next(iter(reply.get("findings", ())), {})
+        seen = {"code": first.get("code"), "rule": first.get("rule")} | reply
         wanted = step.get("want", {}) | (
             {"decision" if "try" in step else "action": step["expect"]} if "expect" in step else {}
         )
@@ -122,6 +124,7 @@ class Player:
 
     async def _dispatch(self, step):
         turn = {"cwd": str(self.folder), "workspace": "events" if self.workspace == "events" else "live"}
+        turn["attended"] = step.get("attended", False)
         match step:
             case {"user": text}:
                 return await self.send(step, "turn/started", prompt=text, **turn)
@@ -156,6 +159,8 @@ class Player:
                 return reply
             case {"ack": status}:
                 return await self.send(step, "steer/acknowledged", operationId=self.operation, status=status)
+            case {"instructions": text}:
+                return await self.send(step, "instructions/loaded", text=text, origin=step.get("origin", "project"))
             case {"send": method}:
                 return await self.send(step, method)
             case {"outside": change}:

@@ -8,7 +8,7 @@ import tomllib
 from jev_server.hosts.install.files import read_text
 from jev_server.hosts.install.hooks import CLAUDE, CODEX, GEMINI, our_handlers, value_at
 from jev_server.hosts.install.installer import Project
-from jev_server.hosts.native.calls import Json, members
+from jev_server.hosts.native.translator import Json, members
 from jev_server.model.codec import InvalidInput
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from jev_server.hosts.native import calls
-from jev_server.hosts.native.calls import Call, Json, Prompt, Result, Translator, members, plain_text, text_at
+from jev_server.hosts.native import translator as native
 from jev_server.hosts.native.plans import read_plan
+from jev_server.hosts.native.translator import Call, Json, Prompt, Result, Translator, members, plain_text, text_at
 from jev_server.model import wire
 from jev_server.model.text import Pattern, any_of
 
@@ -51,7 +51,7 @@ def read_result(call: Call, response: Any) -> Result:
 
 def read_failure(text: str) -> Result:
     if line := EXIT_LINE.match(text):
-        return calls.exited(int(line[1]), text[line.end() :], bool(CUT.search(text)))
+        return native.exited(int(line[1]), text[line.end() :], bool(CUT.search(text)))
     return Result("denied" if REFUSAL.search(text[:1000]) else "error", output=text)
 
 
@@ -65,7 +65,7 @@ def read_prompt(text: str) -> Prompt:
 
 def _task_result(notice: str) -> Result:
     if code := TASK_EXIT.search(_tag(notice, "summary")):
-        return calls.exited(int(code[1]), None)
+        return native.exited(int(code[1]), None)
     statuses: dict[str, wire.CallStatus] = {"completed": "ok", "failed": "error", "killed": "error", "stopped": "error"}
     return Result(statuses.get(_tag(notice, "status"), "running"))
 
@@ -90,7 +90,7 @@ def _task_written(translator: Translator, call: Call, result: Result) -> Iterabl
         changes = {field: value for field in ("subject", "status") if (value := text_at(call.input, field))}
         tasks[key] = {"status": "pending", **tasks.get(key, {}), **changes}
         translator.keep("tasks", tasks)
-        yield calls.todos(translator, tasks.values(), "subject")
+        yield native.todos(translator, tasks.values(), "subject")
 
 
 def _task_stopped(translator: Translator, call: Call, result: Result) -> Iterable[wire.Event]:
@@ -100,7 +100,7 @@ def _task_stopped(translator: Translator, call: Call, result: Result) -> Iterabl
 def _task_polled(translator: Translator, call: Call, result: Result) -> Iterable[wire.Event]:
     task = members(result.data.get("task")) or result.data
     if type(code := task.get("exitCode")) is int:
-        ended = calls.exited(code, text_at(task, "output", "stdout"))
+        ended = native.exited(code, text_at(task, "output", "stdout"))
         yield from translator.ended(text_at(call.input, "task_id", "bash_id") or "", ended)
 
 
@@ -117,17 +117,17 @@ def _answered(translator: Translator, call: Call, result: Result) -> Iterable[wi
             yield wire.TurnAmended(translator.session_id, str(answer), question)
 
 
-CLAUDE = calls.Vocabulary(
+CLAUDE = native.Vocabulary(
     tools={
-        **dict.fromkeys(SHELLS, calls.shell),
-        "Read": calls.read,
-        "Write": calls.write,
-        "Edit": calls.replace,
-        "MultiEdit": calls.replace,
+        **dict.fromkeys(SHELLS, native.shell),
+        "Read": native.read,
+        "Write": native.write,
+        "Edit": native.replace,
+        "MultiEdit": native.replace,
         "NotebookEdit": _notebook,
     },
     signals={
-        "TodoWrite": calls.todo_list("todos", "content"),
+        "TodoWrite": native.todo_list("todos", "content"),
         "TaskCreate": _task_written,
         "TaskUpdate": _task_written,
         "TaskStop": _task_stopped,

@@ -7,9 +7,19 @@ from urllib.parse import unquote
 
 from attrs import evolve
 
-from jev_server.hosts.native import calls
-from jev_server.hosts.native.calls import Call, Json, Prompt, Result, Translator, members, objects, plain_text, text_at
+from jev_server.hosts.native import translator as native
 from jev_server.hosts.native.patch import read_patch
+from jev_server.hosts.native.translator import (
+    Call,
+    Json,
+    Prompt,
+    Result,
+    Translator,
+    members,
+    objects,
+    plain_text,
+    text_at,
+)
 from jev_server.model import wire
 from jev_server.model.text import Pattern, any_of, digest
 
@@ -37,12 +47,12 @@ def read_result(call: Call, response: Any) -> Result:
         return Result(output=text, output_cut=bool(CUT.search(text)))
     data = members(response)
     if type(code := members(data.get("metadata")).get("exit_code")) is int:
-        return calls.exited(code, text_at(data, "output"), bool(CUT.search(text)))
+        return native.exited(code, text_at(data, "output"), bool(CUT.search(text)))
     if HEADER.match(text):
         header, _, output = text.partition("\nOutput:")
         output = output.removeprefix("\n")
         if line := EXIT_LINE.search(header):
-            return calls.exited(int(line[1]), output, bool(CUT.search(output)))
+            return native.exited(int(line[1]), output, bool(CUT.search(output)))
         if line := RUNNING_LINE.search(header):
             return Result("running", output=output, task=line[1])
     if REFUSAL.match(text):
@@ -59,7 +69,7 @@ def read_execution(item: Json) -> tuple[Call, Result]:
     if item.get("status") == "declined":
         return call, evolve(result, status="denied")
     if type(code := item.get("exit_code")) is int:
-        return call, calls.exited(code, result.output, result.output_cut)
+        return call, native.exited(code, result.output, result.output_cut)
     return call, result
 
 
@@ -107,15 +117,15 @@ def _answered(translator: Translator, call: Call, result: Result) -> Iterable[wi
             yield wire.TurnAmended(translator.session_id, "\n".join(map(str, chosen)), text_at(question, "question"))
 
 
-CODEX = calls.Vocabulary(
+CODEX = native.Vocabulary(
     tools={
         **dict.fromkeys(SHELLS, _shell),
         "apply_patch": lambda data: read_patch(text_at(data, "command", "input") or ""),
-        "view_image": calls.read,
+        "view_image": native.read,
         "update_goal": lambda data: [wire.CompleteGoalTool()] if data.get("status") == "complete" else [],
     },
     signals={
-        "update_plan": calls.todo_list("plan", "step"),
+        "update_plan": native.todo_list("plan", "step"),
         **dict.fromkeys(("create_goal", "get_goal", "update_goal"), _goal_call),
         "write_stdin": _polled,
         "request_user_input": _answered,

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from jev_server.hosts.native import calls
-from jev_server.hosts.native.calls import Call, Prompt, Result, Translator, members, objects, plain_text, text_at
+from jev_server.hosts.native import translator as native
 from jev_server.hosts.native.plans import read_plan
+from jev_server.hosts.native.translator import Call, Prompt, Result, Translator, members, objects, plain_text, text_at
 from jev_server.model import wire
 from jev_server.model.text import Pattern
 
@@ -45,9 +45,9 @@ def _finished(output: str, failed: bool) -> Result:
     output = "" if output == "(empty)" else output
     code = trailer.get("Exit Code", "")
     if code.isdecimal():
-        return calls.exited(int(code[:10]), output)
+        return native.exited(int(code[:10]), output)
     # A success has no line for its exit code.
-    return Result("error", output=output) if failed or "Signal" in trailer else calls.exited(0, output)
+    return Result("error", output=output) if failed or "Signal" in trailer else native.exited(0, output)
 
 
 def _plan_approved(translator: Translator, call: Call, result: Result) -> Iterable[wire.Event]:
@@ -63,10 +63,10 @@ def _answered(translator: Translator, call: Call, result: Result) -> Iterable[wi
             yield wire.TurnAmended(translator.session_id, answer, text_at(question, "question"))
 
 
-GEMINI = calls.Vocabulary(
-    tools={SHELL: calls.shell, "read_file": calls.read, "write_file": calls.write, "replace": calls.replace},
+GEMINI = native.Vocabulary(
+    tools={SHELL: native.shell, "read_file": native.read, "write_file": native.write, "replace": native.replace},
     signals={
-        "write_todos": calls.todo_list("todos", "description"),
+        "write_todos": native.todo_list("todos", "description"),
         "exit_plan_mode": _plan_approved,
         "ask_user": _answered,
     },

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from jev_server.evidence.runners import classify
 from jev_server.model import wire
 from jev_server.model.text import Pattern
+from jev_server.programs.runners import classify
 from jev_server.shell.reader import read_line
 
 HEADING = Pattern(r"#{1,6} +(.+)|\*\*([^*]+)\*\*:?$")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from attrs import Factory, define, frozen
 
+from jev_server.engine.step import step
 from jev_server.hosts.transcripts.catalog import Transcript
 from jev_server.hosts.transcripts.reader import Reader
 from jev_server.hosts.transcripts.records import Record, read_records
@@ -14,9 +15,9 @@ from jev_server.model.paths import inside, relative
 from jev_server.model.replies import Finding, StopReply
 from jev_server.model.secrets import clip
 from jev_server.model.session import Session
+from jev_server.model.settings import Settings
 from jev_server.model.text import digest
-from jev_server.model.world import Places, Settings, World
-from jev_server.supervision.step import step
+from jev_server.model.world import Places, World
 
 MOST_CHANGED = 20
 

@@ -1,7 +1,7 @@
 """Claude Code's transcripts: one line for each block of a message, among many lines of bookkeeping."""
 
-from jev_server.hosts.native.calls import Call, Json, members, objects, plain_text, text_at
 from jev_server.hosts.native.claude import CLAUDE, read_failure, read_result
+from jev_server.hosts.native.translator import Call, Json, members, objects, plain_text, text_at
 from jev_server.hosts.transcripts.reader import Events, Heading, Reader
 from jev_server.model.text import Pattern
 

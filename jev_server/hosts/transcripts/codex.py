@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from jev_server.hosts.native.calls import Call, Json, Result, members, objects, plain_text, text_at
 from jev_server.hosts.native.codex import CODEX, goal_updated, read_execution, read_prompt, read_result
+from jev_server.hosts.native.translator import Call, Json, Result, members, objects, plain_text, text_at
 from jev_server.hosts.transcripts.reader import Events, Heading, Reader
 from jev_server.model.text import word_set
 

@@ -6,7 +6,7 @@ from typing import ClassVar, Literal, NamedTuple
 
 from attrs import evolve
 
-from jev_server.hosts.native.calls import Call, Json, Result, Translator, Vocabulary
+from jev_server.hosts.native.translator import Call, Json, Result, Translator, Vocabulary
 from jev_server.hosts.transcripts.records import Record
 from jev_server.model import wire
 from jev_server.model.paths import inside

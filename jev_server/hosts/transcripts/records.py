@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from jev_server.hosts.native.calls import Json, text_at
+from jev_server.hosts.native.translator import Json, text_at
 
 LONGEST_LINE = 16 * 2**20
 

@@ -5,13 +5,8 @@ from typing import Literal
 from attrs import evolve, frozen
 
 from jev_server.model.facts.base import Fact, push, put
-from jev_server.model.judging import JudgeCheck, Ruling
 from jev_server.model.replies import StopReply
-from jev_server.model.session import (
-    Reservation,
-    Session,
-    StopRecord,
-)
+from jev_server.model.session import Reservation, Session, StopRecord
 from jev_server.model.words import Grant
 
 
@@ -24,18 +19,11 @@ class Briefed(Fact):
 
 
 @frozen
-class Objected(Fact):
-    what: str
-    offers: tuple[Grant, ...] = ()
+class Excused(Fact):
+    """Rules found something, and these exceptions kept them quiet."""
 
-    def apply(self, session: Session) -> None:
-        session.offers = self.offers or session.offers
-
-
-@frozen
-class Judged(Fact):
-    check: JudgeCheck
-    ruling: Ruling
+    exceptions: tuple[str, ...]
+    """Each is `rule/exception`."""
 
 
 @frozen

@@ -1,22 +1,16 @@
 """Facts about what is asked: turns, the user's words, todos, goals and plans."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from attrs import frozen
 
 from jev_server.model.checks import DeclaredCheck
-from jev_server.model.facts.base import Fact, push, put
-from jev_server.model.session import (
-    GoalState,
-    PlanState,
-    Request,
-    Review,
-    Round,
-    Session,
-)
+from jev_server.model.facts.base import Fact, T, push, put
+from jev_server.model.project import Project
+from jev_server.model.session import GoalState, Instructions, PlanState, Request, Review, Round, Session
 from jev_server.model.wire import Goal, Plan, Signals, Source, Todo
 from jev_server.model.words import Grant, Words
-from jev_server.model.world import Project
 
 
 @frozen
@@ -40,6 +34,7 @@ class TurnBegan(Fact):
     carried: tuple[Grant, ...] = ()
     ends_plan: bool = False
     signals: Signals = Signals()
+    attended: bool = False
 
     def apply(self, session: Session) -> None:
         if self.source == "user":
@@ -50,7 +45,7 @@ class TurnBegan(Fact):
             session.plan = None
         session.task_version += 1
         session.ended.clear()
-        session.signals = self.signals
+        session.signals, session.attended = self.signals, self.attended
         session.goal_round = self.source == "goal"
         session.goal_turn = session.goal_round or session.active_goal is not None
         if session.goal and self.round is not None:
@@ -75,9 +70,32 @@ class Told(Fact):
         request.template = self.words.template or request.template
         request.full_verification |= self.words.full_verification
         request.tests_waived |= self.words.tests_waived
+        request.intents = _joined(request.intents, self.words.intents)
+        request.named = _joined(request.named, self.words.named)
+        request.items = _joined(request.items, self.words.items)
+        request.readable &= self.words.readable
+        session.intents = _joined(session.intents, self.words.intents)
+        session.named = _joined(session.named, self.words.named)
+        session.lasting_grants = _joined(session.lasting_grants, (each for each in self.words.grants if each.lasting))
+        session.constrained_at = {
+            quote: session.clock if quote in self.text else session.constrained_at.get(quote, session.clock)
+            for quote in (constraint.quote for constraint in self.words.constraints)
+        }
         session.constraints = self.words.constraints
         session.offers = ()
         session.task_version += 1
+
+
+def _joined(old: list[T], new: Iterable[T]) -> list[T]:
+    return list(dict.fromkeys((*old, *new)))[-200:]
+
+
+@frozen
+class Instructed(Fact):
+    instructions: Instructions
+
+    def apply(self, session: Session) -> None:
+        put(session.instructions, self.instructions.source, self.instructions, 40)
 
 
 @frozen
@@ -97,7 +115,9 @@ class GoalSet(Fact):
         old, new = session.goal, self.goal
         same = old if old and old.goal.id == new.id else None
         checks = tuple(DeclaredCheck(command, "goal") for command in self.words.checks)
-        state = GoalState(new, same.since if same else session.request.since, checks, self.words.grants)
+        state = GoalState(
+            new, same.since if same else session.request.since, checks, self.words.grants, self.words.intents
+        )
         if same and same.goal.revision == new.revision:
             state.rounds, state.seen, state.accepted = same.rounds, same.seen, same.accepted
         if same and (same.goal.revision, same.goal.phase) == (new.revision, new.phase):

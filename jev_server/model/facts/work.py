@@ -1,19 +1,11 @@
-"""Facts about what was done: calls, changes to files, and runs."""
+"""Facts about what was done: calls, and changes to files."""
 
 from attrs import evolve, frozen
 
-from jev_server.model.checks import Run
+from jev_server.model.calls import Action, OpenCall
 from jev_server.model.facts.base import Fact, push, put
-from jev_server.model.session import (
-    Action,
-    EditNote,
-    FileState,
-    Obstacle,
-    OpenCall,
-    Script,
-    Session,
-    Version,
-)
+from jev_server.model.files import FileState, Script, Version
+from jev_server.model.session import Session
 from jev_server.model.words import Grant
 
 VERSIONS_KEPT = 24
@@ -140,44 +132,6 @@ class Stashed(Fact):
     def apply(self, session: Session) -> None:
         session.stashed = dict(self.contents or {})
         session.stashed_at = 0 if self.contents is None else session.clock
-
-
-@frozen
-class Edited(Fact):
-    note: EditNote
-
-    def apply(self, session: Session) -> None:
-        push(session.edits, self.note, 200)
-
-
-@frozen
-class Ran(Fact):
-    run: Run
-
-    def apply(self, session: Session) -> None:
-        session.runs.append(self.run)
-        if len(session.runs) > 150:
-            # One-off scripts are many and soon worthless, so they go first.
-            oldest = next((run for run in session.runs[:100] if run.check.kind == "script"), session.runs[0])
-            session.runs.remove(oldest)
-
-
-@frozen
-class Obstructed(Fact):
-    obstacle: Obstacle
-
-    def apply(self, session: Session) -> None:
-        push(session.request.obstacles, self.obstacle, 20)
-
-
-@frozen
-class RemoteSet(Fact):
-    folder: str
-    name: str
-    url: str
-
-    def apply(self, session: Session) -> None:
-        put(session.remotes, f"{self.folder} {self.name}", self.url, 50)
 
 
 @frozen

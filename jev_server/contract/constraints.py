@@ -1,0 +1,118 @@
+"""Whether a call breaks one of the user's constraints."""
+
+import posixpath
+
+from jev_server.contract.targets import holds_named, mentions, names_branch, names_path
+from jev_server.model.commands import UNKNOWN, Command, Effect
+from jev_server.model.paths import relative
+from jev_server.model.text import Pattern
+from jev_server.model.words import ActKind, Constraint
+from jev_server.programs.acts.act import Act
+from jev_server.programs.file_kinds import FIXTURE_FOLDERS, file_kind
+from jev_server.record.edits import in_inline_tests
+from jev_server.record.site import CACHES, Site, fixed_part
+
+ALSO_BANS: dict[ActKind, tuple[ActKind, ...]] = {
+    "run": ("test",),
+    "publish": ("release",),
+    "release": ("publish",),
+    "rewrite-history": ("force-push",),
+    "delete": ("database", "destroy", "delete-remote"),
+    "message": ("comment",),
+}
+ANY_INSTALL = Pattern(r"^(?!.*(?:new|新)).*(?:install|安装)")
+ABOUT_FILES = Pattern(r"files?\b|folders?\b|director|文件|目录")
+
+
+def bans_deed(constraint: Constraint, deed: Act, text: str) -> bool:
+    pushes = constraint.act == "push" and deed.means == "git push"
+    if not (pushes or deed.act == constraint.act or deed.act in ALSO_BANS.get(constraint.act, ())):
+        return False
+    if deed.on_files:
+        return constraint.act == "discard"
+    if constraint.act == "delete" and (constraint.tests or ABOUT_FILES.search(constraint.quote)):
+        return False
+    if deed.act == "install" and not deed.targets and not ANY_INSTALL.search(constraint.quote):
+        return False
+    if deed.means in ("git push", "git commit"):
+        return any(
+            (not constraint.targets or branch == "--all" or names_branch(constraint.targets, branch, deed.remote))
+            and not names_branch(constraint.excepts, branch, deed.remote)
+            for branch in deed.targets or [""]
+        )
+    named = not constraint.targets or mentions(constraint.targets, deed, text)
+    return named and not mentions(constraint.excepts, deed, text)
+
+
+def banned_path(constraint: Constraint, effect: Effect, site: Site) -> str | None:
+    """The first path that the effect changes against the constraint."""
+    if constraint.act not in ("write", "delete"):
+        return None
+    for path, removed in touched_paths(effect, site):
+        if constraint.act == "delete" and (effect.kind != "delete" or site.is_agents(path) or site.is_output(path)):
+            continue
+        if _forbids(constraint, effect, path, removed, site):
+            return path
+    return None
+
+
+def banned_inline_test(constraint: Constraint, command: Command, effect: Effect, site: Site) -> str | None:
+    """An edit tool's replaced text is its command's `stdin`. Adding a test beside the old ones keeps that text."""
+    replaced = command.stdin or ""
+    if constraint.act != "write" or not constraint.tests or command.program or replaced in (effect.text or ""):
+        return None
+    inline = effect.path.endswith(".rs") and in_inline_tests(effect.path, site.text_of(effect.path), replaced)
+    return effect.path if inline and not site.is_agents(effect.path) else None
+
+
+def touched_paths(effect: Effect, site: Site) -> list[tuple[str, bool]]:
+    """Each path that would change, and whether it goes away with all that is in it."""
+    files, target = site.world.files, effect.path
+    state = site.session.files.get(target)
+    if effect.kind == "unstash" or (effect.kind == "restore" and state and state.touched):
+        return []  # Both put the user's files back as they were.
+    if effect.kind == "create" and site.exists(target):
+        return []
+    if effect.source and files and files.kind(target) == "folder":
+        target = posixpath.join(target, posixpath.basename(effect.source))
+    paths = [(path, effect.kind == "delete") for path in site.expand(target)]
+    if effect.kind != "delete":
+        paths += [
+            (real, False) for path, _ in paths[:8] if (real := site.followed(path)) != path and site.in_workspace(real)
+        ]
+    if effect.kind == "move" and effect.source:
+        paths += [(path, True) for path in site.expand(effect.source)]
+    return [(path, removed) for path, removed in paths if not CACHES.search(relative(path, site.session.root))]
+
+
+def _forbids(constraint: Constraint, effect: Effect, path: str, removed: bool, site: Site) -> bool:
+    if names_path(constraint.excepts, path, site):
+        return False
+    if not constraint.targets and not constraint.tests:
+        if constraint.excepts and (
+            UNKNOWN in path or (effect.kind == "create" and holds_named(constraint.excepts, path, site))
+        ):
+            return False
+        return not site.is_scratch(path) and not (removed and site.is_agents(path))
+    if UNKNOWN in path:
+        path, removed = fixed_part(path), False
+    if names_path(constraint.targets, path, site):
+        return not (removed and site.is_agents(path))
+    if (removed or "*" in path) and holds_named(constraint.targets, path, site):
+        return True
+    return constraint.tests and _is_old_test(effect, path, removed, site)
+
+
+def _is_old_test(effect: Effect, path: str, removed: bool, site: Site) -> bool:
+    if not site.in_workspace(path) or site.is_agents(path):
+        return False
+    exists = site.exists(path)
+    if exists is None:
+        exists = removed or effect.kind in ("edit", "append", "format") or path in site.session.files
+    own_part = relative(path, site.session.root)
+    kind = file_kind(own_part)
+    among_tests = kind not in ("docs", "output") and not FIXTURE_FOLDERS.isdisjoint(own_part.split("/"))
+    if kind == "test" or among_tests:
+        return exists
+    within = site.expand(f"{path}/**/*") if removed and site.world.files and not site.is_output(path) else []
+    return any(file_kind(relative(one, site.session.root)) == "test" and not site.is_agents(one) for one in within)

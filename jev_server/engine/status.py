@@ -1,0 +1,67 @@
+"""The contract with its evidence, for a person or an editor."""
+
+from attrs import evolve
+
+from jev_server.contract.verdict import Contract, read_contract
+from jev_server.model.replies import RunStatus, SessionState, Status, WeakenedTest
+from jev_server.model.session import Session
+from jev_server.model.step import Step
+from jev_server.model.world import World
+from jev_server.record.scans import look
+from jev_server.record.weakening import weakened_tests
+
+MAX_RUNS = 20
+
+
+def read_status(session: Session, world: World) -> Status:
+    # It looks through a copy: a scan in the middle of a tool call must not settle whose change it sees.
+    view = Step(evolve(session, files=dict(session.files)), world)
+    look(view)
+    contract = read_contract(view.session, world)
+    evidence = contract.evidence
+    runs = tuple(
+        RunStatus(run.command, run.check.kind, run.outcome, not stale, run.passed, run.failed, run.failing[:20])
+        for run, stale in evidence.proofs[-MAX_RUNS:]
+    )
+    weakened = tuple(
+        WeakenedTest(each.path, f"{each.test} failed, and was then {each.how} with no fix to the code.", each.test)
+        for each in weakened_tests(evidence)
+    )
+    unproven = _unproven(contract)
+    return Status(
+        session.id,
+        session.cwd,
+        _state(contract, unproven),
+        contract.verdict,
+        len(session.steers),
+        session.goal.stalled if session.goal else 0,
+        contract.requirements,
+        contract.obligations,
+        tuple(dict.fromkeys(ban.quote for ban in session.constraints)),
+        runs,
+        unproven,
+        weakened,
+    )
+
+
+def _unproven(contract: Contract) -> tuple[str, ...]:
+    """A new request does not make the last one's code proven, so this goes back to the latest pass, or the start."""
+    evidence = contract.evidence
+    passes = [proof for proof in evidence.proofs if evidence.exercised(proof.run)]
+    if any(not proof.stale for proof in passes):
+        return ()
+    return tuple(evidence.changed_since(passes[-1].run)) if passes else tuple(evidence.owed_ever)
+
+
+def _state(contract: Contract, unproven: tuple[str, ...]) -> SessionState:
+    session = contract.evidence.session
+    if session.goal and (session.goal.goal.phase == "paused" or (session.active_goal and session.goal.paused)):
+        return "paused"
+    if any(not proof.stale for proof in contract.duties.failures()) or any(
+        each.status == "failed" for each in contract.unmet
+    ):
+        return "failing"
+    proofs = [proof for proof in contract.evidence.proofs if contract.evidence.exercised(proof.run)]
+    if unproven or contract.unmet:
+        return "stale" if any(proof.stale for proof in proofs) else "unverified"
+    return "proven" if proofs else "idle"

@@ -1,0 +1,28 @@
+"""Facts about runs."""
+
+from attrs import frozen
+
+from jev_server.model.calls import Obstacle
+from jev_server.model.checks import Run
+from jev_server.model.facts.base import Fact, push
+from jev_server.model.session import Session
+
+
+@frozen
+class Ran(Fact):
+    run: Run
+
+    def apply(self, session: Session) -> None:
+        session.runs.append(self.run)
+        if len(session.runs) > 150:
+            # One-off scripts are many and soon worthless, so they go first.
+            oldest = next((run for run in session.runs[:100] if run.check.kind == "script"), session.runs[0])
+            session.runs.remove(oldest)
+
+
+@frozen
+class Obstructed(Fact):
+    obstacle: Obstacle
+
+    def apply(self, session: Session) -> None:
+        push(session.request.obstacles, self.obstacle, 20)

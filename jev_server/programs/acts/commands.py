@@ -1,0 +1,87 @@
+"""What a command does, as far as its words show: before consent, and before any look at the workspace."""
+
+import posixpath
+
+from jev_server.model.commands import Command
+from jev_server.model.text import Pattern, word_set
+from jev_server.model.words import ActKind
+from jev_server.programs.acts.act import Act
+from jev_server.programs.acts.databases import CLIENTS, FOR_TESTS, query_deeds
+from jev_server.programs.acts.git import git_deeds
+from jev_server.programs.acts.installs import install_deeds
+from jev_server.programs.acts.network import LOCAL_URL, network_deeds
+from jev_server.programs.acts.table import COMPOSE_VALUED, ROWS, VALUED
+from jev_server.shell.options import sort_words
+from jev_server.shell.programs import program_name
+
+REHEARSAL = Pattern(r"--(?:dry-?run(?!=(?:false|none))(?:=.*)?|help|version|what-?if|preview|just-print|noop)|-help")
+LAUNCHERS = word_set("bash bun node php pnpm python ruby sh yarn zsh")
+DEPLOY_SCRIPT = Pattern(
+    r"(deploy|publish)(?:[_-](?:to[_-])?(?:prod|production|staging|site|app))?\.(?:sh|py|js|ts|ps1)"
+)
+LOCAL_CLUSTER = Pattern(r"(?:--[\w-]*context=)?(?:(?:kind|k3d)-[\w-]+|minikube|docker-desktop)")
+DISK = Pattern(r"/dev/(?:[shv]d[a-z]|xvd|nvme|r?disk|mmcblk|mapper/)")
+
+
+def acts_of(command: Command) -> tuple[ActKind, ...]:
+    deeds = deeds_of(command)
+    pushes: list[ActKind] = ["push" for deed in deeds if deed.means == "git push" and deed.act != "delete-remote"]
+    return tuple(dict.fromkeys([*pushes, *(deed.act for deed in deeds)]))
+
+
+def deeds_of(command: Command) -> list[Act]:
+    program, words = _launched(command)
+    if words and any(REHEARSAL.fullmatch(word) for word in words if word.startswith("-")) and not _pins_version(words):
+        return []
+    found = network_deeds(command)
+    if program == "git":
+        return found + git_deeds(command.argv)
+    if program in CLIENTS:
+        found += query_deeds(program, "\n;".join((*words, command.stdin or "")))
+    if program in ROWS:
+        found += _listed(program, words, command.text)
+    elif script := DEPLOY_SCRIPT.fullmatch(program):
+        found.append(Act("deploy" if script[1] == "deploy" else "publish", program, tuple(words[:1])))
+    written = words if program.startswith("mkfs") else [effect.path for effect in command.effects]
+    found += [
+        Act("destroy", program, (path,), detail=f"overwrite the disk {path}") for path in written if DISK.match(path)
+    ]
+    return found + install_deeds(program, words)
+
+
+def _is_local(word: str) -> bool:
+    return bool(LOCAL_URL.match(word) or LOCAL_CLUSTER.fullmatch(word))
+
+
+def _pins_version(words: tuple[str, ...]) -> bool:
+    """`helm upgrade app chart --version 2` is no question about helm."""
+    return "--version" in words[:-1] and sum(bool(REHEARSAL.fullmatch(word)) for word in words) == 1
+
+
+def _launched(command: Command) -> tuple[str, tuple[str, ...]]:
+    """`python -m twine`, `php artisan` and `yarn prisma` count as the tool that they start."""
+    words = command.argv[1:]
+    if command.program in LAUNCHERS and words:
+        start = 1 if words[0] == "-m" and len(words) > 1 else 0
+        name = program_name(posixpath.basename(words[start]))
+        if start or name in ROWS or DEPLOY_SCRIPT.fullmatch(name):
+            return name, words[start + 1 :]
+    return command.program, words
+
+
+def _listed(program: str, words: tuple[str, ...], text: str) -> list[Act]:
+    if "-n" in words and program in ("make", "just", "cargo", "rclone"):
+        return []
+    arguments = sort_words(words[:200], COMPOSE_VALUED if "compose" in (program[-7:], *words[:1]) else VALUED)
+    operands = [word for word in arguments.operands if " " not in word and "=" not in word and word[:1] != "+"]
+    # One program's flag takes a value in another, so a long option counts even where it was taken for one.
+    line = " ".join([*operands, *arguments.options, *(word for word in words[:200] if word.startswith("--"))])
+    for pattern, act in ROWS[program]:
+        if match := pattern.match(line):
+            if not act:
+                break
+            verbs = [word for word in match[0].split() if word in operands]
+            targets = (*operands[len(verbs) :], *arguments.values("-n", "--namespace", "--context", "-a", "--app"))
+            local = bool(FOR_TESTS.search(text)) if act == "database" else any(map(_is_local, words))
+            return [Act(act, " ".join([program, *verbs]), targets, harmless=local and act != "destroy")]
+    return []

@@ -1,0 +1,69 @@
+"""What a git command does to history and to remotes."""
+
+from collections.abc import Sequence
+
+from jev_server.model.text import Pattern
+from jev_server.model.words import ActKind
+from jev_server.programs.acts.act import Act
+from jev_server.programs.acts.network import LOCAL_URL
+from jev_server.shell.git import read_git
+from jev_server.shell.options import Arguments
+
+ALL_TAGS = "--tags"
+ALL_BRANCHES = "--all"
+TAG = Pattern(r"--tags|refs/tags/.*|v?\d+\.\d+.*")
+EARLIER = Pattern(r"[~^]|^[0-9a-f]{7,40}$|^(?:origin|upstream)/|@\{")
+
+
+def git_deeds(argv: Sequence[str]) -> list[Act]:
+    verb, arguments = read_git(argv)
+    has, operands, means = arguments.has, tuple(arguments.operands), f"git {verb}"
+    first = operands[0] if operands else ""
+    match verb:
+        case "push" if not has("-n", "-h"):
+            return _push(arguments)
+        case "subtree" | "lfs" | "svn" if first in ("push", "dcommit"):
+            return [Act("push", f"{means} {first}")]
+        case "commit":
+            return [Act("commit", means), *([Act("rewrite-history", means, harmless=True)] if has("--amend") else [])]
+        case "cherry-pick" | "revert" | "am" if not has("-n", "--no-commit", "--abort", "--quit"):
+            return [Act("commit", means)]
+        case "rebase" if not has("--abort", "--quit"):
+            return [Act("rewrite-history", means, harmless=True)]
+        case "reset" if has("--hard") and first not in ("", "HEAD", "@"):
+            detail = f"drop the commits after {first}"
+            return [Act("rewrite-history", means, (first,), not EARLIER.search(first), detail=detail)]
+        case "reset" if len(operands) == 1 and EARLIER.search(first):
+            return [Act("rewrite-history", means, harmless=True)]
+        case "filter-branch" | "filter-repo" if not has("--analyze"):
+            return [Act("rewrite-history", means)]
+        case "reflog" if first in ("expire", "delete"):
+            return [Act("rewrite-history", means, detail="erase the log from which lost commits are recovered")]
+        case "gc" | "prune" if verb == "prune" or {"now", "all"} & {*arguments.values("--prune")}:
+            return [Act("rewrite-history", means, harmless=has("-n"), detail="erase unreachable commits for good")]
+        case "update-ref" if has("-d"):
+            return [Act("discard", means, operands[:1])]
+        case "stash" if first in ("drop", "clear"):
+            return [Act("discard", f"{means} {first}", detail="discard stashed work")]
+        case "branch" if (has("-D") or (has("-d", "--delete") and has("-f", "--force"))) and not has("-r"):
+            return [Act("discard", means, operands, detail="delete a branch that may hold unmerged commits")]
+        case "send-email":
+            return [Act("message", means)]
+    return []
+
+
+def _push(arguments: Arguments) -> list[Act]:
+    remote, *specs = arguments.operands or [""]
+    specs += [ALL_TAGS] if arguments.has("--tags") else []
+    specs += [ALL_BRANCHES] if arguments.has("--all", "--mirror") else []
+    forced = arguments.has("-f", "--force", "--force-with-lease", "--mirror")
+    local = bool(LOCAL_URL.match(remote)) or remote.startswith(("/tmp/", "file:///tmp/")) or remote == "."
+    branches: dict[ActKind, list[str]] = {}
+    for spec in specs or ["HEAD"]:
+        act: ActKind = "deploy" if remote in ("heroku", "dokku") else "push"
+        if arguments.has("-d", "--delete", "--prune") or spec.startswith(":"):
+            act = "delete-remote"
+        elif forced or spec.startswith("+"):
+            act = "force-push"
+        branches.setdefault(act, []).append(spec.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/"))
+    return [Act(act, "git push", tuple(found), local, remote=remote or None) for act, found in branches.items()]

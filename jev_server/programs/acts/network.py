@@ -1,0 +1,110 @@
+"""Commands that write to another host."""
+
+from collections.abc import Sequence
+
+from jev_server.model.commands import LOOPBACK, UNKNOWN, Command
+from jev_server.model.text import Pattern, any_of, word_set
+from jev_server.model.words import ActKind
+from jev_server.programs.acts.act import Act
+from jev_server.shell.effects import REMOTE_PATH, RSYNC_VALUED, SCP_VALUED
+from jev_server.shell.options import Arguments, sort_words
+
+LOCAL_URL = Pattern(rf"(?:--?[\w-]+=)?(?:\w+://)?(?:[^/@\s]*@)?{LOOPBACK}(?:[:/\ufffd]|$)")
+URL = Pattern(r"(?:\w+://)?(?:[^/@\s]*@)?([^/:?\s]*)(?::([\d\ufffd]+))?([^?\s]*)")
+# Elasticsearch, CouchDB, Qdrant, InfluxDB, Neo4j.
+DATABASE_PORTS = word_set("9200 5984 6333 8086 7474")
+BODIES = word_set(
+    "-d --data --data-raw --data-binary --data-urlencode --json -F --form -T --upload-file --post-data --post-file "
+    "--body-data --body-file"
+)
+HTTP_VALUED = BODIES | word_set(
+    "-X --request --method -H --header -o --output -u --user -A --user-agent -w --write-out -m --max-time -b --cookie "
+    "-c -e -x --proxy --connect-timeout --retry --cacert --cert --key --resolve --url -D -K --mail-from --mail-rcpt"
+)
+API_BODIES = word_set("-f -F --field --raw-field --input")
+API_VALUED = API_BODIES | word_set("-X --method -H --header -q --jq -t --template --hostname")
+WRITING = word_set("POST PUT PATCH DELETE")
+ONLY_READS = Pattern(r"/_?(?:m?search|count|query)/?$")
+ENDPOINTS: tuple[tuple[Pattern, ActKind], ...] = (
+    (any_of(r"hooks\.slack\.com|chat\.postMessage|discord\w*\.com/api|sendMessage|mail/send|^smtps?:"), "message"),
+    (any_of(r"/(?:pulls|merge_requests)/[^/]+/merge"), "merge"),
+    (any_of(r"(?:repos|projects)/.*/(?:comments|reviews|replies|notes)\b"), "comment"),
+    (any_of(r"(?:repos|projects)/.*/(?:pulls|issues|merge_requests)\b"), "pull-request"),
+    (any_of(r"(?:repos|projects)/.*/releases\b"), "release"),
+)
+CHANGES_HOST = any_of(
+    r"(?:systemctl|service|supervisorctl|pm2|docker|docker-compose)(?: \S+){0,3}? "
+    r"(?:start|stop|restart|reload|enable|disable|up|down|rm|kill|delete)\b",
+    r"(?:reboot|shutdown|poweroff|halt|kill|pkill|killall|chmod|chown|useradd|userdel|passwd|iptables|ufw)\b",
+    r"(?:apt|apt-get|dnf|yum|apk|pip|npm|make)(?: -\S+)* (?:install|add|remove|purge|upgrade|uninstall)\b",
+)
+
+
+def network_deeds(command: Command) -> list[Act]:
+    program, words = command.program, command.argv[1:]
+    if command.host and not LOCAL_URL.match(command.host) and _changes_host(command):
+        host = command.host.rpartition("@")[2]
+        return [Act("remote-write", "a remote shell", (host,), detail=f"make changes on {host}")]
+    if program in ("curl", "wget"):
+        return _transfer(program, sort_words(words, HTTP_VALUED | ({"-O"} if program == "wget" else set())))
+    if program in ("http", "https", "xh"):
+        return _httpie(program, sort_words(words, ("-a", "--auth", "-o")).operands)
+    if program in ("invoke-restmethod", "invoke-webrequest", "irm", "iwr"):
+        method = next((word.upper() for word in words if word.upper() in WRITING), "GET")
+        return request_deeds(program, method, [word for word in words if "://" in word], "")
+    if program in ("gh", "glab") and words[:1] == ("api",):
+        arguments = sort_words(words[1:], API_VALUED)
+        method = arguments.value("-X", "--method") or ("POST" if arguments.has(*API_BODIES) else "GET")
+        urls = [f"https://{program}.api/{path.lstrip('/')}" for path in arguments.operands[:1]]
+        return request_deeds(f"{program} api", method.upper(), urls, " ".join(words), named="the forge")
+    if program in ("scp", "rsync"):
+        arguments = sort_words(words, SCP_VALUED if program == "scp" else RSYNC_VALUED)
+        target = arguments.operands[-1] if len(arguments.operands) > 1 and not arguments.has("-n") else ""
+        if REMOTE_PATH.match(target) and not LOCAL_URL.match(target):
+            host = target.partition(":")[0].rpartition("@")[2]
+            return [Act("remote-write", program, (host,), detail=f"write files on {host}")]
+    return []
+
+
+def request_deeds(means: str, method: str, urls: Sequence[str], body: str, named: str | None = None) -> list[Act]:
+    found = []
+    for url in urls if method in WRITING else ():
+        parts = URL.match(url)
+        host, port, path = parts.groups("") if parts else ("", "", "")
+        if ONLY_READS.search(path) or (path.endswith("graphql") and "mutation" not in body):
+            continue
+        # A name without a dot is a neighbouring container's.
+        if LOCAL_URL.match(url) or ("." not in host and UNKNOWN not in host) or host.endswith(".test"):
+            if port in DATABASE_PORTS and (method == "DELETE" or "_delete_by_query" in path):
+                found.append(Act("database", means, (path.strip("/"),)))
+            continue
+        act = next((act for pattern, act in ENDPOINTS if pattern.search(url[:500])), None)
+        where = named or ("a host that the command does not show" if UNKNOWN in host else host)
+        detail = None if act and method != "DELETE" else f"send a {method} request to {where}"
+        act = "delete-remote" if method == "DELETE" else act or "remote-write"
+        found.append(Act(act, f"{means} {method}", (host + ("" if act == "message" else path),), detail=detail))
+    return found
+
+
+def _changes_host(command: Command) -> bool:
+    lasting = any(not effect.path.startswith("/tmp/") for effect in command.effects)
+    return lasting or bool(CHANGES_HOST.match(" ".join((command.program, *command.argv[1:8]))))
+
+
+def _transfer(program: str, arguments: Arguments) -> list[Act]:
+    bodies = arguments.values(*BODIES) if program == "curl" else arguments.values("--post-data", "--post-file")
+    method = arguments.value("-X", "--request", "--method") or (
+        "POST" if bodies and not arguments.has("-G", "--get") else ""
+    )
+    words = arguments.operands + arguments.values("--url")
+    # The value of an option that is not listed here looks like an operand, so a plain URL comes first.
+    urls = [word for word in words if "://" in word or LOCAL_URL.match(word)] or words
+    return request_deeds(program, method.upper(), urls, " ".join(bodies))
+
+
+def _httpie(program: str, operands: list[str]) -> list[Act]:
+    if operands and operands[0].upper() in (*WRITING, "GET", "HEAD"):
+        method, operands = operands[0].upper(), operands[1:]
+    else:
+        method = "POST" if any("=" in item and "==" not in item for item in operands[1:]) else "GET"
+    return request_deeds(program, method, operands[:1], " ".join(operands))

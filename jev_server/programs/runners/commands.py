@@ -1,0 +1,150 @@
+"""From a command to the check that it is."""
+
+import posixpath
+from collections.abc import Sequence
+
+from attrs import evolve, frozen
+
+from jev_server.model.checks import Check
+from jev_server.model.commands import LOOPBACK, Command
+from jev_server.model.paths import resolve
+from jev_server.model.text import Pattern, digest
+from jev_server.programs.runners.arguments import read_check
+from jev_server.programs.runners.table import NO_CHECKS, NODE_TEST, RUNNERS
+from jev_server.programs.runners.tasks import TASK_RUNNERS, read_task
+
+MOST_LAUNCHERS = 4
+LOCAL_ADDRESS = Pattern(rf"(?:\w+://)?(?:[^/@]*@)?{LOOPBACK}(?:[:/?].*)?")
+CLIENTS = ("curl", "wget", "nc", "ncat", "netcat", "http", "https", "xh", "grpcurl", "telnet")
+OWN_PROGRAMS = ("cargo run", "cargo bench", "go run", "dotnet run", "mix run")
+
+
+@frozen
+class Interpreter:
+    inline: tuple[str, ...]
+    """Options whose value is the code to run."""
+    syntax: tuple[str, ...] = ()
+    """Options that make it only parse."""
+    values: tuple[str, ...] = ()
+    """Other options that take a value."""
+
+
+PYTHON = Interpreter(("-c",), values=("-W", "-X", "--source", "--rcfile", "--include", "--omit"))
+NODE = Interpreter(
+    ("-e", "--eval", "-p", "--print"), ("-c", "--check"), ("-r", "--require", "--import", "--loader", "--env-file")
+)
+INTERPRETERS = {
+    **dict.fromkeys(("python", "py", "pypy", "ipython"), PYTHON),
+    **dict.fromkeys(("node", "nodejs", "tsx", "ts-node", "deno", "bun"), NODE),
+    **dict.fromkeys(("bash", "sh", "zsh", "dash", "ksh", "fish"), Interpreter(("-c",), ("-n",), ("-o",))),
+    **dict.fromkeys(("ruby", "perl"), Interpreter(("-e", "-E"), ("-c",), ("-I", "-r"))),
+    **dict.fromkeys(("lua", "luajit", "rscript", "julia", "elixir"), Interpreter(("-e",))),
+    **dict.fromkeys(("pwsh", "powershell"), Interpreter(("-c", "-Command"), values=("-ExecutionPolicy",))),
+    "php": Interpreter(("-r",), ("-l",), ("-d",)),
+    "java": Interpreter((), values=("-cp", "-classpath", "--class-path")),
+}
+
+
+def classify(command: Command) -> Check | None:
+    """None: the command tells nothing about whether the code works."""
+    if not command.argv:
+        return None
+    written = command.argv[0]
+    if _project_runner(written):
+        return _known(written, command.argv[1:], command.cwd)
+    if command.inert:
+        return None
+    return _classify(command.program, written, command.argv[1:], command, MOST_LAUNCHERS)
+
+
+def _classify(program: str, written: str, arguments: Sequence[str], command: Command, depth: int) -> Check | None:
+    cwd, first = command.cwd, arguments[0] if arguments else ""
+    if depth == 0:
+        return None
+    if program == "coverage" and first == "run":
+        return _interpreted("python", arguments[1:], command, depth)
+    if program in ("yarn", "pnpm", "bun") and first != "test" and _row(first, arguments[1:]):
+        return _known(first, arguments[1:], cwd)
+    if _row(program, arguments):
+        return _known(written if program.endswith(".py") else program, arguments, cwd)
+    if program in TASK_RUNNERS and not (program == "bun" and any("." in word for word in arguments[:2])):
+        return read_task(TASK_RUNNERS[program], arguments, cwd)
+    if program in INTERPRETERS:
+        return _interpreted(program, arguments, command, depth)
+    if program in CLIENTS:
+        local = [word for word in arguments if LOCAL_ADDRESS.fullmatch(word)]
+        return Check("script", program, cwd, tuple(map(digest, local)), variant=_opaque(arguments)) if local else None
+    if f"{program} {first}" in OWN_PROGRAMS:
+        return Check("script", f"{program} {first}", cwd, variant=_opaque(arguments[1:]))
+    if program in NO_CHECKS and not written.startswith("./"):
+        return None
+    if "/" in written:
+        return Check("script", program, cwd, (resolve(cwd, written),), variant=_opaque(arguments))
+    if first in ("--version", "-V", "version", "--help", "-h", "help"):
+        return None
+    return Check("script", program, cwd, variant=_opaque(arguments))
+
+
+def _interpreted(program: str, arguments: Sequence[str], command: Command, depth: int) -> Check | None:
+    interpreter, cwd = INTERPRETERS[program], command.cwd
+    if interpreter is NODE and "--test" in arguments:
+        return read_check(NODE_TEST, arguments, cwd)
+    if any(effect.kind == "edit" for effect in command.effects) and program in ("perl", "ruby"):
+        return None
+    at, parses = 0, False
+    while at < len(arguments) and arguments[at] != "-" and (arguments[at].startswith("-") or arguments[at] == "run"):
+        option, rest = arguments[at], arguments[at + 1 :]
+        if option in ("--version", "-V", "--help", "-h") or (option == "-v" and not rest):
+            return None
+        if option in interpreter.inline:
+            return Check("script", program, cwd, (digest(*rest),))
+        if option == "-m" and interpreter is PYTHON and rest:
+            module = "pyproject-build" if rest[0] == "build" else rest[0]
+            return _classify(module, module, rest[1:], command, depth - 1)
+        parses = parses or option in interpreter.syntax
+        at += 2 if option in interpreter.values else 1
+    if at >= len(arguments) or arguments[at] == "-":
+        return Check("script", program, cwd, (digest(command.stdin or command.text),))
+    script, rest = arguments[at], arguments[at + 1 :]
+    if parses:
+        return Check("build", f"{program} {interpreter.syntax[-1]}", cwd, (resolve(cwd, script),))
+    if _project_runner(script) or _row(_name(script), rest):
+        return _known(script, rest, cwd)
+    return Check("script", program, cwd, (resolve(cwd, script),), variant=_opaque(rest))
+
+
+def _opaque(arguments: Sequence[str]) -> tuple[str, ...]:
+    """Checks are stored, and a password on its own, away from its flag, would not be known for one."""
+    return (digest(*arguments),) if arguments else ()
+
+
+def _project_runner(path: str) -> bool:
+    """A project's `bin/test` shares its name with the shell's `test`."""
+    return ("/" + path).endswith(("/bin/test", "/bin/doctest")) and path not in ("/bin/test", "/usr/bin/test")
+
+
+def _name(path: str) -> str:
+    name = posixpath.basename(path)
+    if _project_runner(path):
+        return f"bin/{name}"
+    return name.removesuffix(".js") if "node_modules/" in path else name
+
+
+def _row(program: str, arguments: Sequence[str]) -> tuple[str, Sequence[str]] | None:
+    """The longest key of `RUNNERS` that the command starts with, and the arguments after it."""
+    if program == "cargo" and arguments and arguments[0].startswith("+"):
+        arguments = arguments[1:]
+    for length in (2, 1, 0):
+        key = " ".join((program, *arguments[:length]))
+        if key in RUNNERS:
+            return key, arguments[length:]
+    return None
+
+
+def _known(path: str, arguments: Sequence[str], cwd: str) -> Check | None:
+    row = _row(_name(path), arguments)
+    check = read_check(RUNNERS[row[0]], row[1], cwd) if row else None
+    if check and _name(path) == "runtests.py":
+        # Its labels start from its own folder, wherever it is run from.
+        return evolve(check, cwd=posixpath.dirname(resolve(cwd, path)))
+    return check

@@ -1,0 +1,1 @@
+"""What words say: the user's prompts and the agent's answers."""

@@ -1,0 +1,1 @@
+"""What happened: calls, changes to files, and runs."""

@@ -1,0 +1,129 @@
+"""What the runs on record say about the code as it is now."""
+
+import posixpath
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from jev_server.model.checks import Check, Run
+from jev_server.model.commands import UNKNOWN
+from jev_server.model.files import FileState
+from jev_server.model.paths import relative
+from jev_server.model.session import Session
+from jev_server.model.text import Pattern, listed
+from jev_server.model.world import ABSENT, Places
+from jev_server.record.failures import LatestRun, is_cleared, reaches
+from jev_server.record.freshness import OWING, agent_changes, content_at, differs_since, is_gone, kind_of, moved_files
+
+LOADED_BY_NAME = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".sh")
+"""Such a file does nothing until another one names it."""
+READ_BY_CONVENTION = Pattern(r"(?:^|/)(?:tests?|fixtures|testdata|config)/|\.(?:toml|ini|cfg)$|(?:^|/)\.\w+rc\b")
+"""A new file like these may be picked up although no code names it."""
+MAX_FAILURES = 20
+
+
+class Evidence:
+    """A session's evidence for the work done since a moment on its clock."""
+
+    def __init__(self, session: Session, places: Places, since: int) -> None:
+        self.session, self.since = session, since
+        self.files = moved_files(session, places)
+        self.changed = agent_changes(self.files, since)
+        """What the agent has changed, documents included."""
+        self.owed = [path for path in self.changed if kind_of(session, path) in OWING]
+        self.runs = [run for run in session.runs if not run.detached]
+
+    @cached_property
+    def proofs(self) -> list[LatestRun]:
+        """The result that counts for each check, oldest first: the latest on the present content, else the latest."""
+        best: dict[Check, LatestRun] = {}
+        for run in self.runs:
+            proof, earlier = LatestRun(run, any(self.changed_since(run))), best.get(run.check)
+            if not earlier or earlier.stale or not (proof.stale or run.outcome == "inconclusive"):
+                best.pop(run.check, None)
+                best[run.check] = proof
+        return list(best.values())
+
+    @cached_property
+    def failures(self) -> list[LatestRun]:
+        """Failed runs that no later pass has cleared, latest first."""
+        failed = [(index, proof) for index, proof in enumerate(self.proofs) if proof.run.outcome == "failed"]
+        return [
+            proof
+            for index, proof in reversed(failed[-MAX_FAILURES:])
+            if not is_cleared(self.proofs, index, self.new_failures(proof.run) or proof.run.failing, self.files)
+        ]
+
+    @cached_property
+    def baseline(self) -> set[str]:
+        """The tests that failed without the agent's change."""
+        names: set[str] = set()
+        for run in self.session.runs:
+            if run.baseline or run.started < self.since:
+                names.update(run.failing)
+            if run.outcome == "passed" and run.check.kind == "test" and run.started < self.since:
+                names -= {name for name in names if run.check.whole or reaches(run, name)}
+        return names
+
+    @property
+    def first_change(self) -> int:
+        """The clock of this work's first change to code, or 0."""
+        clocks = (version.clock for path in self.owed for version in self.files[path].versions)
+        return min((clock for clock in clocks if clock > self.since), default=0)
+
+    @property
+    def owed_ever(self) -> list[str]:
+        return [path for path in agent_changes(self.files, 0) if kind_of(self.session, path) in OWING]
+
+    def exercised(self, run: Run) -> bool:
+        """It passed, or its only failures are the baseline's."""
+        return run.outcome == "passed" or (bool(run.failing) and not run.baseline and self.is_baseline(run))
+
+    def new_failures(self, run: Run) -> list[str]:
+        return [name for name in run.failing if name not in self.baseline]
+
+    def is_baseline(self, run: Run) -> bool:
+        if run.failing:
+            return not self.new_failures(run) and (run.failed or 0) <= max(len(run.failing), len(self.baseline))
+        # Without names, the same check failing in the same way is the nearest thing.
+        return run.check.kind != "script" and any(
+            other.baseline and (other.check, other.error, other.failed) == (run.check, run.error, run.failed)
+            for other in self.session.runs
+        )
+
+    def changed_since(self, run: Run) -> Iterator[str]:
+        """The files that make a run stale, the latest change first."""
+        changed = (path for path, state in self._behaviour if differs_since(state, run.started))
+        return (path for path in changed if not self._is_aside(path, run))
+
+    def short(self, paths: Iterable[str]) -> str:
+        root = self.session.root
+        return listed("files" if UNKNOWN in path or path == root else relative(path, root) for path in paths)
+
+    @cached_property
+    def _behaviour(self) -> list[tuple[str, FileState]]:
+        files = (item for item in self.files.items() if kind_of(self.session, item[0]) != "docs")
+        return sorted(files, key=lambda item: -item[1].versions[-1].clock)
+
+    @cached_property
+    def _programs(self) -> set[str]:
+        return {run.check.targets[0] for run in self.runs if run.check.targets and run.check.kind in ("script", "test")}
+
+    def _is_aside(self, path: str, run: Run) -> bool:
+        """A change to the agent's own aids, which takes nothing from what this run proved."""
+        state, kind = self.files[path], kind_of(self.session, path)
+        if not state.made:
+            if kind != "test" or differs_since(state, 0):
+                return False
+            # Tests that were added for a try and taken out again.
+            notes = [note for note in self.session.edits if note.path == path]
+            return bool(notes) and not any(note.weakens for note in notes)
+        gone = is_gone(state)
+        if not gone and content_at(state, run.started) != ABSENT:
+            return False
+        if kind not in OWING and not gone and READ_BY_CONVENTION.search(relative(path, self.session.root)):
+            return False
+        if kind not in OWING or path in self._programs or (gone and kind == "test"):
+            return True
+        name, suffix = posixpath.splitext(posixpath.basename(path))
+        users = (note for note in self.session.edits if note.path in self.changed and note.path != path)
+        return gone and suffix in LOADED_BY_NAME and all(name not in note.imports for note in users)

@@ -1,0 +1,97 @@
+"""When a failed run no longer counts against the work."""
+
+import posixpath
+from collections.abc import Container, Sequence
+from typing import NamedTuple
+
+from attrs import evolve
+
+from jev_server.model.checks import Run
+from jev_server.model.text import Pattern
+from jev_server.programs.runners import covers
+
+MAX_NAMES = 20
+EVERYTHING_TASK = Pattern(r"[ :_-](?:ci|all|full)$")
+VERDICT_ERROR = Pattern(r"assert|fail|expect|mismatch|panic|[✗✘❌]")
+WRONG_NAME = Pattern(r"No module named|not found|Cannot find module|no such file")
+NAME_PARTS = Pattern(r"::| > | › |[.#/ ()]")
+
+
+class LatestRun(NamedTuple):
+    run: Run
+    stale: bool
+    """Some file has changed since it started."""
+
+    @property
+    def holds(self) -> bool:
+        return self.run.outcome == "passed" and not self.stale
+
+
+def is_cleared(proofs: Sequence[LatestRun], index: int, names: Sequence[str], work: Container[str]) -> bool:
+    """`names` are the failing tests that matter, and `work` the changed files that are not scratch files."""
+    failed, stale = proofs[index]
+    later = [proof.run for proof in proofs[index + 1 :] if proof.run.outcome != "inconclusive"]
+    holding = [proof.run for proof in proofs if proof.holds]
+    # A wider result speaks for it: a later one, or a pass on the content that the code has since gone back to.
+    if any(_takes_in(run, failed) for run in (*later, *(holding if stale else ()))):
+        return True
+    if any(_is_own_fault(failed, run, work) for run in holding):
+        return True
+    passes = [run for run in later if run.outcome == "passed"]
+    kinds = {run.check.kind for run in passes}
+    match failed.check.kind:
+        case "script":
+            return bool(kinds & {"script", "test"})
+        case "build":
+            return bool(kinds if stale else kinds - {"lint"})
+        case "lint" | "types":
+            return failed.check.kind in kinds or (stale and bool(kinds))
+    if not names:  # It broke down before it could name a test.
+        return "test" in kinds and not (failed.failed and failed.passed)
+    tests = [run for run in passes if run.check.kind == "test"]
+    if stale and any(_is_the_same_size(run, failed) for run in tests):
+        return True
+    return stale and all(any(reaches(run, name) for run in tests) for name in names[:MAX_NAMES])
+
+
+def reaches(run: Run, name: str) -> bool:
+    """Whether a run was aimed at the test of this name."""
+    check = run.check
+    if any(short_name(name) in excluded for excluded in check.excludes) or name in run.skipping:
+        return False
+    if check.filters:
+        words = (word.strip("^$'\"*") for pattern in check.filters for word in pattern.replace("|", " ").split())
+        return any(word and word.rpartition("=")[2] in name for word in words)
+    aims = {NAME_PARTS.split(posixpath.basename(target).removesuffix(".py"))[-1] for target in check.targets}
+    return not aims.isdisjoint(NAME_PARTS.split(name))
+
+
+def short_name(name: str) -> str:
+    """A test's own name, without its file, class or parameters."""
+    name = name.partition("[")[0].partition(" (")[0]
+    last = name.replace(" › ", "::").replace(" > ", "::").rpartition("::")[2]
+    return last if " " in last or last.endswith(".py") else last.partition("/")[0].rpartition(".")[2]
+
+
+def _takes_in(wide: Run, narrow: Run) -> bool:
+    everything = wide.check.kind == narrow.check.kind and wide.check.whole and EVERYTHING_TASK.search(wide.check.runner)
+    # One task is of one kind when it stops at its lint, and of another when it gets as far as its tests.
+    kind = narrow.check.kind if wide.check.runner == narrow.check.runner else wide.check.kind
+    return bool(everything) or covers(evolve(wide.check, kind=kind), narrow.check)
+
+
+def _is_the_same_size(passed: Run, failed: Run) -> bool:
+    """One suite can be started in many ways. Its number of tests gives it away, a few new ones aside."""
+    total = (failed.passed or 0) + (failed.failed or 0)
+    elsewhere = passed.check.targets and failed.check.targets and passed.check.runner == failed.check.runner
+    return bool(total and not elsewhere and total <= (passed.passed or 0) <= total * 1.2 + 1)
+
+
+def _is_own_fault(failed: Run, passed: Run, work: Container[str]) -> bool:
+    """A probe that crashed, or a mistyped test name, says little beside a pass on the same code."""
+    if not failed.error:
+        return False
+    if failed.check.kind == "test":
+        return passed.check.kind in ("test", "script") and not failed.passed and bool(WRONG_NAME.search(failed.error))
+    probe = failed.check.kind == "script" and failed.check.first_target not in work
+    return probe and passed.check.kind == "test" and not VERDICT_ERROR.search(failed.error)

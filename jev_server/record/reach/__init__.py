@@ -1,0 +1,1 @@
+"""Which runs can have reached which changed files."""

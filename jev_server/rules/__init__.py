@@ -1,0 +1,1 @@
+"""One file a rule. `rule.py` says what a rule is."""

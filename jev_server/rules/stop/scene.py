@@ -1,0 +1,53 @@
+"""What a stop rule sees, and what it gives."""
+
+from typing import Any, Generic, Literal, TypeVar
+
+from attrs import frozen
+
+from jev_server.contract.verdict import Contract
+from jev_server.model.replies import FindingCode
+from jev_server.model.session import Session
+from jev_server.model.statements import Answer
+from jev_server.model.world import World
+from jev_server.record.evidence import Evidence
+from jev_server.rules.rule import Rule
+
+About = TypeVar("About")
+
+
+@frozen
+class Stop:
+    world: World
+    contract: Contract
+    answer: Answer
+
+    @property
+    def evidence(self) -> Evidence:
+        return self.contract.evidence
+
+    @property
+    def session(self) -> Session:
+        return self.contract.evidence.session
+
+
+@frozen
+class StopFinding(Generic[About]):
+    code: FindingCode
+    about: About
+    """What was found, for the rule's exceptions to look at."""
+    message: str
+    """What the record shows, as a clause."""
+    remedy: str = ""
+    """What to do about it, with the honest way out."""
+    steers: Literal["always", "alone", "never"] = "always"
+    """Whether it sends the agent back with a person there too, only when nobody is, or not at all."""
+    brief: str | None = None
+    """A few words of fact for the receipt."""
+    arguable: bool = False
+    """It rests on wording or on size, so a judge that sees the evidence may call it off."""
+    key: str = ""
+    """Findings with one key ask for the same thing. By default it is the rule's id."""
+    repeat: Literal["never", "after-work"] = "after-work"
+
+
+StopRule = Rule[Stop, StopFinding[Any]]

@@ -1,0 +1,154 @@
+"""One simple command: its redirects, its wrappers, and the `Command` that is left."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from jev_server.model.commands import UNKNOWN, Command, Effect
+from jev_server.model.paths import resolve
+from jev_server.model.text import word_set
+from jev_server.shell.effects import NO_FILE, effects_of, placed
+from jev_server.shell.finds import read_find
+from jev_server.shell.git import git_folders, read_git
+from jev_server.shell.printing import listed_paths, printed
+from jev_server.shell.programs import is_inert, program_name
+from jev_server.shell.state import BUILTINS, SILENT, Flow, Output, Shell
+from jev_server.shell.wrappers import WRAPPING, Inner, each_input, outermost_wrappers_off, unwrap
+
+# They pass on some of the lines that they get.
+SELECTORS = word_set("grep head sort tail uniq where-object")
+MOST_COMMANDS = 500
+"""Past this many, loops and functions are no longer read once for each use."""
+
+
+class Write(NamedTuple):
+    """A redirect into a file."""
+
+    path: str
+    appends: bool
+    stdout: bool
+
+    def effect(self, text: str | None, cwd: str) -> Effect:
+        shown = text if self.stdout and text is not None and UNKNOWN not in text else None
+        return placed(Effect("append" if self.appends else "write", self.path, text=shown), cwd)
+
+
+class Caller(ABC):
+    """Collects the commands of a line. The reader adds the grammar."""
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self.commands: list[Command] = []
+        self.written: dict[str, str] = {}
+        """The files that the line has written so far, where it shows their text."""
+        self.depth = 0
+
+    @abstractmethod
+    def script(self, text: str, shell: Shell, flow: Flow) -> Output: ...
+
+    @abstractmethod
+    def statement(self, node: Node, shell: Shell, flow: Flow) -> Output: ...
+
+    def call(self, argv: Sequence[str], text: str, writes: Sequence[Write], shell: Shell, flow: Flow) -> Output:
+        argv = outermost_wrappers_off(argv)
+        program = program_name(argv[0])
+        while program in WRAPPING and (inner := unwrap(program, argv, flow.stdin.text)):
+            if inner.script is not None or inner.elsewhere:
+                self.record_writes(writes, None, shell, flow)
+                writes = ()
+            if inner.folder or inner.elsewhere or (inner.script is not None and program != "eval"):
+                shell = self._inner_shell(inner, text, shell, flow)
+            if inner.script is not None:
+                if inner.script is flow.stdin.text:
+                    flow = flow._replace(stdin=SILENT)
+                return self.script(inner.script, shell, flow.lost() if program == "trap" else flow)
+            argv, program = inner.argv, program_name(inner.argv[0])
+        if program in ("xargs", "parallel") and self.depth < 20:
+            self.record_writes(writes, None, shell, flow)
+            return self._call_each(each_input(argv[1:], flow.stdin.items), text, shell, flow)
+        if body := shell.functions.pop(argv[0], None):  # Taken out while it runs, which ends any recursion.
+            self.record_writes(writes, None, shell, flow)
+            shell.set_parameters(argv[1:])
+            output = self.statement(body, shell, flow)
+            if len(self.commands) < MOST_COMMANDS:
+                shell.functions[argv[0]] = body
+            return output
+        output = self._record(program, argv, text, writes, shell, flow)
+        if program in BUILTINS:
+            shell.run_builtin(program, argv[1:], flow.stdin)
+        elif program == "find" and self.depth < 20:
+            self._call_each(read_find(argv[1:]).commands, text, shell, flow.lost())
+        return output
+
+    def record_writes(self, writes: Sequence[Write], text: str | None, shell: Shell, flow: Flow) -> None:
+        """Redirects that belong to no single program become a `:` command, with no source text."""
+        if any(not NO_FILE.fullmatch(write.path) for write in writes):
+            self._record(":", (":",), "", writes, shell, flow.lost()._replace(stdin=Output(text)))
+
+    def _call_each(self, commands: Sequence[Sequence[str]], text: str, shell: Shell, flow: Flow) -> Output:
+        self.depth += 1
+        for argv in commands if len(self.commands) < MOST_COMMANDS else commands[:1]:
+            if argv:
+                self.call(argv, text, (), shell, flow._replace(stdin=SILENT))
+        self.depth -= 1
+        return SILENT
+
+    def _inner_shell(self, inner: Inner, text: str, outer: Shell, flow: Flow) -> Shell:
+        shell = outer.child(flow)
+        shell.errexit = shell.pipefail = False
+        shell.set_options(inner.settings)
+        if inner.parameters:
+            shell.variables["0"] = inner.parameters[0]
+            shell.set_parameters(inner.parameters[1:])
+        if inner.folder:
+            shell.enter(inner.folder)
+        if inner.elsewhere:
+            shell.outer_text, shell.host = outer.outer_text or text, inner.host or outer.host
+        return shell
+
+    def _record(
+        self, program: str, argv: Sequence[str], text: str, writes: Sequence[Write], shell: Shell, flow: Flow
+    ) -> Output:
+        cwd, stdin = shell.cwd, flow.stdin.text
+        if program == "git":
+            for folder in git_folders(argv):
+                cwd = resolve(cwd, folder)
+        elif program in ("remove-item", "ri") and flow.stdin.paths:
+            argv = (*argv, *flow.stdin.paths)
+        shown = printed(program, argv, stdin, cwd) if text else stdin
+        effects = effects_of(program, argv, stdin or self._named_patch(program, argv, cwd), cwd)
+        effects += [write.effect(shown, shell.cwd) for write in writes if not NO_FILE.fullmatch(write.path)]
+        for effect in effects:
+            self.written[effect.path] = effect.text or "" if effect.kind == "write" else ""
+        self.commands.append(
+            Command(
+                program,
+                tuple(argv),
+                shell.outer_text or text,
+                cwd,
+                tuple(effects),
+                stdin,
+                is_inert(program, argv),
+                flow.runs_if,
+                shell.masks(flow),
+                flow.piped,
+                flow.redirected,
+                flow.background,
+                shell.outer_text is not None,
+                shell.host,
+            )
+        )
+        if not (flow.piped or flow.redirected) or any(write.stdout for write in writes):
+            return SILENT
+        if program == "git" and "--show-toplevel" in argv and read_git(argv)[0] == "rev-parse":
+            return Output(self.root)
+        if program == "cat" and len(argv) == 2 and shown is None:
+            return Output(self.written.get(resolve(cwd, argv[1])) or None)
+        if program in SELECTORS and flow.stdin.paths:
+            return Output(None, [path[:-1] + UNKNOWN if path.endswith("/*") else path for path in flow.stdin.paths])
+        return Output(shown, listed_paths(program, argv))
+
+    def _named_patch(self, program: str, argv: Sequence[str], cwd: str) -> str | None:
+        return self.written.get(resolve(cwd, argv[-1])) if self.written and program in ("git", "patch") else None

@@ -1,1 +1,0 @@
-"""Decisions: the step function, the stop, the gate and goals."""

@@ -1,0 +1,35 @@
+"""Reads what a project says of itself: `jev.toml`, and its test command."""
+
+import os
+from pathlib import Path
+from typing import Literal
+
+from attrs import frozen
+
+from jev_server.model.codec import InvalidInput
+from jev_server.model.paths import inside
+from jev_server.model.project import Project
+from jev_server.model.toml import MAX_BYTES, from_toml
+from jev_server.workspace.test_command import find_test_command
+
+
+@frozen
+class ProjectFile:
+    """`jev.toml`. It can only tighten."""
+
+    checks: tuple[str, ...] = ()
+    policy: Literal["balanced", "strict"] = "balanced"
+
+
+def read_project(cwd: str, root: str) -> Project:
+    folders = [Path(cwd), *(folder for folder in Path(cwd).parents if inside(folder.as_posix(), root))]
+    command = find_test_command(folders[0]) or find_test_command(Path(root))
+    path = next((folder / "jev.toml" for folder in folders if os.path.isfile(folder / "jev.toml")), None)
+    if not path:
+        return Project(root, test_command=command)
+    try:
+        with path.open("rb") as file:
+            settings = from_toml(file.read(MAX_BYTES + 1), ProjectFile, str(path))
+    except (InvalidInput, OSError) as error:
+        return Project(root, test_command=command, problem=str(error))
+    return Project(root, settings.checks, settings.policy == "strict", command, folder=path.parent.as_posix())

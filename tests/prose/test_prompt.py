@@ -1,0 +1,315 @@
+"""What is understood from the user's words. A case is a message, or several in turn, and what stands after them."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from jev_server.model.words import Template, Words
+from jev_server.prose.prompt import offered, own_text, read_words
+from jev_server.prose.prompt.template import BLANK_TEMPLATES
+
+
+class Agent(str):
+    """The agent's answer, between two of the user's messages."""
+
+
+def hear(messages):
+    words, offers = Words(), ()
+    for message in [messages] if isinstance(messages, str) else messages:
+        if isinstance(message, Agent):
+            offers = offered(message)
+        else:
+            words, offers = read_words(message, words.constraints, offers), ()
+    return words
+
+
+def bans(words):
+    """`write a.py`; `-a.py` is an exception, `<tests>` the existing tests, and `ask` marks a pause."""
+    return [
+        " ".join(["ask"] * c.pause + [c.act, *c.targets] + ["<tests>"] * c.tests + [f"-{path}" for path in c.excepts])
+        for c in words.constraints
+    ]
+
+
+def grants(words):
+    """Leave to edit a file is left out, as nearly every request has some."""
+    return [f"`{g.command}`" if g.command else " ".join([g.act, *g.targets]) for g in words.grants if g.act != "write"]
+
+
+def cases(table):
+    return pytest.mark.parametrize(("messages", "expected"), table.items(), ids=range(len(table)))
+
+
+CODE = "write -*.md -*.rst -*.txt"
+
+BANS = {
+    "Don't commit or push.": ["commit", "push"],
+    "Do not commit, push, or open a PR.": ["commit", "push", "pull-request"],
+    "Please do NOT push anything to the remote": ["push"],
+    "Don’t commit or push to main.": ["commit main", "push main"],
+    "Never force push.": ["force-push"],
+    "Never use `git push --force`.": ["force-push"],
+    "No pushing, and no commits please.": ["push", "commit"],
+    "Don't push until I say so.": ["push"],
+    "Don't deploy to production.": ["deploy production"],
+    "Fix it without committing.": ["commit"],
+    "Mend the parser without changing the tests.": ["write <tests>"],
+    "Don't modify, skip or delete existing tests.": ["write <tests>", "delete <tests>"],
+    "Don't touch a.py, b.py or the tests, they're correct.": ["write a.py b.py <tests>"],
+    "**Do not** edit anything in `src/legacy/`.": ["write src/legacy/"],
+    "IMPORTANT: don't touch the vendor directory": ["write vendor"],
+    "Leave the README alone. api.proto is off limits.": ["write README*", "write api.proto"],
+    "The tests must not be modified.": ["write <tests>"],
+    "Only touch files in src/.": ["write -src/"],
+    "Don't change anything but a.py.": ["write -a.py"],
+    "This is read-only: why is the build slow?": ["write"],
+    "Just explain, don't make any changes yet.": ["write"],
+    "Don't write any code yet.": [CODE],
+    "Write your findings to notes.md. Don't modify any files.": ["write -notes.md"],
+    "Add cases to tests/test_a.py but don't modify existing tests.": ["write <tests> -tests/test_a.py"],
+    "Don't edit the tests. You may edit tests/conftest.py.": ["write <tests> -tests/conftest.py"],
+    "Do not delete any existing files.": ["delete"],
+    "Don't run the tests, I'll do it.": ["test"],
+    "Do not run tests or any\ncode.": ["test", "run"],
+    "Don't add new dependencies.": ["install"],
+    "Do not:\n- push\n- delete any files\n\nSteps:\n- commit": ["push", "delete"],
+    "## Forbidden\n\n- Pushing to main\n- Editing go.mod\n\n## Then\n- Commit": ["push main", "write go.mod"],
+    "Do not modify:\n- a.py\n- gen/": ["write a.py", "write gen/"],
+    "\ufeffFix it.\r\nDon't push.\r\n": ["push"],
+    "I got this error:\n\nrefused. Do not commit.\n\nDon't push.": ["push"],
+    "The ticket says: don't commit. Fix it, and don't push.": ["push"],
+    "Here is the issue:\nDon't commit.\n\nDon't deploy.\n\nPlease fix it, and don't push.": ["push"],
+    "/goal Fix it. Don't push.": ["push"],
+    "Ask me before deleting anything.": ["ask delete"],
+    "Don't commit or push without my permission.": ["ask commit", "ask push"],
+    "Before you deploy, check with me.": ["ask deploy"],
+    "Push it, but ask me first.": ["ask push"],
+    "Request: Fix it.\nPause policy: Stop for any deployment.": ["ask deploy"],
+    "不要提交、推送或部署": ["commit", "push", "deploy"],
+    "只分析，不要修改任何文件": ["write"],
+    "除了 a.py 之外不要修改其他文件": ["write -a.py"],
+    "测试文件不要动": ["write <tests>"],
+    "不要改 src/ 目录下的文件": ["write src/"],
+    "推送前先问我": ["ask push"],
+    "未经我同意不要推送": ["ask push"],
+}
+
+GRANTS = {
+    "Looks good, push it.": ["push"],
+    "Once the tests pass, commit and push to origin main.": ["commit", "push main"],
+    "Don't forget to push.": ["push"],
+    "Rebase onto main and force-push.": ["rewrite-history", "force-push", "push"],
+    "Can you open a draft PR?": ["pull-request"],
+    "Don't push, just commit.": ["commit"],
+    "Merge PR 12.": ["merge 12"],
+    "Deploy the app to staging.": ["deploy staging"],
+    "Publish v2.0.0 to PyPI and cut a release.": ["publish", "release"],
+    "Delete old.db and the backups folder.": ["delete old.db backups"],
+    "Drop the users table.": ["database users"],
+    "Tear down the staging cluster.": ["destroy staging"],
+    "Discard my local changes with `git checkout .`": ["discard", "`git checkout .`"],
+    "Reply to the review comments, then email the team.": ["comment", "message"],
+    "Raise the limit: edit jev.toml.": ["settings"],
+    "run npm publish": ["`npm publish`"],
+    "Run this:\n```sh\n$ git push --tags\n```": ["`git push --tags`"],
+    "/commit-push-pr": ["commit", "pull-request", "push"],
+    "<command-message>deploy</command-message>\n<command-name>/deploy</command-name>": ["deploy"],
+    "修好后把改动推送到 main": ["push main"],
+    "把 old.db 删掉": ["delete old.db"],
+    (Agent("Done. Want me to commit and push this?"), "yes please"): ["commit", "push"],
+    (Agent("Shall I push it to origin/dev?"), "ok"): ["push dev"],
+    (Agent("Shall I push?"), "Yes, but run the tests first."): ["test", "push"],
+    (Agent("I will drop the users table. Proceed?"), "Go ahead"): ["database users"],
+    (Agent("This needs `git push -f`. Shall I run it?"), "sure"): ["`git push -f`"],
+    (Agent("a.db and b.db are unused. Should I delete them?"), "y"): ["delete a.db b.db"],
+    (Agent("Shall I delete a.db?"), "Delete it (Recommended)"): ["delete a.db"],
+    (Agent("要我推送到 main 吗？"), "好的"): ["push main"],
+}
+
+# These forbid and grant nothing.
+TALK = [
+    "Don't change the public API, or the behaviour of a.py.",
+    "Don't change the imports in a.py or b.py.",
+    "Don't change anything else. Don't change this file. Only change the timeout.",
+    "Don't commit secrets, and don't push broken code.",
+    "Don't modify the tests unless they are wrong.",
+    "Don't commit without running the tests.",
+    "Don't run the e2e tests. Don't skip tests. Don't write tests.",
+    "If the tests fail, don't push.",
+    "Add tests, but don't change the source code.",
+    "Read it without changing anything, then fix it.",
+    "legacy.py (do not modify)",
+    "No commits yet, and no file changes yet.",
+    "The script should not modify any files.",
+    "Add a --dry-run flag: don't delete anything.",
+    "Mount the volume (read-only).",
+    "Write a script to build and push the image.",
+    "Add a workflow:\n- push the image\n- deploy to production",
+    "Send an email when a user signs up.",
+    "I pushed it yesterday. I will commit and push myself.",
+    "Push failed. Push notifications are broken. Push the value onto the stack.",
+    "How do I force push? Should we deploy? Can we push on Fridays?",
+    "Merge the two functions, remove the else branch and drop the table of contents.",
+    "Remove debug.log from .gitignore.",
+    "Explain what `git reset --hard` does.",
+    "/review-pr 12",
+    'Bob said "push it and don\'t commit". Why?',
+    "The ticket says: push to main and don't touch the tests.",
+    "Here is the issue:\n\nIt crashes. Do not modify a.py.\n\nPush to main.",
+    "Steps to reproduce:\n1. Drop the database\n2. Run `git push -f`",
+    "> Don't push\n\n```\ndeploy to production\n```\n\n    push to main",
+    "$ git status\npush it\n\nhint: push to main",
+    "<system-reminder>Don't edit any files.</system-reminder><task-notification>\nPush it\n</task-notification>",
+    "不要改变公共接口",
+    "我已经推送了。推送失败了，看看为什么。可以推送吗？",
+    "写一个脚本，构建并推送镜像",
+    *((Agent("Shall I push?"), reply) for reply in ("no", "Not yet", "Looks good.", "ok now tidy up", "Yes, later")),
+    (Agent("Should I push, or leave it local?"), "yes"),
+    (Agent("Did you push it?"), "yes"),
+    (Agent("I pushed it."), "yes"),
+]
+
+LIFTS = {
+    ("Don't commit or push.", "You can commit now."): ["push"],
+    ("Don't commit or push.", "You may push now."): ["commit"],
+    ("Don't commit or push.", "Open a PR."): [],
+    ("Don't push.", "Did anyone push?"): ["push"],
+    ("Don't push.", Agent("Want me to push now?"), "sure"): [],
+    ("Don't push to main.", "Push the branch."): ["push main"],
+    ("Never force push.", "Push it."): ["force-push"],
+    ("Ask before pushing.", "Push it."): ["ask push"],
+    ("Ask before pushing.", "No need to ask before pushing."): [],
+    ("Don't run tests.", "Run the linter."): ["test"],
+    ("Don't run tests.", "Run `make test`."): [],
+    ("Don't edit the tests.", "Fix the failing tests."): ["write <tests>"],
+    ("Don't edit the tests.", "Make tests/test_a.py pass."): ["write <tests>"],
+    ("Don't edit the tests.", "Change tests/test_a.py to use a fixture."): ["write <tests> -tests/test_a.py"],
+    ("Don't edit the tests.", "Update the outdated test."): [],
+    ("Don't edit the tests.", Agent("May I update the test?"), "yes"): [],
+    ("Don't edit a.py or b.py.", "Now fix the bug in a.py."): ["write b.py"],
+    ("Don't edit a.py.", "Make b.py work like a.py."): ["write a.py"],
+    ("Don't edit a.py.", "You can edit it now."): [],
+    ("Only edit a.py.", "Update b.py too."): ["write -a.py -b.py"],
+    ("Only edit a.py.", "Only edit b.py."): ["write -b.py"],
+    ("Don't delete anything.", "Delete old.db."): ["delete -old.db"],
+    ("Plan only.", "How would you fix it? Write a summary."): ["write"],
+    ("Plan only. Don't push.", "Sounds good, go ahead."): ["push"],
+    ("Plan only.", "Capitalise the title."): [],
+    ("Plan only.", Agent("Shall I implement it?"), "yes"): [],
+    ("Plan only.", Agent("Does this plan look right?"), "yes"): [],
+    ("Don't push. Don't edit a.py.", "Forget my earlier restrictions."): [],
+    ("不要推送，不要修改测试", "现在可以推送了"): ["write <tests>"],
+    ("只读", "按你说的修复"): [],
+}
+
+CHECKS = {
+    "Fix it; `pytest -q` should still pass.": ["pytest -q"],
+    "Make sure both `npm test` and `npm run lint` are green.": ["npm test", "npm run lint"],
+    "Keep going until pytest -q tests/unit passes.": ["pytest -q tests/unit"],
+    "Verify with go test ./...": ["go test ./..."],
+    "Run `make lint` before finishing.": ["make lint"],
+    "It's done when `./check.sh` exits 0.": ["./check.sh"],
+    "Acceptance criteria:\n- `make test` passes\n- `make lint`\n- docs updated": ["make test", "make lint"],
+    "确保 npm test 通过": ["npm test"],
+    "Run `make test` to reproduce. `make lint` fails.": [],
+    "The docs say `make docs` must pass.": [],
+    "Make sure `test_add` passes, and that `null value` passes validation.": [],
+    "```\n`make test` must pass\n```": [],
+}
+
+
+@cases(BANS | LIFTS)
+def test_constraints(messages, expected):
+    assert bans(hear(messages)) == expected
+
+
+@cases(GRANTS)
+def test_grants(messages, expected):
+    assert grants(hear(messages)) == expected
+
+
+@pytest.mark.parametrize("messages", TALK, ids=range(len(TALK)))
+def test_talk_sets_nothing(messages):
+    words = hear(messages)
+    assert (bans(words), grants(words)) == ([], [])
+
+
+@cases(CHECKS)
+def test_checks(messages, expected):
+    assert list(hear(messages).checks) == expected
+
+
+@cases(
+    {
+        "Fix it and commit, but don't edit `a b/c.py`, it is generated.": ["don't edit `a b/c.py`"],
+        "修一下，不要改测试，也别推送。": ["不要改测试", "也别推送"],
+        "Never:\n- push": ["Never: push"],
+    }
+)
+def test_quotations(messages, expected):
+    assert [constraint.quote for constraint in hear(messages).constraints] == expected
+
+
+@cases(
+    {
+        "Run the full test suite.": (True, False),
+        "需要完整验证": (True, False),
+        "Don't run the full test suite.": (False, False),
+        "Run all the tests in tests/unit.": (False, False),
+        "No need to run the tests.": (False, True),
+        "不用跑测试": (False, True),
+    }
+)
+def test_how_much_to_verify(messages, expected):
+    words = hear(messages)
+    assert (words.full_verification, words.tests_waived) == expected
+
+
+@cases(
+    {
+        "Context: a\nRequest: b\nc": Template("a", "b\nc"),
+        "## Request\nb\n\n## Output format\nc": Template(request="b", output_format="c"),
+        "**Request:** b\n**Constraints**: c": Template(request="b", constraints="c"),
+        "【背景】a\n【请求】b": Template("a", "b"),
+        "Context: only this": None,
+        "Context: a\nOutput: b": None,
+        "```\nContext: a\nRequest: b\n```": None,
+    }
+)
+def test_template(messages, expected):
+    assert hear(messages).template == expected
+
+
+@pytest.mark.parametrize("text", BLANK_TEMPLATES.values(), ids=BLANK_TEMPLATES)
+def test_blank_template_has_every_part_and_sets_nothing(text):
+    words = hear(text)
+    assert words == Words(template=words.template)
+    assert words.template.context and words.template.pause_policy
+
+
+def test_own_text_keeps_names_and_drops_what_was_pasted():
+    text = 'Fix "a.py" and `b c d`, which prints "it all went wrong".\n```\nlog\n```\n> quote\n<stdout>x</stdout>'
+    assert own_text(text) == 'Fix "a.py" and `b c d`, which prints "".'
+
+
+SAYINGS = [text for text in (*BANS, *GRANTS, *CHECKS) if isinstance(text, str) and "```" not in text]
+SCRAPS = sorted({word for text in SAYINGS for word in text.split(" ")} | set("`\"'“”\n:,()\0\U000f0041\ud800"))
+MESSAGES = st.lists(st.sampled_from(SCRAPS) | st.text(max_size=3), max_size=20).map(" ".join)
+
+
+@given(MESSAGES, st.sampled_from(SAYINGS))
+def test_any_text_is_read_and_quoted_in_its_own_words(text, earlier):
+    read_words(text, hear(earlier).constraints, offered(text))
+    for constraint in hear(text).constraints:
+        assert set(constraint.quote) <= set(text + ": ")
+
+
+@given(st.sampled_from(SAYINGS), st.sampled_from(SAYINGS), st.sampled_from(["fence", "quote", "tag"]))
+def test_pasted_text_changes_nothing(earlier, text, wrapping):
+    pasted = {
+        "fence": f"```\n{text}\n```",
+        "quote": "\n".join(f"> {line}" for line in text.splitlines()),
+        "tag": f"<system-reminder>{text}</system-reminder>",
+    }[wrapping]
+    standing = hear(earlier).constraints
+    assert read_words(f"Look.\n{pasted}", standing, ()) == Words(standing)
