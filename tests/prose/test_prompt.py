@@ -283,7 +283,7 @@ def test_template(messages, expected):
 @pytest.mark.parametrize("text", BLANK_TEMPLATES.values(), ids=BLANK_TEMPLATES)
 def test_blank_template_has_every_part_and_sets_nothing(text):
     words = hear(text)
-    assert words == Words(template=words.template)
+    assert not (words.constraints or words.grants or words.checks)
     assert words.template.context and words.template.pause_policy
 
 
@@ -312,4 +312,4 @@ def test_pasted_text_changes_nothing(earlier, text, wrapping):
         "tag": f"<system-reminder>{text}</system-reminder>",
     }[wrapping]
     standing = hear(earlier).constraints
-    assert read_words(f"Look.\n{pasted}", standing, ()) == Words(standing)
+    assert read_words(f"Look.\n{pasted}", standing, ()) == read_words("Look.", standing, ())

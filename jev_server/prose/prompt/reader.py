@@ -3,16 +3,19 @@
 from collections.abc import Iterable
 from itertools import islice
 
+from attrs import evolve
+
 from jev_server.model.text import Pattern, any_of
 from jev_server.model.words import Constraint, Grant, Words
 from jev_server.prose.prompt.acts import BANS
+from jev_server.prose.prompt.aims import intents_of, is_readable, items_of, named_in
 from jev_server.prose.prompt.checks import checks_in, waived_in, wants_full_verification
 from jev_server.prose.prompt.clauses import Clause, clauses
 from jev_server.prose.prompt.consent import accepted, accepts
 from jev_server.prose.prompt.constraints import after, constraints_of, covers_all, excepting, is_read_only
 from jev_server.prose.prompt.grants import Wish, slash_wishes, wishes_of
 from jev_server.prose.prompt.literals import seal
-from jev_server.prose.prompt.pasted import without_blocks
+from jev_server.prose.prompt.pasted import own_text, without_blocks
 from jev_server.prose.prompt.scopes import DOCUMENTS, is_test_path
 from jev_server.prose.prompt.sentences import sentences
 from jev_server.prose.prompt.template import read_template
@@ -63,6 +66,10 @@ def read_words(text: str, standing: tuple[Constraint, ...] = (), offers: tuple[G
         template=read_template(own),
         full_verification=any(map(wants_full_verification, said)),
         tests_waived=any(_waives_tests(clause) for clause in found),
+        intents=tuple(dict.fromkeys(intents_of(plain := own_text(text), found, wishes))),
+        named=tuple(dict.fromkeys(named_in(plain)))[:MOST],
+        items=items_of(own, [sentence.text for sentence in said[:40]]),
+        readable=is_readable(plain),
     )
 
 
@@ -75,7 +82,7 @@ def _own_constraints(found: list[Clause], wishes: list[Wish]) -> list[Constraint
             continue  # "Change nothing while you read, and then fix it."
         if constraint := _beside(ban, clause, wishes):
             key = constraint.act, constraint.targets, constraint.tests, frozenset(constraint.excepts), constraint.pause
-            constraints[key] = constraint
+            constraints[key] = evolve(constraint, for_now=bool(FOR_NOW.search(constraint.quote)))
     return list(constraints.values())
 
 
