@@ -25,7 +25,6 @@ from jev_server.model.text import Pattern
 from jev_server.prose.matching import Labels, Row, only_marks
 from jev_server.prose.tokens import Span
 
-LANGUAGES = ("en", "zh")
 SAMPLE_CHARS = 4000
 HAN = Pattern(r"[\u4e00-\u9fff]")
 KANA = Pattern(r"[\u3040-\u30ff]")
@@ -105,16 +104,18 @@ def is_readable(text: str) -> bool:
 
 
 @cache
-def rows(language: str, topic: str) -> dict[str, dict[str, Any]]:
+def tables(topic: str) -> dict[str, dict[str, dict[str, Any]]]:
+    """The rows of a topic by name, for each language that has a file for it."""
     import tomllib
     from importlib.resources import files
 
-    return tomllib.loads((files(__package__) / "languages" / language / f"{topic}.toml").read_text("utf-8"))
+    found = {folder.name: folder / f"{topic}.toml" for folder in (files(__package__) / "languages").iterdir()}
+    return {name: tomllib.loads(file.read_text("utf-8")) for name, file in sorted(found.items()) if file.is_file()}
 
 
 @cache
 def _row(topic: str, name: str) -> Row:
-    found = [rows(language, topic)[name] for language in LANGUAGES if name in rows(language, topic)]
+    found = [rows[name] for rows in tables(topic).values() if name in rows]
     if not found and topic == "grammar":
         raise KeyError(f"no language has a row named {name}")
     if not found:

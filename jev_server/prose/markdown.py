@@ -45,7 +45,7 @@ class Block:
     number: int | None = None
     """An item's number, as written."""
     depth: int = 0
-    """How many lists it is in."""
+    """How many lists it is in. For a heading, its level, which is 0 for a bold line."""
     checked: bool | None = None
     info: str = ""
     """A fence's language. For a row, the table's header."""
@@ -122,7 +122,7 @@ def _parsed(text: str) -> Iterator[Block]:
             case "hr":
                 yield Block("rule", "", start)
             case "heading_open":
-                yield Block("heading", tokens[place + 1].content, start)
+                yield Block("heading", tokens[place + 1].content, start, depth=len(token.markup))
             case "tr_open" if tokens[place - 1].type == "thead_open":
                 header = _cells(lines[start])
             case "tr_open":

@@ -1,26 +1,22 @@
 """Every row of every language is found in its `yes` examples and not in its `no` examples."""
 
-from importlib.resources import files
-
 import pytest
 
-from jev_server.prose.language import LANGUAGES, Phrases, is_readable, rows
+from jev_server.prose.language import Phrases, is_readable, tables
 from jev_server.prose.negation import condition, is_negated
 from jev_server.prose.tokens import Span
 
 ROWS = [
     (language, topic, name)
-    for language in LANGUAGES
-    for topic in sorted(
-        file.name.removesuffix(".toml") for file in (files("jev_server.prose") / "languages" / language).iterdir()
-    )
-    for name in rows(language, topic)
+    for topic in ("grammar", "answer", "prompt")
+    for language, rows in tables(topic).items()
+    for name in rows
 ]
 
 
 @pytest.mark.parametrize(("language", "topic", "name"), ROWS)
 def test_row(language, topic, name):
-    row = rows(language, topic)[name]
+    row = tables(topic)[language][name]
     assert set(row) <= {"words", "phrases", "unless", "yes", "no"}
     for key, expected in (("yes", True), ("no", False)):
         assert row[key]
