@@ -1,9 +1,10 @@
 """One judging operation: refresh, ask, interpret, and see whether the answer can still be adopted."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+import os
+from collections.abc import Awaitable, Callable, Mapping
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from jev_server.engine.material import refusal
 from jev_server.judges.errors import JudgeError
@@ -25,6 +26,8 @@ class Client:
     """Sends `judge/assess`."""
     retry: Callable[[str], Awaitable[bool | None]] | None = None
     """Offers Retry / Cancel. None stands for no choice."""
+    environment: Mapping[str, str] = field(factory=lambda: os.environ, repr=False)
+    """Theirs, which under a resident server is not this process's. A judge's key, proxy and program come from it."""
 
 
 async def consult(

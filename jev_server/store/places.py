@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,8 +17,9 @@ def state_dir() -> Path:
     return user_state_path("jev-server", appauthor=False)
 
 
-def config_file() -> Path:
-    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "jev-server", "config.toml")
+def config_file(environment: Mapping[str, str] = os.environ) -> Path:
+    folder = environment.get("XDG_CONFIG_HOME") or Path(environment.get("HOME") or Path.home(), ".config")
+    return Path(folder, "jev-server", "config.toml")
 
 
 def off_switch(state: Path | None = None) -> Path:
@@ -50,6 +52,18 @@ def last_seen(client: str) -> float | None:
 def machine_places(state: Path) -> Places:
     temporary = (*Places().temporary, Path(tempfile.gettempdir()).as_posix())
     return Places(Path.home().as_posix(), temporary, (config_file().parent.as_posix(), state.as_posix()))
+
+
+def client_places(places: Places, environment: Mapping[str, str]) -> Places:
+    """With the folders of a client whose environment is not this process's."""
+    if environment is os.environ:
+        return places
+    home, temporary = environment.get("HOME"), environment.get("TMPDIR")
+    return Places(
+        Path(home).as_posix() if home else places.home,
+        (*places.temporary, Path(temporary).as_posix()) if temporary else places.temporary,
+        (*places.own, config_file(environment).parent.as_posix()),
+    )
 
 
 def _seen_file(client: str) -> Path:

@@ -9,7 +9,8 @@ from attrs import frozen
 from jev_server.model.codec import InvalidInput
 from jev_server.model.paths import inside
 from jev_server.model.project import Project
-from jev_server.model.toml import MAX_BYTES, from_toml
+from jev_server.model.secrets import clip
+from jev_server.model.toml import MAX_BYTES, read_toml
 from jev_server.workspace.test_command import find_test_command
 
 
@@ -29,7 +30,7 @@ def read_project(cwd: str, root: str) -> Project:
         return Project(root, test_command=command)
     try:
         with path.open("rb") as file:
-            settings = from_toml(file.read(MAX_BYTES + 1), ProjectFile, str(path))
+            settings, problem = read_toml(file.read(MAX_BYTES + 1), ProjectFile, str(path))
     except (InvalidInput, OSError) as error:
-        return Project(root, test_command=command, problem=str(error))
-    return Project(root, settings.checks, settings.policy == "strict", command, folder=path.parent.as_posix())
+        return Project(root, test_command=command, problem=clip(str(error), 400))
+    return Project(root, settings.checks, settings.policy == "strict", command, problem, path.parent.as_posix())

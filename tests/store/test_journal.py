@@ -270,7 +270,7 @@ async def test_the_least_used_session_makes_room(player, monkeypatch):
 SETTINGS = 'policy = "strict"\n'
 WRONG_SETTINGS = [
     (b'policy = "lax"', "policy must be one of"),
-    (b'polcy = "strict"', "polcy is not a setting"),
+    (b'polcy = "strict"', '"polcy" is not a setting'),
     (b"policy = strict", "line 1"),
     ("policy = “strict”".encode(), "left double quotation mark"),
     ('policy =\xa0"strict"'.encode(), "no-break space"),
@@ -281,7 +281,7 @@ WRONG_USER_SETTINGS = [
     (b"maxSupplementRounds = 101", "maxSupplementRounds must be from 0 to 100"),
     (b'allow = "git push"', "allow must be an array"),
     (b'[judge]\ntimeoutMs = "1"', "judge.timeoutMs must be an integer"),
-    (b'[judge]\nbase_url = "a"', "judge.base_url is not a setting; there are provider, baseUrl"),
+    (b'[judge]\nbase_url = "a"', '"judge.base_url" is not a setting; there are provider, baseUrl'),
 ]
 
 
@@ -299,7 +299,7 @@ def test_a_mistake_in_the_users_settings_names_the_file_and_the_cause(content, w
 
 
 @pytest.mark.parametrize(
-    ("content", "words"), [*WRONG_SETTINGS, (b'allow = ["git push"]', "allow is not")], ids=lambda value: value[:20]
+    ("content", "words"), [*WRONG_SETTINGS, (b'allow = ["git push"]', '"allow" is not')], ids=lambda value: value[:20]
 )
 def test_a_mistake_in_jev_toml_names_the_file_and_the_cause(tmp_path, content, words):
     (tmp_path / "jev.toml").write_bytes(content)
