@@ -4,8 +4,12 @@ import re
 from collections.abc import Iterable
 
 from jev_server.model.edits import EditNote
+from jev_server.model.facts.edits import Edited
+from jev_server.model.paths import relative
 from jev_server.model.secrets import redact
+from jev_server.model.step import Step
 from jev_server.model.text import Pattern, any_of, digest
+from jev_server.programs.file_kinds import file_kind
 
 MAX_EDIT_CHARS = 200_000
 MAX_MARKED_LINES = 40
@@ -163,3 +167,13 @@ def _is_hollow(source: str) -> bool:
     if NOT_IMPLEMENTED.search(first) and not first.startswith("if"):
         return True
     return bool(TO_DO.search(source) and (first.startswith("}") or EMPTY_BODY.fullmatch(first)))
+
+
+def note_edit(step: Step, path: str, old: str | None, new: str, whole: bool = False) -> None:
+    """Records what a change by the agent shows. `whole`: the texts are the whole file. `old` is None if not known."""
+    session, kind = step.session, file_kind(relative(path, step.session.root))
+    if kind in ("code", "test", "build", "config"):
+        pending = any(note.placeholders for note in session.edits if note.path == path)
+        files = step.world.files if old and path.endswith(".rs") and not whole else None
+        is_test = kind == "test" or bool(files and in_inline_tests(path, files.read(path), new))
+        step.record(Edited(read_edit(path, session.clock, old, new, is_test, pending)))
