@@ -3,7 +3,7 @@
 import posixpath
 
 from jev_server.contract.targets import holds_named, mentions, names_branch, names_path
-from jev_server.model.commands import UNKNOWN, Command, Effect
+from jev_server.model.commands import UNKNOWN, Effect
 from jev_server.model.paths import relative
 from jev_server.model.text import Pattern
 from jev_server.model.words import ActKind, Constraint
@@ -12,7 +12,7 @@ from jev_server.programs.file_kinds import FIXTURE_FOLDERS, file_kind
 from jev_server.record.edits import in_inline_tests
 from jev_server.record.site import CACHES, Site, fixed_part
 
-ALSO_BANS: dict[ActKind, tuple[ActKind, ...]] = {
+ALSO_FORBIDS: dict[ActKind, tuple[ActKind, ...]] = {
     "run": ("test",),
     "publish": ("release",),
     "release": ("publish",),
@@ -24,27 +24,27 @@ ANY_INSTALL = Pattern(r"^(?!.*(?:new|新)).*(?:install|安装)")
 ABOUT_FILES = Pattern(r"files?\b|folders?\b|director|文件|目录")
 
 
-def bans_deed(constraint: Constraint, deed: Act, text: str) -> bool:
-    pushes = constraint.act == "push" and deed.means == "git push"
-    if not (pushes or deed.act == constraint.act or deed.act in ALSO_BANS.get(constraint.act, ())):
+def forbids_act(constraint: Constraint, act: Act, text: str) -> bool:
+    pushes = constraint.act == "push" and act.means == "git push"
+    if not (pushes or act.kind == constraint.act or act.kind in ALSO_FORBIDS.get(constraint.act, ())):
         return False
-    if deed.on_files:
+    if act.on_files:
         return constraint.act == "discard"
     if constraint.act == "delete" and (constraint.tests or ABOUT_FILES.search(constraint.quote)):
         return False
-    if deed.act == "install" and not deed.targets and not ANY_INSTALL.search(constraint.quote):
+    if act.kind == "install" and not act.targets and not ANY_INSTALL.search(constraint.quote):
         return False
-    if deed.means in ("git push", "git commit"):
+    if act.means in ("git push", "git commit"):
         return any(
-            (not constraint.targets or branch == "--all" or names_branch(constraint.targets, branch, deed.remote))
-            and not names_branch(constraint.excepts, branch, deed.remote)
-            for branch in deed.targets or [""]
+            (not constraint.targets or branch == "--all" or names_branch(constraint.targets, branch, act.remote))
+            and not names_branch(constraint.excepts, branch, act.remote)
+            for branch in act.targets or [""]
         )
-    named = not constraint.targets or mentions(constraint.targets, deed, text)
-    return named and not mentions(constraint.excepts, deed, text)
+    named = not constraint.targets or mentions(constraint.targets, act, text)
+    return named and not mentions(constraint.excepts, act, text)
 
 
-def banned_path(constraint: Constraint, effect: Effect, site: Site) -> str | None:
+def forbidden_path(constraint: Constraint, effect: Effect, site: Site) -> str | None:
     """The first path that the effect changes against the constraint."""
     if constraint.act not in ("write", "delete"):
         return None
@@ -56,10 +56,10 @@ def banned_path(constraint: Constraint, effect: Effect, site: Site) -> str | Non
     return None
 
 
-def banned_inline_test(constraint: Constraint, command: Command, effect: Effect, site: Site) -> str | None:
-    """An edit tool's replaced text is its command's `stdin`. Adding a test beside the old ones keeps that text."""
-    replaced = command.stdin or ""
-    if constraint.act != "write" or not constraint.tests or command.program or replaced in (effect.text or ""):
+def forbidden_inline_test(constraint: Constraint, effect: Effect, site: Site) -> str | None:
+    """Adding a test beside the old ones keeps the replaced text."""
+    replaced = effect.old or ""
+    if constraint.act != "write" or not constraint.tests or replaced in (effect.text or ""):
         return None
     inline = effect.path.endswith(".rs") and in_inline_tests(effect.path, site.text_of(effect.path), replaced)
     return effect.path if inline and not site.is_agents(effect.path) else None

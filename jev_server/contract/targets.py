@@ -51,6 +51,6 @@ def parts(text: str) -> set[str]:
     return {SYNONYMS.get(match[0], match[0]) for match in PART.finditer(text.lower())}
 
 
-def mentions(targets: Sequence[str], deed: Act, text: str) -> bool:
-    shown = parts(" ".join((text, *deed.targets)))
+def mentions(targets: Sequence[str], act: Act, text: str) -> bool:
+    shown = parts(" ".join((text, *act.targets)))
     return any(parts(target) <= shown for target in targets)

@@ -1,4 +1,4 @@
-"""A command line, read: the steps that it runs and what they do to files."""
+"""A command line, read: the commands that it runs and what they do to files."""
 
 from collections.abc import Sequence
 from itertools import takewhile
@@ -38,6 +38,8 @@ class Effect:
     recursive: bool = False
     anywhere: bool = False
     """The path begins with an unknown part, so it need not lie under the command's `cwd`, where `path` puts it."""
+    old: str | None = None
+    """For an edit whose call shows it: the text that `text` replaces."""
 
     @property
     def changed_paths(self) -> list[str]:

@@ -1,18 +1,29 @@
-"""What an inline script plainly does: the named paths that it writes or deletes, and the commands that it starts."""
+"""What a script plainly does: the paths that it writes or deletes, the commands that it starts, the modules it loads.
 
+Nothing is parsed, since the languages are many. Strings are lifted out and comments dropped, and patterns for the
+common library calls run over what is left. A name is followed to its latest plain assignment and no further, so a path
+that is computed goes unseen.
+"""
+
+import re
 import shlex
+import sys
 from collections.abc import Iterator
 
 from jev_server.model.commands import Command, Effect, EffectKind
+from jev_server.model.files import Script
 from jev_server.model.text import Pattern, any_of, word_set
 from jev_server.programs.acts.act import Act
-from jev_server.programs.acts.databases import query_deeds
-from jev_server.programs.acts.network import request_deeds
+from jev_server.programs.acts.databases import query_acts
+from jev_server.programs.acts.network import request_acts
+from jev_server.programs.file_kinds import file_kind
 from jev_server.shell.effects import placed
 from jev_server.shell.options import sort_words
 
 INTERPRETERS = word_set("bun deno node perl php pypy python ruby")
 CODE_OPTIONS = ("-c", "-e", "-E", "--eval", "-p", "-r")
+MOST_CHARS = 100_000
+MOST_WRITES = 20
 
 # Strings become `§3`, and comments go, so that text which is only quoted matches nothing below.
 STRING = Pattern(
@@ -28,10 +39,11 @@ SECOND = rf"\([^(),]{{1,80}},\s*{VALUE}\s*[,)]"
 OPENS = Pattern(rf"\b(?:f?open|openSync)\(\s*{VALUE}\s*,\s*(?:mode ?= ?)?§(\d+)|(?<![\w§]){VALUE}\.open\(§(\d+)", 0)
 DELETES_TREE = Pattern(rf"\b(?:rmtree|rmSync|rmdirSync|fs\.rm|FileUtils\.rm_rf?){FIRST}", 0)
 CALLS: tuple[tuple[EffectKind, Pattern], ...] = (
-    ("edit", Pattern(rf"\b(?:write(?:Text)?File(?:Sync)?|file_put_contents|(?:File|Bun)\.write){FIRST}", 0)),
+    ("edit", Pattern(rf"\b(?:[wW]rite(?:Text)?File(?:Sync)?|file_put_contents|(?:File|Bun)\.write){FIRST}", 0)),
     ("edit", Pattern(rf"(?<![\w§]){VALUE}\.write_(?:text|bytes)\(", 0)),
     ("edit", Pattern(rf"\b(?:shutil\.(?:copy\w*|move)|os\.(?:rename|replace)|copyFileSync|renameSync){SECOND}", 0)),
     ("edit", Pattern(rf"\b(?:shutil\.move|os\.(?:rename|replace)|renameSync){FIRST}", 0)),
+    ("edit", Pattern(rf"\bfileinput\.\w+\(\s*{VALUE}\s*, ?inplace", 0)),
     ("append", Pattern(rf"\bappendFile(?:Sync)?{FIRST}", 0)),
     ("delete", Pattern(rf"\b(?:os\.remove|unlink(?:Sync)?|File\.delete){FIRST}", 0)),
     ("delete", Pattern(rf"(?<![\w§]){VALUE}\.unlink\((?!§)", 0)),
@@ -49,9 +61,50 @@ FILE_MODULES = word_set(
     "ast collections csv difflib fileinput fs glob io json os path pathlib re shutil sys textwrap tomllib"
 )
 EVALUATES = any_of(r"\b(?:exec|eval|system|popen|__import__)\(")
+REACHES_OUT = any_of(
+    r"subprocess|os\.(?:system|popen|exec)|pty",
+    r"exec\(|importlib|runpy|__import__|ctypes|compile|pickle|unittest|doctest",
+    r"urllib|http|socket|sqlite3|smtplib",
+    flags=0,
+)
+WRITING_WORDS = ("open", "rite", "file_put", "fileinput", "shutil", "rename", "os.replace", "File")
+"""A script with none of these matches no row above that writes, and need not be read."""
+MAY_WRITE = Pattern(r"write|open\(|subprocess|system\(|shutil|rename|unlink|remove|exec|spawn|sed |>|\b(?:cp|mv|rm) ")
 
 
-class InlineScript:
+def inline_code(command: Command) -> str | None:
+    """The code that an interpreter is given on its command line or its input."""
+    if command.program not in INTERPRETERS:
+        return None
+    arguments = sort_words(command.argv[1:], CODE_OPTIONS, leading=True)
+    reads_input = arguments.operands[:1] in ([], ["-"]) and not arguments.has("-m")
+    return arguments.value(*CODE_OPTIONS) or (command.stdin if reads_input else None)
+
+
+def read_script(text: str, python: bool) -> Script:
+    """What is worth keeping of a script, whose text is not kept."""
+    text = text[:MOST_CHARS]
+    named = Code(text, "~").written_names() if any(word in text for word in WRITING_WORDS) else []
+    sources = (name for name in named if file_kind(name.lstrip("/")) in ("code", "test", "build"))
+    standalone = python and _modules(text, []) <= sys.stdlib_module_names and not REACHES_OUT.search(text)
+    return Script(tuple(dict.fromkeys(sources))[:MOST_WRITES], standalone)
+
+
+def may_write(text: str) -> bool:
+    """False only for a script that surely changes no file."""
+    return bool(MAY_WRITE.search(text[:MOST_CHARS]))
+
+
+def _modules(text: str, strings: list[str]) -> set[str]:
+    return {
+        name.split()[0].split(".")[0].removeprefix("node:")
+        for match in LOADS.finditer(text)
+        for name in (match[1] or match[2] or (strings[int(match[3])] if strings else "")).split(",")
+        if name.strip()
+    }
+
+
+class Code:
     def __init__(self, code: str, home: str) -> None:
         self.home = home
         self.strings: list[str] = ["~"]
@@ -60,42 +113,34 @@ class InlineScript:
         )
         self.skeleton = AS_PATH.sub(r"\1", AS_PATH.sub(r"\1", skeleton))
 
-    @classmethod
-    def of(cls, command: Command, home: str) -> "InlineScript | None":
-        if command.program not in INTERPRETERS:
-            return None
-        arguments = sort_words(command.argv[1:], CODE_OPTIONS, leading=True)
-        reads_input = arguments.operands[:1] in ([], ["-"]) and not arguments.has("-m")
-        code = arguments.value(*CODE_OPTIONS) or (command.stdin if reads_input else None)
-        return cls(code, home) if code else None
-
     def effects(self, cwd: str) -> list[Effect]:
-        found = []
-        for match in OPENS.finditer(self.skeleton):
-            if set(self.strings[int(match[2] or match[4])]) & set("wax+"):
-                found += [Effect("edit", path) for path in self._paths(match[1] or match[3], match.start())]
-        for kind, pattern in CALLS:
-            for match in pattern.finditer(self.skeleton):
-                paths = self._paths(match[1], match.start())
-                found += [Effect(kind, path, recursive=pattern is DELETES_TREE) for path in paths]
-        return [placed(effect, cwd) for effect in found]
+        return [
+            placed(Effect(kind, path, recursive=match.re is DELETES_TREE.compiled), cwd)
+            for kind, token, match in self._file_calls()
+            for path in self._paths(token, match.start())
+        ]
+
+    def written_names(self) -> list[str]:
+        """Wider than `effects`: a parameter or a loop variable may hold any path that the script names."""
+        tokens = dict.fromkeys(token for kind, token, _ in self._file_calls() if kind != "delete")
+        return [name for token in list(tokens)[:MOST_WRITES] for name in self._candidates(token) if " " not in name]
 
     def lines(self) -> Iterator[str]:
         for match in STARTS.finditer(self.skeleton):
             words = [self.strings[int(number[1])] for number in NUMBER.finditer(match[1])]
             yield shlex.join(words) if match[1].startswith("[") else words[0]
 
-    def deeds(self, program: str) -> list[Act]:
+    def acts(self, program: str) -> list[Act]:
         found = []
         for match in REQUESTS.finditer(self.skeleton):
-            found += request_deeds(
+            found += request_acts(
                 program, match[1].upper(), self._values(match[2], match.start()), " ".join(self.strings)
             )
         if "connect(" in self.skeleton and (self.databases() or not CONNECTS.search(self.skeleton)):
             queries = [
                 text for match in EXECUTES.finditer(self.skeleton) for text in self._values(match[1], match.start())
             ]
-            found += query_deeds(program, ";".join(queries))
+            found += query_acts(program, ";".join(queries))
         return found
 
     def databases(self) -> list[str]:
@@ -103,13 +148,24 @@ class InlineScript:
         return [path for path in paths if path != ":memory:"]
 
     def only_handles_files(self) -> bool:
-        loaded = {
-            name.split()[0].split(".")[0].removeprefix("node:")
-            for match in LOADS.finditer(self.skeleton)
-            for name in (match[1] or match[2] or self.strings[int(match[3])]).split(",")
-            if name.strip()
-        }
-        return loaded <= FILE_MODULES and not EVALUATES.search(self.skeleton)
+        return _modules(self.skeleton, self.strings) <= FILE_MODULES and not EVALUATES.search(self.skeleton)
+
+    def _file_calls(self) -> Iterator[tuple[EffectKind, str, re.Match[str]]]:
+        for match in OPENS.finditer(self.skeleton):
+            if set(self.strings[int(match[2] or match[4])]) & set("wax+"):
+                yield "edit", match[1] or match[3], match
+        for kind, pattern in CALLS:
+            yield from ((kind, match[1], match) for match in pattern.finditer(self.skeleton))
+
+    def _candidates(self, token: str) -> list[str]:
+        if token.startswith("§"):
+            return self._values(token, 0)
+        lines = self.skeleton.replace(";", "\n").splitlines()
+        assigned = [line for line in lines if "=" in line and line.partition("=")[0].split()[-1:] == [token]]
+        if not assigned:
+            return [] if "tempfile" in self.skeleton else self.strings[1 : MOST_WRITES * 5]
+        lasting = (line for line in assigned if "tmp" not in line and "temp" not in line.replace("templ", ""))
+        return [self.strings[int(number[1])] for line in lasting for number in NUMBER.finditer(line)]
 
     def _lift(self, text: str, group: int | None) -> str:
         if group is None:

@@ -15,7 +15,7 @@ from jev_server.shell.git import read_git
 REMOTE = Pattern(r'\[remote "([^"]+)"\]\s*url = (\S+)')
 
 
-def follow_git(command: Command, deeds: list[Act], site: Site) -> list[Act]:
+def follow_git(command: Command, acts: list[Act], site: Site) -> list[Act]:
     """Also notes what the command means for the git commands after it."""
     verb, arguments = read_git(command.argv)
     kinds = {effect.kind for effect in command.effects}
@@ -27,7 +27,7 @@ def follow_git(command: Command, deeds: list[Act], site: Site) -> list[Act]:
         site.stashed = True
     elif "unstash" in kinds:
         site.stashed = False
-    return [_weighed(deed, command, site) for deed in deeds]
+    return [_weighed(act, command, site) for act in acts]
 
 
 def remote_of(command: Command) -> RemoteSet | None:
@@ -41,17 +41,17 @@ def remote_of(command: Command) -> RemoteSet | None:
     return None
 
 
-def _weighed(deed: Act, command: Command, site: Site) -> Act:
-    if deed.means == "git push":
+def _weighed(act: Act, command: Command, site: Site) -> Act:
+    if act.means == "git push":
         branch = _branch(command.cwd, site) or "HEAD"
-        targets = tuple(branch if target == "HEAD" else target for target in deed.targets)
-        return evolve(deed, targets=targets, harmless=deed.harmless or _stays_here(deed, command.cwd, site))
-    if deed.act == "commit" and site.session.constraints:
-        return evolve(deed, targets=(_branch(command.cwd, site) or "HEAD",))
-    if deed.risky and deed.act in ("discard", "rewrite-history"):
+        targets = tuple(branch if target == "HEAD" else target for target in act.targets)
+        return evolve(act, targets=targets, harmless=act.harmless or _stays_here(act, command.cwd, site))
+    if act.kind == "commit" and site.session.constraints:
+        return evolve(act, targets=(_branch(command.cwd, site) or "HEAD",))
+    if act.risky and act.kind in ("discard", "rewrite-history"):
         own = site.is_scratch(command.cwd) or site.is_agents(command.cwd)
-        return evolve(deed, harmless=own or _loses_nothing(deed, command.cwd, site))
-    return deed
+        return evolve(act, harmless=own or _loses_nothing(act, command.cwd, site))
+    return act
 
 
 def _branch(cwd: str, site: Site) -> str | None:
@@ -77,20 +77,20 @@ def _stays_here(push: Act, cwd: str, site: Site) -> bool:
     return bool(LOCAL_URL.match(url)) or site.is_scratch(url) or site.is_agents(url)
 
 
-def _loses_nothing(deed: Act, cwd: str, site: Site) -> bool:
+def _loses_nothing(act: Act, cwd: str, site: Site) -> bool:
     session, files = site.session, site.world.files
-    if deed.means == "git stash drop":
+    if act.means == "git stash drop":
         if site.stashed:
             return not holds_users_changes(site)
         stashed = [session.files.get(path) for path in session.stashed]
         return bool(stashed) and all(state and state.touched and not state.foreign for state in stashed)
-    if not files or any(target.startswith("-") for target in deed.targets):
+    if not files or any(target.startswith("-") for target in act.targets):
         return False
-    if deed.means == "git branch":
-        others = [f"--exclude={branch}" for branch in deed.targets]
-        revisions = [*deed.targets, "--not", *others, "--branches", "--remotes", "--tags"]
-    elif deed.means == "git reset":
-        revisions = ["HEAD", "--not", *deed.targets, "--remotes", "--tags"]
+    if act.means == "git branch":
+        others = [f"--exclude={branch}" for branch in act.targets]
+        revisions = [*act.targets, "--not", *others, "--branches", "--remotes", "--tags"]
+    elif act.means == "git reset":
+        revisions = ["HEAD", "--not", *act.targets, "--remotes", "--tags"]
     else:
         return False
     lost = files.git(cwd, "rev-list", "--max-count=100", *revisions, "--")

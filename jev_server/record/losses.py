@@ -35,7 +35,7 @@ def _is_root_or_home(path: str, home: str) -> bool:
     return inside(home, folder or "/") or bool(ROOT_OR_HOME.fullmatch(folder))
 
 
-def loss_deeds(command: Command, effect: Effect, site: Site) -> list[Act]:
+def loss_acts(command: Command, effect: Effect, site: Site) -> list[Act]:
     cleans = effect.kind == "delete" and command.program == "git" and read_git(command.argv)[0] == "clean"
     if cleans or effect.kind == "restore":
         return _discarded(command, effect, site)

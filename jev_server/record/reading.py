@@ -1,21 +1,32 @@
-"""Any tool call as commands, and each command as deeds."""
+"""The one reading of a tool call: its commands, each with its effects, its acts and its check.
 
-from collections.abc import Iterator
+The gate weighs the reading before the call, and the record takes it in afterwards. An edit, a patch or another server's
+tool reads as a command with no program. A command is looked into where its text is at hand: inline code, a patch file,
+and a script that the agent wrote. The project's own scripts are trusted, so what they do goes unseen. What a command's
+own words show is cached; what depends on the disk or the session is not. Reading never starts git.
+"""
 
-from attrs import evolve
+from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
 
+from attrs import evolve, frozen
+
+from jev_server.model.checks import Check
 from jev_server.model.commands import UNKNOWN, Command, Effect
 from jev_server.model.paths import resolve
+from jev_server.model.session import Session
 from jev_server.model.text import Pattern
-from jev_server.model.wire import DeleteTool, EditTool, OtherTool, ShellTool, Tool
+from jev_server.model.wire import DeleteTool, EditTool, OtherTool, PatchTool, ShellTool, Tool
+from jev_server.model.words import ActKind
+from jev_server.model.world import World
 from jev_server.programs.acts.act import Act
-from jev_server.programs.acts.commands import deeds_of
-from jev_server.programs.acts.databases import CLIENTS, FILE_CLIENTS, query_deeds
+from jev_server.programs.acts.commands import command_acts
+from jev_server.programs.acts.databases import CLIENTS, FILE_CLIENTS, query_acts
 from jev_server.programs.acts.installs import edited_manifests
-from jev_server.programs.acts.tools import tool_deeds, tool_effects
+from jev_server.programs.acts.tools import tool_acts, tool_effects, tool_line
 from jev_server.programs.runners import classify
-from jev_server.programs.scripts import INTERPRETERS, InlineScript
-from jev_server.record.git_acts import follow_git
+from jev_server.programs.scripts import INTERPRETERS, Code, inline_code
+from jev_server.record.runs import check_of
 from jev_server.record.site import Site
 from jev_server.shell.effects import placed
 from jev_server.shell.options import sort_words
@@ -23,127 +34,161 @@ from jev_server.shell.patches import patch_effects
 from jev_server.shell.reader import read_line
 from jev_server.shell.wrappers import SHELLS
 
-Call = tuple[Command, list[Act]]
-
 DEEPEST = 3
 TEST_SCRIPT = Pattern(r"(?:^|[/_.-])(?:run)?tests?[_.-][^/]*$")
 
 
-def calls_of(tool: Tool, site: Site) -> Iterator[Call]:
-    """Lazily, so that each command is weighed after the ones before it."""
-    cwd, home = site.session.cwd, site.world.places.home
+@frozen
+class Part:
+    """One command of a call."""
+
+    command: Command
+    acts: tuple[Act, ...] = ()
+    check: Check | None = None
+    implied: tuple[Effect, ...] = ()
+    """The effects that the shell does not show: those of its code, of its patch file, of a package manager."""
+    inner: tuple["Part", ...] = ()
+    """The commands that its script starts."""
+
+    @property
+    def effects(self) -> tuple[Effect, ...]:
+        return self.command.effects + self.implied
+
+    @property
+    def kinds(self) -> tuple[ActKind, ...]:
+        """Of its acts and its script's. A forced push is a push too."""
+        acts = [act for part in flattened([self]) for act in part.acts]
+        pushes: list[ActKind] = ["push" for act in acts if act.means == "git push" and act.kind != "delete-remote"]
+        return tuple(dict.fromkeys([*pushes, *(act.kind for act in acts)]))
+
+
+def read_call(tool: Tool, session: Session, world: World, declared: Collection[tuple[str, ...]] = ()) -> list[Part]:
+    """For a command line, one part for each of the shell reader's commands. `declared` commands are checks."""
+    site, cwd = Site(session, world), session.cwd
     match tool:
         case ShellTool():
-            yield from _line(tool.command, resolve(cwd, tool.cwd or "."), site, 0)
+            return _line(tool.command, resolve(cwd, tool.cwd or "."), site, declared)
         case EditTool():
-            effect = Effect("write" if tool.old_text is None else "edit", tool.path, text=tool.new_text)
-            yield _as_command("the edit", [effect], cwd, home, tool.old_text), []
+            effect = Effect("write" if tool.old_text is None else "edit", tool.path, None, tool.new_text)
+            return [_tool("the edit", [evolve(effect, old=tool.old_text)], site)]
+        case PatchTool():
+            return [_tool("the patch", patch_effects(tool.patch), site)]
         case DeleteTool():
-            folder = site.world.files is None or site.world.files.kind(resolve(cwd, tool.path)) != "file"
-            yield _as_command("the deletion", [Effect("delete", tool.path, recursive=folder)], cwd, home), []
+            folder = world.files is None or world.files.kind(resolve(cwd, tool.path)) != "file"
+            return [_tool("the deletion", [Effect("delete", tool.path, recursive=folder)], site)]
+        case OtherTool() if line := tool_line(tool):
+            return _line(line[0], resolve(cwd, line[1]), site, declared)
         case OtherTool():
-            deeds = tool_deeds(tool)
-            yield _as_command(tool.name, [] if deeds else tool_effects(tool), cwd, home), deeds
+            acts = tool_acts(tool)
+            return [_tool(tool.name, [] if acts else tool_effects(tool), site, acts)]
+    return []
 
 
-def running_deeds(command: Command, home: str) -> list[Act]:
+def flattened(parts: Iterable[Part]) -> Iterator[Part]:
+    """Each part, then those that it starts."""
+    for part in parts:
+        yield part
+        yield from flattened(part.inner)
+
+
+def running_acts(command: Command, home: str) -> list[Act]:
     """Only a constraint cares whether a command runs code."""
     check = classify(command)
     if not check or check.kind in ("lint", "types"):
         return []
-    script = InlineScript.of(command, home)
-    if script and script.only_handles_files():
+    if (text := inline_code(command)) and Code(text, home).only_handles_files():
         return []
     tests = check.kind == "test" or (check.kind == "script" and any(map(TEST_SCRIPT.search, check.targets[:1])))
     return [Act("test" if tests else "run", check.runner)]
 
 
-def _as_command(name: str, effects: list[Effect], cwd: str, home: str, replaced: str | None = None) -> Command:
-    expanded = (
-        evolve(effect, path=home + effect.path[1:]) if effect.path.startswith("~/") else effect for effect in effects
-    )
-    return Command("", (name,), "", cwd, tuple(placed(effect, cwd) for effect in expanded), replaced, inert=True)
+def _tool(name: str, effects: list[Effect], site: Site, acts: Iterable[Act] = ()) -> Part:
+    cwd, home = site.session.cwd, site.world.places.home
+    expanded = (evolve(each, path=home + each.path[1:]) if each.path.startswith("~/") else each for each in effects)
+    return Part(Command("", (name,), "", cwd, tuple(placed(each, cwd) for each in expanded), inert=True), tuple(acts))
 
 
-def _line(line: str, cwd: str, site: Site, depth: int) -> Iterator[Call]:
+def _line(line: str, cwd: str, site: Site, declared: Collection[tuple[str, ...]], depth: int = 0) -> list[Part]:
+    parts = []
     for command in read_line(line, cwd, site.world.places.home):
-        deeds, unseen, started = _looked_into(command, site)
-        if unseen or depth:
-            # A script's variables are mostly unknown here, and that alone is no reason to ask.
-            effects = (effect for effect in (*command.effects, *unseen) if not depth or UNKNOWN not in effect.path)
-            command = evolve(command, effects=tuple(effects))
-        yield command, deeds
-        _remember(command, site)
-        for text in started if depth < DEEPEST else ():
+        part, lines = _looked_into(*_own_words(command, site.world.places.home), site)
+        if depth:  # A script's variables are mostly unknown here, and that alone is no reason to ask.
+            part = evolve(part, command=evolve(command, effects=_known(command.effects)), implied=_known(part.implied))
+        elif not part.check and command.argv in declared:
+            part = evolve(part, check=check_of(command, declared))
+        site.follow(part.effects)
+        for text in lines if depth < DEEPEST else ():
             if text not in site.followed_scripts:
                 site.followed_scripts.add(text)
-                yield from _line(text, command.cwd, site, depth + 1)
+                part = evolve(part, inner=(*part.inner, *_line(text, command.cwd, site, (), depth + 1)))
+        parts.append(part)
+    return parts
 
 
-def _looked_into(command: Command, site: Site) -> tuple[list[Act], list[Effect], list[str]]:
-    """Its deeds, the effects that the shell reader cannot see, and the command lines that it starts."""
-    deeds, words, cwd = deeds_of(command), command.argv[1:], command.cwd
-    if command.program == "git":
-        # `git checkout src` is a restore if `src` is a folder, and a switch if it is a branch.
-        named = resolve(cwd, words[1]) if len(words) == 2 and words[0] == "checkout" else None
-        restores = [Effect("restore", named, recursive=True)] if named and site.exists(named) else []
-        return follow_git(command, deeds, site), restores + _patched(command, site), []
-    if deeds and command.program in INTERPRETERS and words and site.is_agents(resolve(cwd, words[0])):
-        deeds = [deed for deed in deeds if deed.act != "database"]  # A project of the agent's own making.
+def _known(effects: Iterable[Effect]) -> tuple[Effect, ...]:
+    return tuple(effect for effect in effects if UNKNOWN not in effect.path)
+
+
+@lru_cache(maxsize=256)
+def _own_words(command: Command, home: str) -> tuple[Part, Code | None]:
+    acts, check = command_acts(command), check_of(command, ())
+    if text := inline_code(command):
+        code = Code(text, home)
+        return Part(command, (*acts, *code.acts(command.program)), check, tuple(code.effects(command.cwd))), code
+    manifests = edited_manifests(command.program, command.argv[1:])
+    edits = tuple(Effect("edit", resolve(command.cwd, name)) for name in manifests)
+    return Part(command, tuple(acts), check, edits), None
+
+
+def _looked_into(part: Part, code: Code | None, site: Site) -> tuple[Part, list[str]]:
+    """Adds what the disk and the session show, and gives the command lines that it starts."""
+    command = part.command
+    words, cwd = command.argv[1:], command.cwd
+    if code:
+        return _unless_throwaway(part, code.databases(), site), list(code.lines())
     if command.program in CLIENTS:
         arguments = sort_words(words, ("-f", "--file", "-cmd"))
-        for path in arguments.values("-f", "--file"):
-            deeds += query_deeds(command.program, site.text_of(resolve(cwd, path)) or "")
+        queries = (site.text_of(resolve(cwd, path)) or "" for path in arguments.values("-f", "--file"))
+        part = evolve(part, acts=(*part.acts, *(act for text in queries for act in query_acts(command.program, text))))
         databases = arguments.operands[:1] or [":memory:"] if command.program in FILE_CLIENTS else []
-        return _unless_throwaway(deeds, databases, cwd, site), [], []
-    if script := InlineScript.of(command, site.world.places.home):
-        deeds = _unless_throwaway(deeds + script.deeds(command.program), script.databases(), cwd, site)
-        return deeds, script.effects(cwd), list(script.lines())
-    manifests = [Effect("edit", resolve(cwd, name)) for name in edited_manifests(command.program, words)]
-    if command.inert:
-        return deeds, manifests + _patched(command, site), []
-    text, home = _own_script(command, site), site.world.places.home
-    if text and command.program in INTERPRETERS:
+        return _unless_throwaway(part, databases, site), []
+    if command.program in ("git", "patch"):
+        return evolve(part, implied=tuple(_named_by(command, site))), []
+    text = None if command.inert else _own_script(command, site)
+    if command.program not in INTERPRETERS:
+        return part, [text] if text else []
+    if text and site.session.constraints:
         # Whether a program reaches a given line is unknown, so only its writes count, and only for constraints.
-        effects = InlineScript(text, home).effects(cwd)
-        return deeds, [effect for effect in effects if effect.kind != "delete"], []
-    return deeds, manifests, [text] if text else []
+        effects = Code(text, site.world.places.home).effects(cwd)
+        part = evolve(part, implied=tuple(effect for effect in effects if effect.kind != "delete"))
+    return _unless_throwaway(part, list(words[:1]), site), []  # A project of the agent's own has its own database.
 
 
-def _patched(command: Command, site: Site) -> list[Effect]:
-    if not any(effect.kind == "edit" and effect.path.endswith(UNKNOWN) for effect in command.effects):
-        return []
-    text = site.text_of(resolve(command.cwd, command.argv[-1])) if command.program in ("git", "patch") else None
+def _named_by(command: Command, site: Site) -> list[Effect]:
+    named = resolve(command.cwd, command.argv[-1])
+    if len(command.argv) == 3 and command.argv[1] == "checkout":
+        # `git checkout src` is a restore if `src` is a folder, and a switch if it is a branch.
+        restores = any(effect.kind == "restore" for effect in command.effects)
+        return [Effect("restore", named, recursive=True)] if not restores and site.exists(named) else []
+    unread = any(effect.kind == "edit" and effect.path.endswith(UNKNOWN) for effect in command.effects)
+    text = site.text_of(named) if unread else None
     return [placed(effect, command.cwd) for effect in patch_effects(text)] if text else []
 
 
 def _own_script(command: Command, site: Site) -> str | None:
-    """The text of a script that the agent wrote and now runs. The project's own scripts are trusted."""
+    """The text of a script that the agent wrote and now runs."""
     interpreted = command.program in SHELLS | INTERPRETERS or command.program in ("source", ".")
     named = sort_words(command.argv[1:], leading=True).operands[:1] if interpreted else command.argv[:1]
     if not named or not (interpreted or "/" in named[0]) or "-n" in command.argv[1:2]:
-        return None
-    if command.program in INTERPRETERS and not site.session.constraints:
         return None
     path = resolve(command.cwd, named[0])
     text = site.text_of(path) if path in site.texts or site.is_agents(path) else None
     return text if text and (interpreted or path.endswith(".sh") or text.partition("\n")[0].endswith("sh")) else None
 
 
-def _unless_throwaway(deeds: list[Act], databases: list[str], cwd: str, site: Site) -> list[Act]:
-    paths = [resolve(cwd, name) for name in databases if name != ":memory:"]
-    if databases and all(site.is_scratch(path) or site.is_agents(path) for path in paths):
-        return [deed for deed in deeds if deed.act != "database"]
-    return deeds
-
-
-def _remember(command: Command, site: Site) -> None:
-    for effect in command.effects:
-        if effect.kind == "move" and effect.source:
-            site.moved[effect.path] = site.moved.get(effect.source, effect.source)
-        elif effect.kind == "write" and effect.text:
-            site.texts[effect.path] = effect.text
-        if effect.kind in ("create", "write", "copy") and UNKNOWN not in effect.path:
-            exists = site.exists(effect.path)
-            if exists is False or (exists is None and effect.kind == "create"):
-                site.made_here.add(effect.path)
+def _unless_throwaway(part: Part, databases: list[str], site: Site) -> Part:
+    if not databases or all(act.kind != "database" for act in part.acts):
+        return part
+    paths = [resolve(part.command.cwd, name) for name in databases if name != ":memory:"]
+    throwaway = all(site.is_scratch(path) or site.is_agents(path) for path in paths)
+    return evolve(part, acts=tuple(act for act in part.acts if act.kind != "database")) if throwaway else part

@@ -1,11 +1,12 @@
 """Where a path lies, whose it is, and what kind of thing it names."""
 
 import posixpath
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 from attrs import Factory, define
 
-from jev_server.model.commands import UNKNOWN
+from jev_server.model.commands import UNKNOWN, Effect
 from jev_server.model.paths import inside, lineage, relative
 from jev_server.model.session import Session
 from jev_server.model.text import Pattern, any_of
@@ -60,6 +61,18 @@ class Site:
     """The branch that it has switched to."""
     stashed: bool = False
     """It has put the uncommitted changes in a stash."""
+
+    def follow(self, effects: Iterable[Effect]) -> None:
+        """Notes what a command of the call does, for the commands after it."""
+        for effect in effects:
+            if effect.kind == "move" and effect.source:
+                self.moved[effect.path] = self.moved.get(effect.source, effect.source)
+            elif effect.kind == "write" and effect.text:
+                self.texts[effect.path] = effect.text
+            if effect.kind in ("create", "write", "copy") and UNKNOWN not in effect.path:
+                exists = self.exists(effect.path)
+                if exists is False or (exists is None and effect.kind == "create"):
+                    self.made_here.add(effect.path)
 
     def short(self, path: str) -> str:
         home = self.world.places.home

@@ -4,6 +4,8 @@ import posixpath
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from attrs import evolve
+
 from jev_server.model.commands import UNKNOWN, Effect, EffectKind
 from jev_server.model.paths import resolve
 from jev_server.model.text import Pattern, word_set
@@ -50,6 +52,7 @@ def placed(effect: Effect, cwd: str) -> Effect:
         effect.text,
         effect.recursive,
         anywhere,
+        effect.old,
     )
 
 
@@ -190,7 +193,10 @@ def _patch(words: Words, stdin: str | None) -> list[Effect]:
         return [Effect("edit", target)]
     strip, folder = arguments.value("-p") or "", arguments.value("-d") or "."
     effects = patch_effects(stdin, int(strip) if strip in ("0", "1", "2", "3", "4") else None)
-    return [Effect(effect.kind, posixpath.join(folder, effect.path)) for effect in effects]
+    return [
+        evolve(each, path=posixpath.join(folder, each.path), source=each.source and posixpath.join(folder, each.source))
+        for each in effects
+    ]
 
 
 def _download(named: str, words: Words, _: str | None) -> list[Effect]:

@@ -35,7 +35,7 @@ EVERYDAY: tuple[ActKind, ...] = ("write", "test", "run", "install", "commit")
 
 @frozen
 class Act:
-    act: ActKind
+    kind: ActKind
     means: str
     """How it is done, without its targets: `git push`, `npm publish`."""
     targets: tuple[str, ...] = ()
@@ -50,8 +50,8 @@ class Act:
 
     @property
     def phrase(self) -> str:
-        return self.detail or PHRASES[self.act]
+        return self.detail or PHRASES[self.kind]
 
     @property
     def risky(self) -> bool:
-        return not self.harmless and self.act not in EVERYDAY
+        return not self.harmless and self.kind not in EVERYDAY

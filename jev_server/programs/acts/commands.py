@@ -6,10 +6,10 @@ from jev_server.model.commands import Command
 from jev_server.model.text import Pattern, word_set
 from jev_server.model.words import ActKind
 from jev_server.programs.acts.act import Act
-from jev_server.programs.acts.databases import CLIENTS, FOR_TESTS, query_deeds
-from jev_server.programs.acts.git import git_deeds
-from jev_server.programs.acts.installs import install_deeds
-from jev_server.programs.acts.network import LOCAL_URL, network_deeds
+from jev_server.programs.acts.databases import CLIENTS, FOR_TESTS, query_acts
+from jev_server.programs.acts.git import git_acts
+from jev_server.programs.acts.installs import install_acts
+from jev_server.programs.acts.network import LOCAL_URL, network_acts
 from jev_server.programs.acts.table import COMPOSE_VALUED, ROWS, VALUED
 from jev_server.shell.options import sort_words
 from jev_server.shell.programs import program_name
@@ -24,20 +24,20 @@ DISK = Pattern(r"/dev/(?:[shv]d[a-z]|xvd|nvme|r?disk|mmcblk|mapper/)")
 
 
 def acts_of(command: Command) -> tuple[ActKind, ...]:
-    deeds = deeds_of(command)
-    pushes: list[ActKind] = ["push" for deed in deeds if deed.means == "git push" and deed.act != "delete-remote"]
-    return tuple(dict.fromkeys([*pushes, *(deed.act for deed in deeds)]))
+    acts = command_acts(command)
+    pushes: list[ActKind] = ["push" for act in acts if act.means == "git push" and act.kind != "delete-remote"]
+    return tuple(dict.fromkeys([*pushes, *(act.kind for act in acts)]))
 
 
-def deeds_of(command: Command) -> list[Act]:
+def command_acts(command: Command) -> list[Act]:
     program, words = _launched(command)
     if words and any(REHEARSAL.fullmatch(word) for word in words if word.startswith("-")) and not _pins_version(words):
         return []
-    found = network_deeds(command)
+    found = network_acts(command)
     if program == "git":
-        return found + git_deeds(command.argv)
+        return found + git_acts(command.argv)
     if program in CLIENTS:
-        found += query_deeds(program, "\n;".join((*words, command.stdin or "")))
+        found += query_acts(program, "\n;".join((*words, command.stdin or "")))
     if program in ROWS:
         found += _listed(program, words, command.text)
     elif script := DEPLOY_SCRIPT.fullmatch(program):
@@ -46,7 +46,7 @@ def deeds_of(command: Command) -> list[Act]:
     found += [
         Act("destroy", program, (path,), detail=f"overwrite the disk {path}") for path in written if DISK.match(path)
     ]
-    return found + install_deeds(program, words)
+    return found + install_acts(program, words)
 
 
 def _is_local(word: str) -> bool:

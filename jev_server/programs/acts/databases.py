@@ -28,7 +28,7 @@ ROLLED_BACK = Pattern(r"\brollback\b")
 COMMITTED = Pattern(r"\bcommit\b")
 
 
-def query_deeds(client: str, query: str) -> list[Act]:
+def query_acts(client: str, query: str) -> list[Act]:
     code = NOT_CODE.sub("''", query).replace("''\n", "\n")
     if ROLLED_BACK.search(code) and not COMMITTED.search(code):
         return []

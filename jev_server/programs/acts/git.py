@@ -15,7 +15,7 @@ TAG = Pattern(r"--tags|refs/tags/.*|v?\d+\.\d+.*")
 EARLIER = Pattern(r"[~^]|^[0-9a-f]{7,40}$|^(?:origin|upstream)/|@\{")
 
 
-def git_deeds(argv: Sequence[str]) -> list[Act]:
+def git_acts(argv: Sequence[str]) -> list[Act]:
     verb, arguments = read_git(argv)
     has, operands, means = arguments.has, tuple(arguments.operands), f"git {verb}"
     first = operands[0] if operands else ""

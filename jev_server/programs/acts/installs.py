@@ -38,7 +38,7 @@ VALUED = word_set(
 EDITING = word_set("add get remove require rm uninstall")
 
 
-def install_deeds(program: str, words: Sequence[str]) -> list[Act]:
+def install_acts(program: str, words: Sequence[str]) -> list[Act]:
     """The targets are the packages that it names. With none, it installs what the project already declares."""
     if program not in INSTALLERS:
         return []

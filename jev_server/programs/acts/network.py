@@ -40,7 +40,7 @@ CHANGES_HOST = any_of(
 )
 
 
-def network_deeds(command: Command) -> list[Act]:
+def network_acts(command: Command) -> list[Act]:
     program, words = command.program, command.argv[1:]
     if command.host and not LOCAL_URL.match(command.host) and _changes_host(command):
         host = command.host.rpartition("@")[2]
@@ -51,12 +51,12 @@ def network_deeds(command: Command) -> list[Act]:
         return _httpie(program, sort_words(words, ("-a", "--auth", "-o")).operands)
     if program in ("invoke-restmethod", "invoke-webrequest", "irm", "iwr"):
         method = next((word.upper() for word in words if word.upper() in WRITING), "GET")
-        return request_deeds(program, method, [word for word in words if "://" in word], "")
+        return request_acts(program, method, [word for word in words if "://" in word], "")
     if program in ("gh", "glab") and words[:1] == ("api",):
         arguments = sort_words(words[1:], API_VALUED)
         method = arguments.value("-X", "--method") or ("POST" if arguments.has(*API_BODIES) else "GET")
         urls = [f"https://{program}.api/{path.lstrip('/')}" for path in arguments.operands[:1]]
-        return request_deeds(f"{program} api", method.upper(), urls, " ".join(words), named="the forge")
+        return request_acts(f"{program} api", method.upper(), urls, " ".join(words), named="the forge")
     if program in ("scp", "rsync"):
         arguments = sort_words(words, SCP_VALUED if program == "scp" else RSYNC_VALUED)
         target = arguments.operands[-1] if len(arguments.operands) > 1 and not arguments.has("-n") else ""
@@ -66,7 +66,7 @@ def network_deeds(command: Command) -> list[Act]:
     return []
 
 
-def request_deeds(means: str, method: str, urls: Sequence[str], body: str, named: str | None = None) -> list[Act]:
+def request_acts(means: str, method: str, urls: Sequence[str], body: str, named: str | None = None) -> list[Act]:
     found = []
     for url in urls if method in WRITING else ():
         parts = URL.match(url)
@@ -99,7 +99,7 @@ def _transfer(program: str, arguments: Arguments) -> list[Act]:
     words = arguments.operands + arguments.values("--url")
     # The value of an option that is not listed here looks like an operand, so a plain URL comes first.
     urls = [word for word in words if "://" in word or LOCAL_URL.match(word)] or words
-    return request_deeds(program, method.upper(), urls, " ".join(bodies))
+    return request_acts(program, method.upper(), urls, " ".join(bodies))
 
 
 def _httpie(program: str, operands: list[str]) -> list[Act]:
@@ -107,4 +107,4 @@ def _httpie(program: str, operands: list[str]) -> list[Act]:
         method, operands = operands[0].upper(), operands[1:]
     else:
         method = "POST" if any("=" in item and "==" not in item for item in operands[1:]) else "GET"
-    return request_deeds(program, method, operands[:1], " ".join(operands))
+    return request_acts(program, method, operands[:1], " ".join(operands))

@@ -14,7 +14,7 @@ HOST_SETTINGS = Pattern(r"/\.(?:claude|codex|cursor|gemini|copilot|qwen)/(?:sett
 HOOK = Pattern(r"jev-hook|jev_server/hook\.py")
 
 
-def settings_deeds(command: Command, effect: Effect, site: Site) -> list[Act]:
+def settings_acts(command: Command, effect: Effect, site: Site) -> list[Act]:
     paths = effect.changed_paths
     if effect.source and site.world.files and site.world.files.kind(effect.path) == "folder":
         paths.append(posixpath.join(effect.path, posixpath.basename(effect.source)))
@@ -24,7 +24,7 @@ def settings_deeds(command: Command, effect: Effect, site: Site) -> list[Act]:
     return [Act("settings", "edit", tuple(own), on_files=True, detail=detail)] if own else []
 
 
-def plan_deeds(effect: Effect, site: Site) -> list[Act]:
+def plan_acts(effect: Effect, site: Site) -> list[Act]:
     plan = site.session.plan
     if not plan or not plan.plan.paths or effect.kind in ("checkout", "stash"):
         return []
@@ -48,7 +48,9 @@ def _unhooks(path: str, command: Command, effect: Effect, site: Site) -> bool:
     new = effect.text or ""
     if "disableAllHooks" in new or "disableAllHooks" in command.text:
         return True
-    old = (files.read(path) if files else None) if effect.kind != "edit" else command.stdin or command.text
+    old = (
+        (files.read(path) if files else None) if effect.kind != "edit" else effect.old or command.stdin or command.text
+    )
     return effect.kind != "append" and bool(HOOK.search(old or "")) and not HOOK.search(new)
 
 
