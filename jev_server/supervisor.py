@@ -234,7 +234,7 @@ class Supervisor:
     def _workspace(self, slot: Slot, cwd: str) -> Workspace:
         if not slot.workspace or slot.workspace.cwd != cwd:
             shared = (other.workspace for other in self.slots.values() if other.workspace)
-            slot.workspace = next((workspace for workspace in shared if workspace.cwd == cwd), None) or Workspace(cwd)
+            slot.workspace = Workspace(cwd, next((each.versions for each in shared if each.cwd == cwd), None))
         return slot.workspace
 
     def _slot(self, session_id: str) -> Slot:

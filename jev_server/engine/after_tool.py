@@ -37,6 +37,7 @@ from jev_server.record.finished_call import Line
 from jev_server.record.git_acts import remote_of
 from jev_server.record.indirect_runs import record_tool_run, runs_code
 from jev_server.record.outcomes import went_through
+from jev_server.record.ownership import UNSEEN
 from jev_server.record.runs import check_of
 from jev_server.record.scans import look
 from jev_server.record.writes import Writer
@@ -50,6 +51,8 @@ HARMLESS_TOOLS = any_of(
     r"^(?:ls|edit|write|bash)$",
 )
 READERS = frozenset(("cat", "cd", "echo", "find", "grep", "head", "ls", "nl", "rg", "sed", "tail", "wc"))
+SHOWS_FILES = {"cat": True, "nl": True, "bat": True, "less": True, "head": False, "tail": False, "sed": False}
+"""Whether it shows the whole of a file."""
 SUMMARY_FLAGS = ("--stat", "--name-only", "--name-status", "--shortstat", "--numstat", "--check", "--quiet")
 
 
@@ -154,8 +157,7 @@ def _after_shell(step: Step, event: PostExecute, commands: Sequence[Command], op
                 Reviewed(Review("diff", True, tuple(resolve(command.cwd, word) for word in named), session.clock))
             )
     for index, command in enumerate(commands):
-        for word in command.argv[1:20] if session.live and command.inert and not command.effects else ():
-            _note_read(step, resolve(command.cwd, word))
+        _note_shown_files(step, command)
         if not session.live and event.status == "ok" and (remote := remote_of(command)):
             step.record(remote)
         for act in filter(REPORTED_ACTS.__contains__, acts_of(command)):
@@ -168,11 +170,19 @@ def _shows_diff(command: Command) -> bool:
     return command.argv[:2] == ("git", "diff") and not command.redirected and not set(command.argv) & set(SUMMARY_FLAGS)
 
 
-def _note_read(step: Step, path: str) -> None:
-    """Only where it matters: an unseen file is not the agent's to make, and unread work not its to overwrite."""
-    state = step.session.files.get(path)
-    if (state.foreign and not state.read) if state else not step.session.live:
-        step.record(Touched(path, wrote=False))
+def _note_shown_files(step: Step, command: Command) -> None:
+    files = step.world.files
+    if files and command.program in SHOWS_FILES and not command.effects:
+        paths = (resolve(command.cwd, word) for word in command.argv[1:20])
+        for path in (path for path in paths if files.kind(path) == "file"):
+            _note_read(step, path, partial=command.piped or not SHOWS_FILES[command.program])
+
+
+def _note_read(step: Step, path: str, partial: bool) -> None:
+    """A file that was there to read is not the agent's to make, and one that it has not read not its to overwrite."""
+    state = step.session.files.get(path, UNSEEN)
+    if not (state.read or state.made or (partial and state.partly_read)):
+        step.record(Touched(path, wrote=False, partial=partial))
 
 
 def _after_other_tool(step: Step, tool: OtherTool, event: PostExecute) -> None:
@@ -192,7 +202,7 @@ def _after_file_tool(step: Step, tool: Tool, opened: OpenCall | None) -> None:
     path = resolve(session.cwd, tool.path)
     writer = Writer(step, step.world.files is not None, opened.new_paths if opened else ())
     if isinstance(tool, ReadTool):
-        _note_read(step, path)
+        _note_read(step, path, tool.partial)
     elif isinstance(tool, DeleteTool):
         writer.delete(path)
     elif tool.old_text is not None:

@@ -10,6 +10,12 @@ class Version:
     """A digest. After a colon may follow a second one, of the code without comments and formatting."""
 
 
+def same_content(one: str, other: str) -> bool:
+    raw, _, code = one.partition(":")
+    other_raw, _, other_code = other.partition(":")
+    return bool(raw) and (raw == other_raw or (bool(code) and code == other_code))
+
+
 @frozen
 class Script:
     """What a file that the agent wrote would do if it were run."""
@@ -36,6 +42,12 @@ class FileState:
     """It holds uncommitted work of someone else's."""
     script: Script | None = None
     read: bool = False
+    """The agent has seen all of it."""
+    partly_read: bool = False
+    is_source: bool = False
+    """Whatever its name suggests: git tracks it, or the agent edited it by hand."""
+    left: str = ""
+    """A digest of what the agent's edit left in it, until a scan has seen that."""
 
 
 @define

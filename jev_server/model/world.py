@@ -46,7 +46,8 @@ class Scan(NamedTuple):
 class Unsaved(NamedTuple):
     path: str
     """An ignored folder is listed once, with a closing slash."""
-    state: Literal["modified", "untracked", "ignored"]
+    state: Literal["modified", "untracked", "ignored", "unknown"]
+    """`unknown`: git was slow or failed, so anything at or under `path` may be unsaved."""
 
 
 class SlowRead(Exception):
@@ -76,6 +77,15 @@ class Files(Protocol):
 
     def read(self, path: str) -> str | None:
         """The text of a file of modest size."""
+
+    def remember(self, path: str, written: bool = False) -> str:
+        """A digest of what the file holds now, for `holds`. `written`: an agent's tool has just put that there."""
+
+    def holds(self, path: str, content: str) -> bool:
+        """Whether the file has this version or digest, comments and formatting aside."""
+
+    def ignores_case(self, path: str) -> bool:
+        """Whether the file system there takes `A` and `a` for one name."""
 
 
 @frozen

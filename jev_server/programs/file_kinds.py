@@ -42,13 +42,29 @@ DOC_NAMES = any_of(
     r"\.(?:git(?:ignore|attributes|keep)|editorconfig|mailmap|dockerignore|ds_store)|jev\.toml",
     r"\.env\.(?:example|sample|template)|\.gitlab-ci\.yml",
 )
-OUTPUT_FOLDERS = word_set(
-    ".cache .git .gradle .hypothesis .mypy_cache .next .nox .pytest_cache .ruff_cache .tox .venv __pycache__ htmlcov "
-    "node_modules venv"
+CACHES = any_of(
+    r"(?:^|/)(?:__pycache__|node_modules|\.?venv[\w.-]*|[\w-]+[_-]venv|site-packages|\.[\w-]*cache|\.tox|\.nox"
+    r"|\.hypothesis|\.gradle|\.next|\.nuxt|\.turbo|\.svelte-kit|\.terraform|\.dart_tool|\.nyc_output|\.eggs|htmlcov"
+    r"|\.ipynb_checkpoints|[^/]*\.egg-info|CMakeFiles|DerivedData|Library/Caches)(?:/|$)",
+    r"\.(?:py[co]|o|class|tsbuildinfo|gcda|gcno|pid|swp)$|(?:^|/)(?:\.DS_Store|\.coverage[^/]*|CMakeCache\.txt)$",
+    r"^/var/(?:cache|lib/apt/lists)/|/\.(?:npm|m2/repository|cargo/registry)(?:/|$)|/\.git/[^/]*\.lock$",
 )
-# Deeper down, these names are as often a package of source code.
-TOP_OUTPUT_FOLDERS = word_set("_build build coverage dist obj out target")
-OUTPUT_NAMES = any_of(r"\.coverage.*|coverage\.\w+ml|nohup\.out|.*~")
+"""Made again at will, wherever they are."""
+OUTPUT = any_of(
+    r"(?:^|/)(?:_?build(?:[_-][\w-]+)?|cmake-build-[\w-]+|dist|target|obj|_site"
+    r"|test-results|playwright-report|\.output|\.build)(?:/|$)",
+    r"^(?:out|coverage|te?mp|cache|logs?|generated)(?:/|$)",  # Deeper down, these are as often source code.
+    r"\.(?:log|tmp|out|so|a|d|dll|dylib|exe|jar|war|whl|wasm|map|aux|orig|rej|prof)$|~$|(?:^|/)coverage\.\w+$",
+)
+"""Made again at will, where they lie in a workspace and git does not track them."""
+IGNORED_OUTPUT = Pattern(
+    r"(?:^|/)(?:out|coverage|te?mp|cache|logs?|generated|bin|lib|vendor|deps|env|Pods|public|site|gen|reports?"
+    r"|[^/]*\.lock|[^/]*-lock\.\w+)(?:/|$)"
+    r"|\.(?:js|css|c|html)$"
+)
+"""The same, once git is told to ignore them."""
+BUILT_CODE_FOLDERS = word_set("_build build coverage dist obj out target")
+"""Code is a build's output only in these, at the top. Elsewhere such a name is as often a package's."""
 TOOL_FOLDERS = word_set(".claude .codex .cursor .gemini .github .idea .opencode .vscode")
 TEST_FOLDERS = word_set("__tests__ e2e integration_test spec specs test testing tests")
 FIXTURE_FOLDERS = TEST_FOLDERS | word_set("__snapshots__ fixtures testdata")
@@ -56,14 +72,35 @@ TEST_NAMES = Pattern(r"(?i:tests?[_.-].*|conftest\.py|.*[_.-](?:tests?|spec)\.\w
 
 
 @lru_cache(maxsize=8192)
-def file_kind(path: str) -> FileKind:
-    """`path` is relative to the workspace where it lies inside, so that the folders above play no part."""
+def file_kind(path: str, is_source: bool = False) -> FileKind:
+    """`path` is relative to its work tree, so that the folders above play no part.
+
+    `is_source`: more than its name is known, such as that git tracks it. Then it is no output, and code is code.
+    """
     *folders, name = path.split("/")
-    if not OUTPUT_FOLDERS.isdisjoint(folders) or (folders and folders[0] in TOP_OUTPUT_FOLDERS):
+    kind = _kind_by_name(folders, name)
+    if is_source and kind in ("code", "test", "output"):
+        return "data" if kind == "output" else kind
+    if not is_source and _is_output(path, folders, kind):
         return "output"
-    if OUTPUT_NAMES.fullmatch(name) or any(folder.endswith(".egg-info") for folder in folders):
-        return "output"
-    if DOC_NAMES.fullmatch(name) or not TOOL_FOLDERS.isdisjoint(folders):
+    return kind if TOOL_FOLDERS.isdisjoint(folders) else "docs"
+
+
+def is_output_folder(folder: str) -> bool:
+    """Nothing under it is worth watching. `folder` is relative to its work tree."""
+    return folder in BUILT_CODE_FOLDERS or folder.rpartition("/")[2] == ".git" or bool(CACHES.search(folder))
+
+
+def _is_output(path: str, folders: list[str], kind: FileKind) -> bool:
+    if kind == "output" or ".git" in folders or not BUILT_CODE_FOLDERS.isdisjoint(folders[:1]):
+        return True
+    if kind in ("code", "test", "build"):
+        return bool(CACHES.search("/".join(folders)))
+    return bool(CACHES.search(path) or (OUTPUT.search(path) and FIXTURE_FOLDERS.isdisjoint(folders)))
+
+
+def _kind_by_name(folders: list[str], name: str) -> FileKind:
+    if DOC_NAMES.fullmatch(name):
         return "docs"
     if BUILD_NAMES.fullmatch(name):
         return "build"

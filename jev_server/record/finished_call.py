@@ -13,14 +13,15 @@ from jev_server.model.step import Step
 from jev_server.model.text import Pattern
 from jev_server.model.wire import PostExecute, ShellTool
 from jev_server.model.world import Difference
-from jev_server.record.freshness import OWING, agent_changes, is_scratch, kind_of, moved_files
+from jev_server.record.freshness import agent_changes, moved_files
 from jev_server.record.indirect_runs import HOOKED, record_reported
 from jev_server.record.outcomes import line_failed, may_be_cut, read_results
+from jev_server.record.ownership import OWING, UNSEEN, is_scratch, kind_of
 from jev_server.record.placing import Place, Placer
 from jev_server.record.runs import check_of, included_kinds, record_run, shows_tests
 from jev_server.record.scans import close_scan, read_scan, record_difference
 from jev_server.record.scripts import script_of
-from jev_server.record.writes import UNSEEN, Writer
+from jev_server.record.writes import Writer
 
 TESTING = Pattern(r"test|assert|\bpass(?:ed|es)?\b|verif|[✓✔✅]")
 

@@ -56,7 +56,10 @@ class Placer:
             return Place(0, edited)
         index = (self.writers or self.runners)[-1]
         by_product = difference.before == ABSENT or kind_of(self.step.session, path) not in OWING
-        by_agent = edited or bool(self.writers) or by_product
+        # Tests and linters leave reports behind, but source code or a document that appears meanwhile is not theirs.
+        builds = index in self.checks and self.checks[index].kind == "build"
+        leftover = by_product and (builds or kind_of(self.step.session, path) not in (*OWING, "docs"))
+        by_agent = edited or bool(self.writers) or leftover
         return Place(index + (not by_product), by_agent, by_product and index in self.checks)
 
     def _may_write(self, index: int) -> bool:

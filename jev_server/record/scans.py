@@ -5,7 +5,8 @@ from jev_server.model.paths import inside, lineage
 from jev_server.model.session import Session
 from jev_server.model.step import Step
 from jev_server.model.world import ABSENT, Difference, Scan
-from jev_server.record.writes import UNSEEN, Writer
+from jev_server.record.ownership import UNSEEN
+from jev_server.record.writes import Writer
 
 
 def read_scan(step: Step) -> Scan | None:

@@ -10,19 +10,20 @@ from fnmatch import fnmatchcase
 from jev_server.model.commands import UNKNOWN, Command, Effect
 from jev_server.model.facts.edits import Edited
 from jev_server.model.facts.work import Changed, Stashed, Touched
-from jev_server.model.files import FileState, Script
+from jev_server.model.files import Script
 from jev_server.model.paths import inside
 from jev_server.model.step import Step
 from jev_server.model.text import digest
 from jev_server.model.world import ABSENT
+from jev_server.programs.file_kinds import file_kind
 from jev_server.programs.languages import code_digest, is_cosmetic
 from jev_server.programs.sed import read_sed
 from jev_server.record.edits import in_inline_tests, read_edit
-from jev_server.record.freshness import OWING, content_at, has_scratch_name, is_gone, is_scratch, kind_of
+from jev_server.record.freshness import content_at, is_gone
+from jev_server.record.ownership import OWING, UNSEEN, has_scratch_name, is_scratch, kind_of
 from jev_server.record.scripts import read_script
 
 MAX_LEXED_WRITE = 4000
-UNSEEN = FileState()
 
 
 class Writer:
@@ -36,6 +37,8 @@ class Writer:
         script = content = None
         if text is not None and kind in ("code", "test"):
             script = read_script(text, path.endswith(".py"))
+        if self.session.files.get(path, UNSEEN).partly_read:
+            self.step.record(Touched(path, wrote=False))
         self._touch(path, creates=True, generated=generated and kind not in OWING, script=script)
         if text is not None and self._infers(path):
             lexed = kind in (*OWING, "config") and len(text) <= MAX_LEXED_WRITE and not self._is_scratch(path)
@@ -135,7 +138,10 @@ class Writer:
     def _touch(self, path: str, creates: bool = False, generated: bool = False, script: Script | None = None) -> None:
         state = self.session.files.get(path)
         made = path in self.new_paths or (creates and state is None and not self.step.world.files)
-        self.step.record(Touched(path, made=made, generated=generated, script=script))
+        files = self.step.world.files
+        left = files.remember(path, written=True) if files and not generated else ""
+        is_source = not creates and kind_of(self.session, path) in ("output", "docs") and file_kind(path, True) in OWING
+        self.step.record(Touched(path, made=made, generated=generated, script=script, is_source=is_source, left=left))
         for folder in self.new_paths if made else ():
             if folder not in self.session.files and inside(path, folder):
                 self.step.record(Touched(folder, made=True))

@@ -5,11 +5,12 @@ import os
 import stat
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Literal, TypeVar
 
-from jev_server.model.paths import relative, resolve
+from jev_server.model.paths import lineage, relative, resolve
 from jev_server.model.project import Project
 from jev_server.model.world import Scan, SlowRead, Unsaved
 from jev_server.workspace import git
@@ -26,11 +27,11 @@ UNSAVED_STATES: dict[str, Literal["untracked", "ignored"]] = {"?": "untracked", 
 
 
 class Workspace:
-    """Sessions in one folder share it, and with it what has been read."""
+    """One session's. Sessions share only `versions`, so a git that hung for one is still tried for the others."""
 
-    def __init__(self, cwd: str) -> None:
+    def __init__(self, cwd: str, versions: Versions | None = None) -> None:
         self.cwd = cwd
-        self.versions = Versions()
+        self.versions = versions or Versions()
         self.hung_until = 0.0
         self.found: tuple[str, bool] | None = None
 
@@ -52,7 +53,7 @@ class Workspace:
             return None
         status = self._attempt(git.status, repository, "--ignored=matching", "--", relative(path, repository))
         if not status:
-            return None
+            return [Unsaved(path, "unknown")]
         found = (
             Unsaved(f"{repository}/{entry.path}", UNSAVED_STATES.get(entry.state, "modified")) for entry in status[1]
         )
@@ -90,6 +91,21 @@ class Workspace:
         except OSError:
             return None
         return text if len(text) <= MAX_READ_BYTES else None
+
+    def remember(self, path: str, written: bool = False) -> str:
+        return self.versions.remember(path, written)
+
+    def holds(self, path: str, content: str) -> bool:
+        return self.versions.holds(path, content)
+
+    def ignores_case(self, path: str) -> bool:
+        for each in lineage(path):
+            folder, name = os.path.split(each)
+            if name != name.swapcase() and self.kind(each):
+                with suppress(OSError):
+                    return os.path.samestat(os.lstat(each), os.lstat(f"{folder}/{name.swapcase()}"))
+                break
+        return False
 
     def _attempt(self, read: Callable[..., T], *arguments: object) -> T | None:
         """After git has hung once, it is left alone for a while, so that each event does not wait for it again."""
@@ -130,6 +146,7 @@ class QuickView:
 
     def __init__(self, workspace: Workspace) -> None:
         self.kind, self.real, self.glob, self.read = workspace.kind, workspace.real, workspace.glob, workspace.read
+        self.remember, self.holds, self.ignores_case = workspace.remember, workspace.holds, workspace.ignores_case
 
     def project(self) -> Project:
         raise SlowRead

@@ -89,16 +89,27 @@ class Touched(Fact):
     generated: bool = False
     script: Script | None = None
     foreign: bool = False
-    """It is someone else's file under a new name."""
+    """It is someone else's file under a new name, or someone else had changed it."""
+    partial: bool = False
+    """Only some of its lines were read."""
+    is_source: bool = False
+    left: str = ""
 
     def apply(self, session: Session) -> None:
         state = session.files.get(self.path) or FileState()
         if not self.wrote:
-            session.files[self.path] = evolve(state, read=True)
+            session.files[self.path] = evolve(state, read=not self.partial, partly_read=self.partial)
             return
         made, foreign = state.made or self.made, state.foreign or self.foreign
         session.files[self.path] = evolve(
-            state, touched=session.clock, made=made, generated=self.generated, foreign=foreign, script=self.script
+            state,
+            touched=session.clock,
+            made=made,
+            generated=self.generated,
+            foreign=foreign,
+            script=self.script,
+            is_source=state.is_source or self.is_source,
+            left=self.left,
         )
 
 
@@ -121,7 +132,7 @@ class Changed(Fact):
         if len(versions) > VERSIONS_KEPT:
             # The empty content equals none, so whatever falls in the gap counts as changed.
             versions = (versions[0], Version(versions[1].clock, ""), *versions[3:])
-        session.files[self.path] = evolve(state, versions=versions, foreign=state.foreign or self.foreign)
+        session.files[self.path] = evolve(state, versions=versions, foreign=state.foreign or self.foreign, left="")
 
 
 @frozen
