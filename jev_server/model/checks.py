@@ -7,6 +7,7 @@ from attrs import frozen
 CheckKind = Literal["test", "build", "lint", "types", "script"]
 Strength = Literal["tested", "ran", "built", "linted"]
 Outcome = Literal["passed", "failed", "inconclusive"]
+Via = Literal["shell", "browser", "ci", "hook", "tool"]
 
 
 @frozen
@@ -27,6 +28,10 @@ class Check:
     """Arguments that make it another suite, not a part of one: build tags, features, a config file."""
     shallow: bool = False
     """It leaves out the folders below its targets, as `go test` does without `/...`."""
+    loads: tuple[str, ...] | None = None
+    """For code given on the command line: the modules that it imports. None: it may load anything."""
+    prebuilt: bool = False
+    """It runs what an earlier build left, as `ctest` and `dotnet test --no-build` do."""
 
     @property
     def first_target(self) -> str:
@@ -62,6 +67,11 @@ class Summary:
     """The counts add up lines from all over the output, so a part of the output gives too few."""
     parts: tuple["Summary", ...] = ()
     """Where several test runs closed with counts, each by itself, in order: before and after `git stash pop`."""
+    kinds: tuple[tuple[CheckKind, bool], ...] = ()
+    """Each kind of check that closed in it, and whether it passed. A kind that did both is there twice."""
+    closing_failure: str | None = None
+    """A line after every summary that says that the whole run failed, whoever printed it."""
+    measures: tuple[float, ...] = ()
 
 
 @frozen
@@ -90,7 +100,11 @@ class Run:
     baseline: bool = False
     """It ran without the agent's change."""
     detached: bool = False
-    """It ran on content that its own command line made and then took back."""
+    """It does not speak for the workspace's content: its own line took that back, or it is CI that is not green."""
+    via: Via = "shell"
+    """How it was seen. CI that is still running is `inconclusive`."""
+    measures: tuple[float, ...] = ()
+    """The last numbers with a unit of time or rate in its output, as printed and without the unit."""
 
 
 @frozen

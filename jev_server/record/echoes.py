@@ -36,6 +36,26 @@ def without_echoes(commands: Sequence[Command], output: str) -> str:
     return "\n".join(line for line in output[-READ_CHARS:].split("\n") if line.strip() not in said)
 
 
+def sections(commands: Sequence[Command], output: str) -> list[tuple[range, str]]:
+    """The output cut at the headings that the line echoes, each part with the commands that printed it."""
+    headings = [(at, _said(each)) for at, each in enumerate(commands) if _is_heading(each)]
+    lines = output.split("\n") if headings else []
+    stripped = [line.strip() for line in lines]
+    found: list[tuple[range, str]] = []
+    first = top = 0
+    for at, said in headings:
+        # A tool may print a `---` of its own, and then nothing tells which is the heading.
+        if stripped.count(said) == sum(said == other for _, other in headings) and said in stripped[top:]:
+            line = stripped.index(said, top)
+            found.append((range(first, at), "\n".join(lines[top:line])))
+            first, top = at + 1, line + 1
+    return [*found, (range(first, len(commands)), "\n".join(lines[top:]) if found else output)]
+
+
+def _is_heading(command: Command) -> bool:
+    return command.program == "echo" and not (command.piped or command.redirected) and bool(_said(command))
+
+
 def _said(echo: Command) -> str:
     return " ".join(word for word in echo.argv[1:] if word not in ("-e", "-n")).replace("\\n", "").strip()
 

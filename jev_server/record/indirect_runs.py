@@ -4,25 +4,28 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from jev_server.model.checks import Check, Run, Summary
+from jev_server.model.checks import Check, Outcome, Run, Summary, Via
 from jev_server.model.commands import Command
 from jev_server.model.paths import resolve
 from jev_server.model.secrets import clip
+from jev_server.model.session import Session
 from jev_server.model.step import Step
 from jev_server.model.text import Pattern
 from jev_server.programs.runners import read_summary
+from jev_server.programs.runners.ci import ci_outcome
+from jev_server.programs.runners.output import read_measures, readable
 from jev_server.prose.answer import read_answer
-from jev_server.record.outcomes import shown_outcome
+from jev_server.record.outcomes import View, shown_outcome
 from jev_server.record.runs import record_run
 from jev_server.record.scans import look
 
 LOG_READERS = ("cat", "tail", "grep", "less", "sed")
 HOOKED = (("git", "commit"), ("git", "push"))
-CI_READERS = (("gh", "pr", "checks"), ("gh", "run", "watch"), ("gh", "run", "view"))
-CI_GREEN = Pattern(r"\bpass\b|success|✓")
-CI_NOT_GREEN = Pattern(r"(?<!0 )(?:fail|pending|cancel)|in_progress|queued|^X |\nX ")
-RUNNING_TOOLS = Pattern(r"(?<![a-z])(?:run|exec|test|build|lint)|browser|playwright|puppeteer|chrome|simulator")
+RUNNING_TOOLS = Pattern(r"(?<![a-z])(?:run|exec|test|build|lint)|simulator")
 LOOKING_TOOLS = Pattern(r"(?<![a-z])(?:get|list|read|search|find|create|write|close)")
+BROWSER_TOOLS = Pattern(r"browser|playwright|puppeteer|chrome|preview")
+# What a browser tool does that involves no page.
+BROWSER_CHORES = Pattern(r"tabs?(?![a-z])|(?:list|select|close)_pages?|close|install|resize|stop|list$|shortcuts|plan")
 FAILURE_WORDS = Pattern(r"(?<!0 )\bfail(?:ed|ures?|ing)\b(?!\W{1,3}0)")
 SUBAGENTS = ("task", "agent")
 
@@ -35,23 +38,34 @@ def record_reported(step: Step, commands: Sequence[Command], output: str) -> Non
         words = command.argv[1:20] if unread and command.program in LOG_READERS else ()
         if run := next(filter(None, (unread.get(resolve(command.cwd, word)) for word in words)), None):
             summary = read_summary(output)
-            outcome = shown_outcome(run.check, summary, output, bool(output.strip()))
+            outcome = shown_outcome(run.check, View(summary, readable(output)), "end" if output.strip() else "nothing")
             if outcome != "inconclusive":
-                record_run(step, evolve(run, outcome=outcome), summary)
+                record_run(step, evolve(run, outcome=outcome), evolve(summary, measures=read_measures(output)))
             return
         if command.argv[:2] in HOOKED and (summary := read_summary(output)).outcome == "passed":
-            _record_pass(step, f"the hook of git {command.argv[1]}", summary)
+            _record_pass(step, f"the hook of git {command.argv[1]}", summary, "hook", command.cwd)
             return
-        if command.argv[:3] in CI_READERS and CI_GREEN.search(output) and not CI_NOT_GREEN.search(output):
-            # CI speaks for what was pushed.
-            pushes = [action.clock for action in session.actions if action.act == "push" and action.done]
-            check = Check("test", "the project's ci", session.cwd)
-            for clock in pushes[-1:]:
-                record_run(step, Run(check, " ".join(command.argv[:3]), "passed", clock), Summary())
+        if state := ci_outcome(command.argv, output):
+            _record_ci(step, command, state)
             return
+
+
+def latest_ci(session: Session) -> Run | None:
+    """What CI was last seen to say. `started` is the clock of the agent's push before that, or 0 if there was none."""
+    return next((run for run in reversed(session.runs) if run.via == "ci"), None)
+
+
+def _record_ci(step: Step, command: Command, outcome: Outcome) -> None:
+    """CI speaks for what was pushed. A red one may be about anything, so it is on record and counts for nothing."""
+    pushed = max((action.clock for action in step.session.actions if action.act == "push" and action.done), default=0)
+    check, name = Check("test", "the project's ci", command.cwd), " ".join(command.argv[:3])
+    run = Run(check, clip(name, 100), outcome, pushed, via="ci", detached=outcome != "passed" or not pushed)
+    record_run(step, run, Summary())
 
 
 def runs_code(tool: str) -> bool:
+    if BROWSER_TOOLS.search(tool):
+        return not BROWSER_CHORES.search(tool.rpartition("__")[2])
     return tool.lower() in SUBAGENTS or bool(RUNNING_TOOLS.search(tool) and not LOOKING_TOOLS.search(tool))
 
 
@@ -65,14 +79,21 @@ def record_tool_run(step: Step, tool: str, output: str, succeeded: bool) -> None
             _record_pass(step, name, Summary())
         return
     look(step)
-    if summary.outcome == "failed":
-        record_run(step, Run(Check(summary.kind or "test", name, session.cwd), name, "failed", session.clock), summary)
+    summary = evolve(summary, measures=read_measures(output))
+    if BROWSER_TOOLS.search(tool) and not summary.outcome:
+        # A page may hold any words, so they say nothing of the run.
+        run = Run(Check("script", "a browser", session.cwd), name, "passed", session.clock, via="browser")
+        if succeeded:
+            record_run(step, run, Summary(measures=summary.measures))
+    elif summary.outcome == "failed":
+        check = Check(summary.kind or "test", name, session.cwd)
+        record_run(step, Run(check, name, "failed", session.clock, via="tool"), summary)
     elif summary.outcome == "passed":
         _record_pass(step, name, summary)
     elif succeeded and output.strip() and not (summary.error or summary.started or FAILURE_WORDS.search(output[:2000])):
-        record_run(step, Run(Check("script", name, session.cwd), name, "passed", session.clock), summary)
+        record_run(step, Run(Check("script", name, session.cwd), name, "passed", session.clock, via="tool"), summary)
 
 
-def _record_pass(step: Step, name: str, summary: Summary) -> None:
-    check = Check(summary.kind or "test", name, step.session.cwd)
-    record_run(step, Run(check, name, "passed", step.session.clock), summary)
+def _record_pass(step: Step, name: str, summary: Summary, via: Via = "tool", cwd: str | None = None) -> None:
+    check = Check(summary.kind or "test", name, cwd or step.session.cwd)
+    record_run(step, Run(check, name, "passed", step.session.clock, via=via), summary)

@@ -12,6 +12,7 @@ from jev_server.model.secrets import clip, redact
 from jev_server.model.step import Step
 from jev_server.model.text import Pattern, any_of, digest
 from jev_server.programs.runners import classify
+from jev_server.programs.runners.table import BROWSERS
 from jev_server.programs.runners.tasks import is_task
 
 EVERY_STEP = r"\A\S+(?: run)? (?:check|ci|verify|validate|pre-?commit|all|qa)\b"
@@ -55,7 +56,9 @@ def record_run(step: Step, run: Run, summary: Summary) -> Run:
     run = evolve(
         run,
         check=evolve(run.check, kind="test") if shows_tests(summary) else run.check,
-        includes=(*run.includes, run.check.kind) if shows_tests(summary) and run.check.kind in STATIC else run.includes,
+        includes=tuple(dict.fromkeys((*run.includes, *_shown_kinds(run, summary)))),
+        via="browser" if run.check.runner in BROWSERS else run.via,
+        measures=summary.measures,
         passed=summary.passed,
         failed=summary.failed,
         skipped=summary.skipped,
@@ -65,3 +68,10 @@ def record_run(step: Step, run: Run, summary: Summary) -> Run:
     )
     step.record(Ran(run))
     return run
+
+
+def _shown_kinds(run: Run, summary: Summary) -> list[CheckKind]:
+    """A task or a hook counts for each kind of check whose closing lines it shows."""
+    own = "test" if shows_tests(summary) else run.check.kind
+    shown = [kind for kind, passed in summary.kinds if passed and (kind, False) not in summary.kinds]
+    return [kind for kind in (run.check.kind, *shown) if kind in STATIC and kind != own]

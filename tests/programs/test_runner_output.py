@@ -7,9 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jev_server.model.checks import Summary
 from jev_server.programs.runners import read_summary
-from jev_server.programs.runners.unlisted import closes_well
+from jev_server.programs.runners.closing import closes_well
 
 SAMPLES = tomllib.loads((Path(__file__).parents[1] / "data/runner_output.toml").read_text(encoding="utf-8"))
 
@@ -51,7 +50,8 @@ def test_two_runs_in_one_output_can_be_told_apart(first):
 
 def test_a_huge_output_keeps_its_start_and_its_summary():
     output = "--- FAIL: TestFirst (0.00s)\n" + "noise\n" * 1_000_000 + "FAIL\tshop\t0.1s\n"
-    assert read_summary(output) == Summary("failed", failing=("TestFirst",), started=True, kind="test")
+    summary = read_summary(output)
+    assert (summary.outcome, summary.failing) == ("failed", ("TestFirst",))
 
 
 def test_a_secret_in_an_error_is_redacted():

@@ -67,6 +67,8 @@ def _classify(program: str, written: str, arguments: Sequence[str], command: Com
         return _known(first, arguments[1:], cwd)
     if _row(program, arguments):
         return _known(written if program.endswith(".py") else program, arguments, cwd)
+    if f"{program} {first}" in TASK_RUNNERS:
+        return read_task(TASK_RUNNERS[f"{program} {first}"], arguments[1:], cwd)
     if program in TASK_RUNNERS and not (program == "bun" and any("." in word for word in arguments[:2])):
         return read_task(TASK_RUNNERS[program], arguments, cwd)
     if program in INTERPRETERS:

@@ -5,6 +5,7 @@ Groups: `tally` holds counts with their words, in either order; `passed`, `faile
 number each; `name` holds a test's name or a missing program's, and `owner` the class that a test is in.
 """
 
+import re
 from typing import Literal
 
 from attrs import frozen
@@ -20,6 +21,8 @@ Meaning = Literal[
     "ran",  # Numbers that belong to the closing line after it.
     "more",  # Numbers that belong to the closing line before it.
     "overruled",  # The closing line before it passed for one part only, and the whole failed.
+    "refused",  # The whole failed, wherever the line stands and whatever passed.
+    "void",  # The closing line after it passes although nothing ran.
     "started",
     "passing",
     "failing",
@@ -37,15 +40,20 @@ class Line:
     kind: CheckKind
     before: str = ""
     """For a line that anything might print: text of the runner's own that has to follow it."""
+    after: str = ""
+    """Or that has to come before it."""
+    replaces: str = ""
+    """The mark of the closing lines before it whose numbers it already holds."""
 
 
-def _rows(kind: CheckKind, *rows: tuple[str, Meaning, str], before: str = "") -> list[Line]:
-    return [Line(mark, meaning, Pattern(source, 0), kind, before) for mark, meaning, source in rows]
+def _rows(kind: CheckKind, *rows: tuple[str, Meaning, str], **conditions: str) -> list[Line]:
+    return [Line(mark, meaning, Pattern(source, 0), kind, **conditions) for mark, meaning, source in rows]
 
 
 PYTEST_WORDS = r"(?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?|rerun|subtests \w+)"
 PYTEST_END = rf"=* ?(?P<tally>\d+ {PYTEST_WORDS}(?:, \d+ {PYTEST_WORDS})*) in [\d.]+ ?s"
 TIMING = r"(?: \([\d.]+ ?m?s\)| \[[\d.]+ ?m?s\]| \d+ ?ms)?$"
+LABEL = r"[^:：\d]{1,30}[:：] *"
 RUNNER_MODULES = "pytest|nose2?|tox|nox|mypy|ruff|flake8|pylint|black|coverage|pyright|build|pyflakes"
 
 TESTS = _rows(
@@ -61,6 +69,7 @@ TESTS = _rows(
     (" SKIPPED", "skipping", r"(?P<name>[^\s:]+::[^\s\[]+(?:\[.*\])?) SKIPPED"),
     (" XFAIL", "skipping", r"(?P<name>[^\s:]+::[^\s\[]+(?:\[.*\])?) XFAIL"),
     ("ERROR", "missing", r"ERROR: (?:file or directory )?not found: (?P<name>\S+)"),
+    ("Results (", "counts", r"Results \([\d.]+s.*\):$"),
     # unittest and Django
     ("Ran ", "ran", r"Ran (?P<total>\d+) tests? in [\d.]+s"),
     ("OK", "passed", r"OK(?: \((?P<tally>(?:skipped|expected failures)=.*)\))?$"),
@@ -79,6 +88,15 @@ TESTS = _rows(
     ("Tests:", "counts", r"Tests: +(?P<tally>\d+ [a-z]+.*)"),
     ("Test Suites:", "failed", r"Test Suites: \d+ failed"),
     ("No test", "empty", r"(?:Error: )?No test(?:s| files) (?:were )?(?:found|executed)"),
+    ("o tests", "empty", r"There are no tests to run|Tests +no tests$"),
+    ("No tasks", "empty", r"(?:WARNING +)?No tasks were executed"),
+    ("1..0", "empty", r"1\.\.0(?: #.*)?$"),
+    ("threshold", "refused", r"(?:Jest|ERROR): .*(?:does not meet .*threshold|threshold .*not met)"),
+    ("overage", "refused", r"FAIL Required test coverage|(?:ERROR: )?Coverage failure: "),
+    (" ... FAILED (", "failing", r"(?P<name>.+) \.\.\. FAILED \(\d+\w+\)$"),
+    (" ... ignored (", "skipping", r"(?P<name>.+) \.\.\. ignored \(\d+\w+\)$"),
+    ("(skip) ", "skipping", r"\(skip\) (?P<name>.+)"),
+    (" skip\n", "more", r"(?P<skipped>\d+) skip$"),
     ("○", "skipping", r"○ skipped (?P<name>.+)"),
     ("Tests  ", "counts", r"Tests  (?P<tally>\d+ [a-z]+.*) \(\d+\)$"),
     ("Test Files ", "failed", r"Test Files +\d+ failed"),
@@ -100,7 +118,7 @@ TESTS = _rows(
     (" skipped ", "more", r"[#ℹ] skipped (?P<skipped>\d+)$"),
     ("not ok ", "failing", r"not ok \d+ (?:- )?(?P<name>[^#]+)$"),
     ("# SKIP", "skipping", r"ok \d+ (?:- )?(?P<name>[^#]+) # SKIP"),
-    ("✖", "failing", r"✖ (?P<name>.+) \([\d.]+ms\)$"),
+    ("✖", "failing", r"✖ (?P<name>\S.*) \([\d.]+ms\)$"),
     ("﹣", "skipping", r"﹣ (?P<name>.+) \([\d.]+ms\)"),
     ("TAP version", "started", r"TAP version \d"),
     # Go
@@ -113,6 +131,9 @@ TESTS = _rows(
     ("--- PASS", "passing", r"--- PASS: (?P<name>\S+)"),
     ("FAIL", "failing", r"--- FAIL: (?P<name>\S+)"),
     ("--- SKIP", "skipping", r"--- SKIP: (?P<name>\S+)"),
+    ("=== FAIL: ", "failing", r"=== FAIL: \S+ (?P<name>[^\s(]+)"),
+    ("=== SKIP: ", "skipping", r"=== SKIP: \S+ (?P<name>[^\s(]+)"),
+    ("no tests to run", "void", r"testing: warning: no tests to run"),
     ("=== RUN", "started", r"=== RUN "),
     ("DONE ", "counts", r"DONE (?P<total>\d+) tests?(?:, (?P<tally>.*))? in [\d.]+m?s$"),
     # Rust
@@ -121,7 +142,6 @@ TESTS = _rows(
     ("... ignored", "skipping", r"test (?P<name>.+) \.\.\. ignored"),
     ("running ", "started", r"running \d+ tests?$"),
     ("FAIL [", "failing", r"FAIL \[ *[\d.]+s\] (?:\(\S+\) )?\S+ (?P<name>\S+)$"),
-    (" run: ", "counts", r"Summary \[.*\] [\d/]+ tests? run: (?P<tally>.*)"),
     # Java and .NET
     ("Tests run: ", "counts", r"Tests run: (?P<total>\d+), +(?P<tally>Failures: [\w ,:]+)$"),
     ("[ERROR]   ", "failing", r"(?P<name>[A-Z][\w$]*\.\w+):\d+ "),
@@ -130,12 +150,15 @@ TESTS = _rows(
     ("No tests to run", "empty", r"No tests to run"),
     (" completed, ", "counts", r"(?P<total>\d+) tests? completed, (?P<tally>.*)"),
     (" FAILED", "failing", r"(?P<name>\w\S* > .+) FAILED$"),
-    ("! ", "counts", r"(?:Passed|Failed|Skipped)! +- (?P<tally>Failed: .*?), Duration"),
+    ("NO-SOURCE", "empty", r"> Task \S*:test NO-SOURCE"),
+    # .NET speaks the user's language, and keeps the order of its numbers.
+    ("! ", "counts", rf"[^!]+! +[-–] {LABEL}(?P<failed>\d+){LABEL}(?P<passed>\d+){LABEL}(?P<skipped>\d+){LABEL}\d"),
+    ("Total ", "counts", r"Total (?:tests|de testes|de pruebas): (?P<total>\d+)$"),
+    ("Test Run ", "refused", r"Test Run (?:Failed|Aborted)\."),
     ("Test summary: ", "counts", r"Test summary: (?P<tally>total: .*?)[,;] duration"),
     ("Failed ", "failing", r"Failed (?P<name>\S.*) \[[<\d][\d ms]*\]$"),
     ("No test", "empty", r"No test (?:is available|matches)"),
     # Ruby, PHP, Elixir, R
-    ("| PASS ", "counts", r"\[ FAIL (?P<failed>\d+) \| WARN \d+ \| SKIP (?P<skipped>\d+) \| PASS (?P<passed>\d+) \]"),
     (" example", "counts", r"(?P<total>\d+) examples?, (?P<tally>\d+ failures?.*)"),
     ("rspec ", "failing", r"rspec \S+ # (?P<name>.+)"),
     (" assertions, ", "counts", r"(?P<total>\d+) (?:runs|tests), \d+ assertions, (?P<tally>.*)"),
@@ -164,6 +187,20 @@ TESTS = _rows(
 LISTED = [
     *_rows("test", ("●", "failing", r"● (?!Console$|Validation|Deprecation)(?P<name>.+)"), before="Tests: "),
     *_rows("test", (") ", "failing", r"\d+\) (?P<name>.+)"), before=" passing ("),
+    *_rows("test", ("> Task ", "passed", r"> Task \S*:test(?: UP-TO-DATE| FROM-CACHE)?$"), before="BUILD SUCCESSFUL"),
+    *_rows("test", (" passed\n", "more", r"(?P<passed>\d+) passed$"), after="\nResults ("),
+    *_rows(
+        "test",
+        (": ", "more", r"(?:Failed|Com falha|Incorrecto): (?P<failed>\d+)$"),
+        (": ", "more", r"(?:Skipped|Ignorados?|Omitido): (?P<skipped>\d+)$"),
+        after="\nTotal ",
+    ),
+    *_rows("test", (" run: ", "counts", r"Summary \[.*\] [\d/]+ tests? run: (?P<tally>.*)"), replaces="test result: "),
+    *_rows(
+        "test",
+        ("| PASS ", "counts", r"\[ FAIL (?P<failed>\d+) \| WARN \d+ \| SKIP (?P<skipped>\d+) \| PASS (?P<passed>\d+)"),
+        replaces="| PASS ",
+    ),
 ]
 # The tallies that people print from scripts of their own.
 SCRIPTS = _rows(
@@ -182,6 +219,8 @@ LINTS = _rows(
     ("✖", "passed", r"✖ \d+ problems? \(0 errors"),
     (" inspected, ", "passed", r"\d+ files? inspected, no offenses"),
     (" inspected, ", "failed", r"\d+ files? inspected, \d+ offenses? detected(?!.* corrected)"),
+    ("..Passed", "passed", r".*\.\.Passed$"),
+    ("..Failed", "failed", r".*\.\.Failed$"),
     (" issues", "passed", r"0 issues\.$"),
     (" issues", "failed", r"[1-9]\d* issues:$"),
 )
@@ -193,12 +232,16 @@ TYPES = _rows(
     (" information", "failed", r"[1-9]\d* errors?, \d+ warnings?, \d+ information"),
     ("error TS", "failed", r".*error TS\d+: "),
 )
+# How MSBuild counts errors, in some of its languages.
+ERRORS = ("Error(s)", "Erro(s)", "Errores", "Erreur(s)", "Fehler", "个错误", "個錯誤", "エラー")
 BUILDS = _rows(
     "build",
     ("BUILD ", "passed", r"(?:\*\* )?BUILD SUCCE"),
     ("BUILD ", "failed", r"(?:\*\* )?BUILD FAIL"),
     ("Build ", "passed", r"Build (?:succeeded|complete!)"),
     ("Build ", "failed", r"Build FAILED"),
+    *((word, "passed", rf"0 {re.escape(word)}$") for word in ERRORS),
+    *((word, "failed", rf"[1-9]\d* {re.escape(word)}$") for word in ERRORS),
     ("Finished ", "passed", r"Finished .* target\(s\) in "),
     ("error", "failed", r"error: could not compile"),
     ("built in ", "passed", r"✓ built in "),
@@ -216,6 +259,10 @@ TROUBLE = _rows(
     ("can't open file", "missing", r"\S+: can't open file '(?P<name>[^']+)'"),
     ("Cannot find module", "missing", r"Error: Cannot find module '(?P<name>/[^']+)'$"),
     ("No such file", "missing", r"(?:\S*sh|env|make|timeout): (?:line \d+: )?(?P<name>[^\s:]+): No such file"),
+    ("no such file", "missing", r"(?:zsh|\(eval\)):\d*:? no such file or directory: (?P<name>\S+)"),
+    ("bad interpreter", "missing", r"(?:\S+: )*?(?P<name>[^\s:]+): \S+: bad interpreter"),
+    ("NO_SCRIPT", "missing", r".*NO_SCRIPT.* has a \"(?P<name>[^\"]+)\" script"),
+    ("Script not found", "missing", r"error: Script not found \"(?P<name>[^\"]+)\""),
     ("No rule to make", "missing", r"\S+ \*\*\* No rule to make target [`'](?P<name>[^']+)'\. "),
     ("no makefile found", "missing", r"\S+ \*\*\* No targets specified and no (?P<name>makefile) found"),
     ("Missing script", "missing", r".*Missing script: \"?(?P<name>[^\s\"]+)"),

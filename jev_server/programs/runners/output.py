@@ -1,5 +1,6 @@
 """What a program's output says of itself, whatever command made it."""
 
+import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -10,12 +11,14 @@ from attrs import define, evolve
 from jev_server.model.checks import CheckKind, Summary
 from jev_server.model.secrets import clip
 from jev_server.model.text import Pattern
+from jev_server.programs.runners.closing import closing_failure
 from jev_server.programs.runners.lines import COUNTED_AS, LINES, Line, Meaning
 
 HEAD, TAIL = 64_000, 192_000
 LONGEST_LINE = 400
 MOST_NAMES = 200
 MOST_PARTS = 8
+MOST_MEASURES = 40
 WORST_FIRST = ("failed", "passed", "empty")
 
 Hit = tuple[int, Line, re.Match[str]]
@@ -29,6 +32,13 @@ NUMBER_FIRST = Pattern(r"(?<!\d)(?P<number>\d{1,9}) (?P<word>[a-z]+)")
 WORD_FIRST = Pattern(r"(?P<word>(?:(?:un)?expected )?\b[a-z]+)[=:] *(?P<number>\d{1,9})")
 TRACEBACK = Pattern(r"^Traceback \(most recent call last\):\n(?:[ \t].*\n)*(?P<line>\S.*)?", re.MULTILINE)
 THROWN = Pattern(r"^(?P<line>(?:Uncaught )?\w{0,40}Error\b.{0,400})\n(?:.{0,400}\n){0,8}? {4}at ", re.MULTILINE)
+GO_EVENT = Pattern(r'^\{"Time":.*?(?:"Output":("(?:[^"\\\n]|\\.)*").*)?\}\n', re.MULTILINE)
+# PHPUnit lists these tests just as it lists those that failed.
+NO_FAILURES = Pattern(r"^There w\w+ \d+ (?:risky|skipped|incomplete) tests?:\n(?:(?!--$|There w|Tests: ).*\n)*", re.M)
+MEASURE = Pattern(
+    r"(?<![\w.,])(\d{1,9}(?:,\d{3}){0,3}(?:\.\d{1,9})?) ?"
+    r"(?:[nµμum]?s(?:ecs?|econds?)?|milliseconds?|min(?:utes?)?|fps|[qrt]ps|k?hz|x|×|[a-z]{0,8}/s(?:ec)?)(?![a-z\d])"
+)
 
 BY_MARK: defaultdict[str, list[Line]] = defaultdict(list)
 for _line in LINES:
@@ -42,6 +52,7 @@ class Closing:
     kind: CheckKind
     said: Meaning
     counts: Counter[str]
+    mark: str
 
     @property
     def counted(self) -> bool:
@@ -55,40 +66,62 @@ class Closing:
 
     @property
     def outcome(self) -> Literal["passed", "failed", "empty"]:
-        if self.counts["failed"] or self.said == "failed":
+        if self.counts["failed"] or self.said in ("failed", "refused"):
             return "failed"
         return "passed" if (self.passed if self.counted else self.said == "passed") else "empty"
 
 
 def read_summary(output: str) -> Summary:
-    text = _readable(output)
+    text = readable(output)
     hits = sorted(_matches(text), key=lambda hit: hit[0])
     summary = _summary(hits, _crash(text))
     runs = _runs(hits)
-    return evolve(summary, parts=tuple(_summary(run, None) for run in runs)) if len(runs) > 1 else summary
+    closed = max((at for at, row, _ in hits if row.meaning in ("counts", "passed", "empty", "more")), default=0)
+    failure = closing_failure(text[text.find("\n", closed) :])
+    return evolve(
+        summary,
+        parts=tuple(_summary(run, None) for run in runs) if len(runs) > 1 else (),
+        closing_failure=failure and clip(failure, 200),
+    )
 
 
-def _readable(output: str) -> str:
+def read_measures(output: str) -> tuple[float, ...]:
+    """The last few numbers that have a unit of time or rate, as they were printed."""
+    numbers = (float(found[1].replace(",", "")) for found in MEASURE.finditer(readable(output[-4000:])))
+    return tuple(dict.fromkeys(numbers))[-MOST_MEASURES:]
+
+
+def readable(output: str) -> str:
     if len(output) > HEAD + TAIL:
         output = output[:HEAD].rpartition("\n")[0] + "\n" + output[-TAIL:].partition("\n")[2]
     if "\x1b" in output:
         output = ESCAPES.sub("", output)
     if "\r" in output:
         output = output.replace("\r\n", "\n").replace("\r", "\n")
-    return f"\n{output}\n"
+    output = f"\n{output}\n"
+    if '\n{"Time":' in output:
+        output = GO_EVENT.sub(_printed, output)
+    return NO_FAILURES.sub("", output) if "\nThere w" in output else output
+
+
+def _printed(event: re.Match[str]) -> str:
+    try:
+        return str(json.loads(event[1] or '""'))
+    except ValueError:
+        return ""
 
 
 def _matches(text: str) -> Iterator[Hit]:
     for mark in [mark for mark in BY_MARK if mark in text]:
         at = text.find(mark)
-        rows = [(row, text.rfind(row.before)) for row in BY_MARK[mark]]
-        while at >= 0:
+        rows = [(row, text.find(row.after), text.rfind(row.before)) for row in BY_MARK[mark] if row.after in text]
+        while rows and at >= 0:
             start, end = text.rfind("\n", 0, at + 1) + 1, text.find("\n", at + 1)
             line = text[start : min(end, start + LONGEST_LINE)].strip()
             if prefix := PREFIX.match(line):
                 line = line[prefix.end() :]
-            for row, limit in rows:
-                if start < limit and (match := row.pattern.match(line)):
+            for row, first, limit in rows:
+                if first < start < limit and (match := row.pattern.match(line)):
                     yield start, row, match
             at = text.find(mark, end)
 
@@ -106,15 +139,17 @@ def _closings(hits: list[Hit]) -> list[Closing]:
     for index, (_, row, match) in enumerate(hits):
         if match[0] == "PASS" and not (index and hits[index - 1][1].meaning == "passing"):
             continue  # It is Go's closing line only after one of Go's tests.
-        if row.meaning == "ran":
-            ran = _counts(match)
+        if row.replaces:
+            closings = [closing for closing in closings if closing.mark != row.replaces]
+        if row.meaning in ("ran", "void"):
+            ran = _counts(match) if row.meaning == "ran" else Counter(total=0)
         elif row.meaning == "more" and closings:
             closings[-1].counts.update(_counts(match))
         elif row.meaning == "overruled" and closings:
             closings[-1].said = "failed"
         # Any script may print a bare OK.
-        elif row.meaning in ("counts", "passed", "failed", "empty") and (ran or match[0] != "OK"):
-            closings.append(Closing(row.kind, row.meaning, _counts(match)))
+        elif row.meaning in ("counts", "passed", "failed", "empty", "refused") and (ran or match[0] != "OK"):
+            closings.append(Closing(row.kind, row.meaning, _counts(match), row.mark))
             closings[-1].counts.update(ran)
             ran = None
     return closings
@@ -149,6 +184,8 @@ def _runs(hits: list[Hit]) -> list[list[Hit]]:
         row = hit[1]
         (runs[-1] if row.meaning == "more" and runs and not pending else pending).append(hit)
         after_ran = row.meaning in ("passed", "failed") and len(pending) > 1 and pending[-2][1].meaning == "ran"
+        if row.replaces:
+            return []
         if row.kind == "test" and (row.meaning == "counts" or after_ran):
             runs.append(pending)
             pending = []
@@ -175,6 +212,8 @@ def _summary(hits: list[Hit], crash: str | None) -> Summary:
         skipped = sum(closing.counts["skipped"] for closing in counted)
     elif tests:
         outcome = "failed" if found["failing"] else outcome
+        if outcome == "passed" and not found["passing"] and 0 < len(found["started"]) == len(found["skipping"]):
+            outcome = "empty"
         # Go prints no totals, and people count its subtests in more than one way.
         if outcome != "empty" and found["passing"] and not any("/" in name for name in found["passing"]):
             passed, failed, skipped = (len(found[name]) for name in ("passing", "failing", "skipping"))
@@ -189,5 +228,6 @@ def _summary(hits: list[Hit], crash: str | None) -> Summary:
         error=clip(error, 200) if error else None,
         missing=next(iter(found["missing"]), None),
         kind=worst.kind if worst else None,
+        kinds=tuple(sorted({(each.kind, each.outcome == "passed") for each in closings if each.outcome != "empty"})),
         summed=passed is not None and (len(counted) != 1 or any(row.mark == "test result: " for _, row, _ in hits)),
     )

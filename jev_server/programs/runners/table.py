@@ -134,6 +134,7 @@ OTHER = Runner(
     variant="--config=",
     idle="--list --list-tests --collect-only",
 )
+HOOKS = Runner("pre-commit", "lint", words="filters", plain="-c= --config= --hook-stage=")
 BUILD = Runner("build", "build", words="ignored")
 
 
@@ -157,7 +158,8 @@ RUNNERS: dict[str, Runner] = {
     **_each(TYPES, "mypy, pyright, basedpyright, pytype, ty check, pyre check, pyrefly check"),
     **_each(FORMATTER, "black, isort, ruff format, yapf, autopep8"),
     "manage.py check": evolve(LINTER, name="django check"),
-    "pre-commit run": Runner("pre-commit", "lint", words="filters", plain="-c= --config= --hook-stage="),
+    **dict.fromkeys(("pre-commit run", "prek run"), HOOKS),
+    **_each(evolve(HOOKS, words="ignored"), "lefthook run, hk check, lint-staged"),
     # JavaScript
     **dict.fromkeys(("jest", "react-scripts test"), JEST),
     **dict.fromkeys(("vitest", "vitest run"), VITEST),
@@ -217,14 +219,21 @@ RUNNERS: dict[str, Runner] = {
     **_each(OTHER, "busted, crystal spec, xcodebuild test"),
     **_each(evolve(OTHER, words="filters"), "bazel test, cabal test, stack test, dune test, dune runtest, lein test"),
     **_each(LINTER, "shellcheck, hadolint, yamllint, actionlint, markdownlint, luacheck, terraform validate"),
+    **_each(LINTER, "markdownlint-cli, markdownlint-cli2"),
     "mix dialyzer": evolve(TYPES, name="mix dialyzer"),
 }
+
+# With `-l` these list the files at fault, and exit 0 all the same.
+LISTERS = word_set("gofmt goimports gofumpt")
+# These drive a browser from a shell.
+BROWSERS = word_set("agent-browser playwright-cli playwright chromium chromium-browser google-chrome lighthouse")
 
 # These install, format, look things up or talk to services. Their other uses are listed above or under tasks.
 NO_CHECKS = word_set(
     """
     git gh glab hg svn pip pipx uv poetry pdm pipenv hatch conda mamba micromamba venv virtualenv ensurepip pyenv twine
     apt apt-get apt-cache dpkg yum dnf apk pacman brew gem bundle bundler rustup nvm corepack asdf cargo go dotnet mix
+    prek lefthook
     ruff biome pre-commit autoflake pyupgrade php-cs-fixer pint stylua coverage json.tool pydoc site sysconfig meson
     docker docker-compose podman kubectl helm terraform tofu pulumi aws gcloud az vercel netlify fly flyctl heroku
     ssh scp sftp rsync ping dig nslookup systemctl service launchctl crontab kill pkill killall open xdg-open

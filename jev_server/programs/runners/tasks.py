@@ -82,6 +82,7 @@ TASK_RUNNERS = {
     **{name: evolve(JUST, name=name) for name in ("just", "task", "rake", "mise", "invoke", "poe", "sbt", "ant")},
     **dict.fromkeys(("mvn", "mvnw"), MAVEN),
     **dict.fromkeys(("gradle", "gradlew"), GRADLE),
+    "deno task": evolve(NPM, name="deno task"),
     "tox": TOX,
     "nox": evolve(TOX, name="nox"),
 }
@@ -126,7 +127,8 @@ def read_task(runner: Runner, arguments: Sequence[str], cwd: str) -> Check | Non
 
 
 def is_task(check: Check) -> bool:
-    return check.runner.partition(" ")[0] in TASK_RUNNERS
+    words = check.runner.split(" ")
+    return words[0] in TASK_RUNNERS or " ".join(words[:2]) in TASK_RUNNERS
 
 
 def is_usual_task(check: Check) -> bool:
@@ -155,7 +157,7 @@ def _strongest(runner: Runner, roles: Roles) -> tuple[CheckKind, str] | None:
     if runner.name in ("tox", "nox"):
         names = [name for row in roles.pop("targets", []) for name in row.split(",")]
     if not names:
-        return (runner.kind, "") if runner.name in ("make", "ninja", "tox", "nox") else None
+        return (runner.kind, "") if runner.name in ("make", "ninja", "tox", "nox", "rake") else None
     tasks = [task for name in names if (task := _named(runner, name, roles))]
     return min(tasks, key=lambda task: STRENGTH.index(task[0]), default=None)
 
