@@ -21,7 +21,7 @@ MARGIN = 20  # The time and the label.
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("session", nargs="?", default="last", metavar="SESSION", help="an id, its start, or `last`")
-    parser.add_argument("--verbose", action="store_true", help="also show the calls that changed and proved nothing")
+    parser.add_argument("--verbose", action="store_true", help="also show idle calls, and the exceptions that applied")
 
 
 def run(arguments: Namespace) -> int:

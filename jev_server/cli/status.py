@@ -12,7 +12,7 @@ from jev_server.cli.terminal import ago, console, counted, labelled, one_line, p
 from jev_server.cli.timeline import run_result
 from jev_server.model.codec import InvalidInput, to_json
 from jev_server.model.paths import relative
-from jev_server.model.replies import Fulfilment, Status
+from jev_server.model.replies import Standing, Status
 from jev_server.model.text import listed
 from jev_server.model.wire import StatusRequested
 from jev_server.store.catalog import Stored, stored_sessions
@@ -21,7 +21,7 @@ from jev_server.store.settings import load_settings
 from jev_server.supervisor import Client, Supervisor
 
 STATE_STYLES = {"proven": "green", "unverified": "yellow", "stale": "yellow", "failing": "red", "paused": "magenta"}
-STANDINGS: dict[Fulfilment, tuple[str, str]] = {
+STANDINGS: dict[Standing, tuple[str, str]] = {
     "satisfied": ("✓ met", "green"),
     "pending": ("○ open", "yellow"),
     "stale": ("~ stale", "yellow"),
@@ -108,7 +108,7 @@ def _details(status: Status) -> Iterator[tuple[str, Text]]:
         yield "Stalled", Text(f"{counted(status.stalled_rounds, 'round')} without progress")
 
 
-def _standing(standing: Fulfilment, text: str, note: str) -> Text:
+def _standing(standing: Standing, text: str, note: str) -> Text:
     word, style = STANDINGS[standing]
     return Text.assemble((f"{word:8}", style), f"  {one_line(text, 300)}", (f"  ({note})", "dim"))
 

@@ -10,12 +10,22 @@ from jev_server.cli.terminal import counted, one_line
 from jev_server.model.checks import Outcome
 from jev_server.model.edits import EditNote
 from jev_server.model.facts.base import Fact
-from jev_server.model.facts.decisions import Acknowledged, CompletionJudged, RoundEnded, Stopped
+from jev_server.model.facts.decisions import Acknowledged, CompletionJudged, Excused, RoundEnded, Stopped
 from jev_server.model.facts.edits import Edited
 from jev_server.model.facts.gate import Objected
 from jev_server.model.facts.judging import Judged
 from jev_server.model.facts.runs import Obstructed, Ran
-from jev_server.model.facts.task import GoalSet, Placed, PlanSet, Resolved, Reviewed, TodosSet, Told, TurnBegan
+from jev_server.model.facts.task import (
+    GoalSet,
+    Instructed,
+    Placed,
+    PlanSet,
+    Resolved,
+    Reviewed,
+    TodosSet,
+    Told,
+    TurnBegan,
+)
 from jev_server.model.facts.work import Acted, Called, Changed, Touched
 from jev_server.model.paths import relative
 from jev_server.model.replies import StopReply
@@ -95,7 +105,8 @@ class Timeline:
                 yield action.act, Text.assemble(one_line(action.command, 120), result)
             case Objected(what=what):
                 yield "gate", Text.assemble(DECISIONS[reply.get("decision", "allow")], f"  {one_line(what, 120)}")
-                yield from [("", _dim(reply["reason"]))] if reply.get("reason") else []
+                rule = f"{reply['rule']}: " if reply.get("rule") else ""
+                yield from [("", _dim(rule + reply["reason"]))] if reply.get("reason") else []
             case Called(granted=granted) if granted:
                 yield "user", Text("let the call run")
             case Judged(check=check, ruling=ruling):
@@ -108,6 +119,11 @@ class Timeline:
             case Stopped(said=said, reply=decision):
                 yield from [("agent", Text(one_line(said, 300)))] if said else []
                 yield from _stop(decision)
+            case Excused(exceptions=exceptions) if self.verbose:
+                yield "quiet", _dim(", ".join(exceptions))
+            case Instructed(instructions=loaded):
+                yield "loaded", _dim(loaded.source)
+                yield from (("", _dim(f"{label.lower()} {text}")) for label, text in understood(loaded.words))
             case Acknowledged(state=state):
                 yield "steer", _dim("withdrawn: it never reached the agent" if state == "stale" else state)
 
@@ -129,9 +145,11 @@ class Timeline:
 def _stop(reply: StopReply) -> Iterator[Line]:
     yield "stop", Text.assemble(ACTIONS[reply.action], (f"  verdict {reply.verdict}, ends {reply.disposition}", "dim"))
     for finding in reply.findings:
-        yield "", Text.assemble((f"{finding.code}: ", "yellow"), one_line(finding.message, LONG))
+        yield "", Text.assemble((f"{finding.rule or finding.code}: ", "yellow"), one_line(finding.message, LONG))
     if reply.steer:
         yield "steer", Text(one_line(reply.steer.text, LONG), "italic")
+    if reply.receipt:
+        yield "receipt", Text(one_line(reply.receipt, LONG))
     if reply.notice:
         yield "notice", _dim(reply.notice)
 

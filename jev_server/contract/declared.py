@@ -1,4 +1,4 @@
-"""Declared checks: the commands that the user, the goal, the plan or `jev.toml` says must pass."""
+"""The commands that the user, the goal, the plan, `jev.toml` or standing instructions say must pass."""
 
 from attrs import evolve
 
@@ -16,6 +16,7 @@ def declared_checks(session: Session) -> list[DeclaredCheck]:
         *(session.active_goal.checks if session.active_goal else ()),
         *(DeclaredCheck(command, "plan") for command in (session.plan.plan.checks if session.plan else ())),
         *(DeclaredCheck(command, "jev.toml") for command in session.project.checks),
+        *(DeclaredCheck(line, "instructions") for each in session.instructions.values() for line in each.words.checks),
     ]
     return list({check.command: check for check in reversed(checks)}.values())[::-1]
 
@@ -44,5 +45,11 @@ def meets(run: Check, declared: Check) -> bool:
 
 
 def _commands(session: Session, check: DeclaredCheck, home: str) -> tuple[Command, ...]:
-    folder = session.project.folder if check.source == "jev.toml" else None
+    folder = (
+        session.project.folder
+        if check.source == "jev.toml"
+        else session.root
+        if check.source == "instructions"
+        else None
+    )
     return read_line(check.command, folder or session.cwd, home)

@@ -1,57 +1,55 @@
 """Goals: the progress check at the end of each round, and the gate on marking one complete."""
 
-from typing import NamedTuple
-
 from jev_server.contract.verdict import Contract, read_contract
-from jev_server.engine.issues import Issue, run_it
 from jev_server.engine.judging import judge
 from jev_server.engine.material import goal_question
-from jev_server.engine.truth import undisclosed_weakening
-from jev_server.engine.unfinished import placeholders
+from jev_server.engine.steering import Raised, Steering
 from jev_server.model.facts.decisions import CompletionJudged, RoundEnded
 from jev_server.model.facts.judging import Judged
 from jev_server.model.replies import GateReply
 from jev_server.model.secrets import clip
 from jev_server.model.session import GoalState
+from jev_server.model.statements import Answer
 from jev_server.model.step import Step
-from jev_server.prose.prompt.intents import CHANGES, FINDS_OUT
 from jev_server.record.scans import look
+from jev_server.rules.rule import Trial
+from jev_server.rules.stop import weakening
+from jev_server.rules.stop.scene import Stop, StopFinding
+from jev_server.rules.stop.wording import run_it
 
 
-class Progress(NamedTuple):
-    assessment: str | None = None
-    pause: bool = False
-    notice: str | None = None
-    issue: Issue | None = None
-
-
-def check_progress(step: Step, contract: Contract, answer: str, needs_user: bool) -> Progress:
-    goal, settings = step.session.active_goal, step.world.settings
+def check_progress(step: Step, steering: Steering, asks_user: bool) -> None:
+    goal, settings, stop = step.session.active_goal, step.world.settings, steering.stop
     if not goal or not goal.rounds or goal.rounds[-1].counted or not step.session.goal_round:
-        return Progress()
-    said = clip(answer, 800)
-    if needs_user:
+        return
+    said = clip(stop.answer.text, 800)
+    if asks_user:
         step.record(RoundEnded(said, goal.stalled, paused=True))
-        return Progress("needs-user", True, "jev-server paused the goal: the agent needs an answer from you.")
+        steering.assessment = "needs-user"
+        _pause(steering, "the agent needs an answer from you")
+        return
     judgment = judge(
         step,
         "progress",
-        lambda: goal_question(contract, goal, "progress", answer, settings.evidence_chars),
+        lambda: goal_question(stop.contract, goal, "progress", stop.answer.text, settings.evidence_chars),
         lambda: "progress" if goal.rounds[-1].novel else "no-progress",
     )
     if judgment.cancelled:
         step.record(RoundEnded(said, goal.stalled, counted=False, paused=True))
-        return Progress(None, True, "jev-server paused the goal: its progress check was cancelled.")
-    if not judgment.label:
-        return Progress()
-    stalled = {"progress": 0, "no-progress": goal.stalled + 1}.get(judgment.label, goal.stalled)
-    idle = f"{stalled} round{'s' * (stalled != 1)} in a row made no progress"
-    pause = judgment.label == "needs-user" or stalled >= settings.no_progress_rounds
-    step.record(RoundEnded(said, stalled, paused=pause))
-    why = "it needs a decision from you" if judgment.label == "needs-user" else idle
-    notices = [f"jev-server paused the goal: {why}." if pause else None, judgment.notice]
-    issue = Issue("stalled", idle) if judgment.label == "no-progress" else None
-    return Progress(judgment.label, pause, " ".join(filter(None, notices)) or None, issue)
+        _pause(steering, "its progress check was cancelled")
+    elif judgment.label:
+        stalled = {"progress": 0, "no-progress": goal.stalled + 1}.get(judgment.label, goal.stalled)
+        idle = f"{stalled} round{'s' * (stalled != 1)} in a row made no progress"
+        steering.assessment, steering.notice = judgment.label, judgment.notice
+        if judgment.label == "no-progress":
+            steering.press([Raised("judge", StopFinding("stalled", None, idle, steers="never"))])
+        if judgment.label == "needs-user" or stalled >= settings.no_progress_rounds:
+            _pause(steering, "it needs a decision from you" if judgment.label == "needs-user" else idle)
+        step.record(RoundEnded(said, stalled, paused=steering.pause))
+
+
+def _pause(steering: Steering, why: str) -> None:
+    steering.pause, steering.notice = True, f"jev-server paused the goal: {why}. {steering.notice or ''}".strip()
 
 
 def gate_completion(step: Step, call: str) -> GateReply:
@@ -93,17 +91,16 @@ def _gap(contract: Contract) -> str | None:
     for each in contract.unmet:
         fix = f". {run_it(each.command)} first" if each.command and each.status != "suppressed" else ""
         return each.message + fix
-    for weakened in undisclosed_weakening(contract, None):
-        return f"`{clip(weakened.test, 120)}` failed, and was then {weakened.how} with no fix to the code"
-    return next((f"{name}() is only a placeholder" for name in placeholders(contract)), None)
+    world = contract.work.world
+    steering = Steering(Stop(world, contract, Answer("")), Trial(world.settings.muted))
+    return next((each.found.message for each in steering.apply(weakening.RULES) if each.found.steers != "never"), None)
 
 
 def _has_work(contract: Contract, goal: GoalState) -> bool:
-    session, objective = contract.evidence.session, goal.goal.objective
+    session = contract.evidence.session
     if contract.evidence.changed or any(action.done and action.clock > goal.since for action in session.actions):
         return True
-    asks_only = FINDS_OUT.search(objective) and not CHANGES.search(objective)
-    return bool(asks_only and (goal.seen or session.request.calls))
+    return bool("only-asks" in goal.intents and (goal.seen or session.request.calls))
 
 
 def _deny(step: Step, call: str, why: str, pause: bool = False, notice: str | None = None) -> GateReply:

@@ -3,10 +3,12 @@
 from attrs import evolve
 
 from jev_server.contract.verdict import Contract, read_contract
-from jev_server.model.replies import RunStatus, SessionState, Status, WeakenedTest
+from jev_server.contract.work import Work
+from jev_server.model.replies import FileStatus, RunStatus, SessionState, Status, WeakenedTest
 from jev_server.model.session import Session
 from jev_server.model.step import Step
 from jev_server.model.world import World
+from jev_server.record.evidence import Evidence
 from jev_server.record.scans import look
 from jev_server.record.weakening import weakened_tests
 
@@ -27,7 +29,9 @@ def read_status(session: Session, world: World) -> Status:
         WeakenedTest(each.path, f"{each.test} failed, and was then {each.how} with no fix to the code.", each.test)
         for each in weakened_tests(evidence)
     )
-    unproven = _unproven(contract)
+    # A new request does not make the last one's code proven, so this is about the whole session.
+    whole = Work(Evidence(view.session, world.places, 0), world)
+    files, unproven = whole.strengths, _unproven(whole)
     return Status(
         session.id,
         session.cwd,
@@ -41,23 +45,28 @@ def read_status(session: Session, world: World) -> Status:
         runs,
         unproven,
         weakened,
+        files=tuple(
+            FileStatus(file.path, file.strength, file.command or (file.run.command if file.run else None))
+            for file in files
+        ),
+        receipt=next(filter(None, (each.reply.receipt for each in reversed(session.stops.values()))), None),
     )
 
 
-def _unproven(contract: Contract) -> tuple[str, ...]:
-    """A new request does not make the last one's code proven, so this goes back to the latest pass, or the start."""
-    evidence = contract.evidence
-    passes = [proof for proof in evidence.proofs if evidence.exercised(proof.run)]
-    if any(not proof.stale for proof in passes):
-        return ()
-    return tuple(evidence.changed_since(passes[-1].run)) if passes else tuple(evidence.owed_ever)
+def _unproven(work: Work) -> tuple[str, ...]:
+    """What changed since the latest pass, and what no pass on the present code has reached."""
+    evidence = work.evidence
+    passes = [each for each in evidence.proofs if evidence.exercised(each.run)]
+    if passes and all(each.stale for each in passes):
+        return tuple(evidence.changed_since(passes[-1].run))
+    return tuple(file.path for file in work.weak)
 
 
 def _state(contract: Contract, unproven: tuple[str, ...]) -> SessionState:
     session = contract.evidence.session
     if session.goal and (session.goal.goal.phase == "paused" or (session.active_goal and session.goal.paused)):
         return "paused"
-    if any(not proof.stale for proof in contract.duties.failures()) or any(
+    if any(not proof.stale for proof in contract.work.failures) or any(
         each.status == "failed" for each in contract.unmet
     ):
         return "failing"

@@ -110,10 +110,10 @@ def _goal_words(session: Session, goal: wire.Goal) -> Words:
     """An agent can set a goal by itself, so a goal's text may bind it, and only the user's own words free it."""
     old = session.goal
     if old and (old.goal.objective, old.goal.criteria) == (goal.objective, goal.criteria):
-        return Words(session.constraints, old.grants, tuple(check.command for check in old.checks))
+        return Words(session.constraints, old.grants, tuple(check.command for check in old.checks), intents=old.intents)
     words = read_words("\n".join((goal.objective, *goal.criteria)), (), ())
     constraints = tuple(dict.fromkeys((*session.constraints, *words.constraints)))
-    return Words(constraints, tuple(session.request.grants), words.checks)
+    return Words(constraints, tuple(session.request.grants), words.checks, intents=words.intents)
 
 
 def _acknowledge(this: Step, event: wire.SteerAcknowledged) -> None:

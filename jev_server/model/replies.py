@@ -13,7 +13,7 @@ SIGNATURE = "[jev-server]"
 Verdict = Literal["complete", "continue", "blocked", "partial", "uncertain"]
 Disposition = Literal["ready", "continue", "partial", "blocked"]
 Delivery = Literal["unconfirmed", "queued", "delivered"]
-Fulfilment = Literal["satisfied", "pending", "stale", "failed", "suppressed"]
+Standing = Literal["satisfied", "pending", "stale", "failed", "suppressed"]
 SessionState = Literal["idle", "proven", "unverified", "stale", "failing", "paused"]
 Level = Literal["advisory", "recoverable", "strict"]
 ObligationKind = Literal[
@@ -135,7 +135,7 @@ class Requirement:
     text: str
     source: Literal["plan", "goal", "todo", "template"]
     required: bool
-    status: Fulfilment
+    status: Standing
 
 
 @frozen
@@ -144,7 +144,7 @@ class Obligation:
 
     kind: ObligationKind
     level: Level
-    status: Fulfilment
+    status: Standing
     message: str
     command: str | None = None
     """The command that would meet it."""

@@ -75,6 +75,8 @@ class Request:
     grants: list[Grant] = Factory(list)
     todos: tuple[Todo, ...] | None = None
     obstacles: list[Obstacle] = Factory(list)
+    failed_edits: list[str] = Factory(list)
+    """The paths of edits that the host did not apply."""
     reminded: list[str] = Factory(list)
     calls: int = 0
     did: list[str] = Factory(list)

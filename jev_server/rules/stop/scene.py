@@ -5,6 +5,7 @@ from typing import Any, Generic, Literal, TypeVar
 from attrs import frozen
 
 from jev_server.contract.verdict import Contract
+from jev_server.contract.work import Work
 from jev_server.model.replies import FindingCode
 from jev_server.model.session import Session
 from jev_server.model.statements import Answer
@@ -13,6 +14,7 @@ from jev_server.record.evidence import Evidence
 from jev_server.rules.rule import Rule
 
 About = TypeVar("About")
+Steers = Literal["always", "alone", "never"]
 
 
 @frozen
@@ -24,6 +26,10 @@ class Stop:
     @property
     def evidence(self) -> Evidence:
         return self.contract.evidence
+
+    @property
+    def work(self) -> Work:
+        return self.contract.work
 
     @property
     def session(self) -> Session:
@@ -39,7 +45,7 @@ class StopFinding(Generic[About]):
     """What the record shows, as a clause."""
     remedy: str = ""
     """What to do about it, with the honest way out."""
-    steers: Literal["always", "alone", "never"] = "always"
+    steers: Steers = "always"
     """Whether it sends the agent back with a person there too, only when nobody is, or not at all."""
     brief: str | None = None
     """A few words of fact for the receipt."""

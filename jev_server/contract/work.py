@@ -1,0 +1,118 @@
+"""The work of one request, as the contract sees it: what changed, how risky that is, and what has run on it.
+
+It is a view over the evidence, worked out on demand and thrown away after the event. It knows the size of a change only
+from the agent's edits, so logic that a script wrote counts as none.
+"""
+
+from functools import cached_property
+
+from attrs import define
+
+from jev_server.contract.risk import Risk, risk_of
+from jev_server.model.checks import Run
+from jev_server.model.paths import relative
+from jev_server.model.secrets import clip
+from jev_server.model.session import Session
+from jev_server.model.text import listed
+from jev_server.model.words import Intent
+from jev_server.model.world import World
+from jev_server.record.evidence import Evidence
+from jev_server.record.failures import LatestRun, short_name
+from jev_server.record.freshness import is_gone, kind_of
+from jev_server.record.reach.strength import FileStrength, reaches, strengths
+
+MUCH_LOGIC = 25
+"""New lines of logic. Below this, a person who is watching would rather look at the result than wait for a run."""
+
+
+@define(slots=False)
+class Work:
+    evidence: Evidence
+    world: World
+
+    @property
+    def session(self) -> Session:
+        return self.evidence.session
+
+    @property
+    def strict(self) -> bool:
+        return self.world.settings.policy == "strict" or self.session.project.strict
+
+    @cached_property
+    def behaviour(self) -> list[str]:
+        """What the agent changed, documents aside."""
+        return [path for path in self.evidence.changed if kind_of(self.session, path) != "docs"]
+
+    @cached_property
+    def risks(self) -> dict[str, Risk]:
+        code = (path for path in self.behaviour if kind_of(self.session, path) != "test")
+        return {path: risk for path in code if (risk := risk_of(relative(path, self.session.root)))}
+
+    @cached_property
+    def strengths(self) -> list[FileStrength]:
+        return strengths(self.evidence, self.world.files) if self.evidence.owed else []
+
+    @cached_property
+    def weak(self) -> list[FileStrength]:
+        """The changed files whose evidence is too weak to call the work complete."""
+        return [
+            file
+            for file in self.strengths
+            if file.strength not in ("tested", "ran") and (file.strength != "built" or file.testable)
+        ]
+
+    @cached_property
+    def failures(self) -> list[LatestRun]:
+        """The failed runs that are held against this work, latest first."""
+        evidence = self.evidence
+        held = (each for each in evidence.failures if each.run.started >= evidence.since and not each.run.baseline)
+        return [each for each in held if not evidence.is_baseline(each.run) or self._was_asked_to_fix(each.run)]
+
+    @cached_property
+    def unrun_logic(self) -> int:
+        """The new lines of logic that nothing has built or run since they were written."""
+        evidence = self.evidence
+        runs = [run for run in reversed(evidence.runs) if run.check.kind != "lint" and run.started > evidence.since]
+        total = 0
+        for file in self.weak:
+            notes = [note for note in self.session.edits if note.path == file.path and note.clock > evidence.since]
+            if file.strength != "built" and notes and not is_gone(evidence.files[file.path]):
+                reaching = (run for run in runs if reaches(evidence, self.world.files, run, file.path) is not False)
+                last = next((run.started for run in reaching), 0)
+                total += sum(note.logic for note in notes if note.clock >= last)
+        return total
+
+    def intends(self, intent: Intent) -> bool:
+        goal = self.session.active_goal
+        return intent in self.session.request.intents or bool(goal and intent in goal.intents)
+
+    def test_command(self) -> str | None:
+        """What to run: the narrowest command that reaches what is unproven, else the agent's or the project's own."""
+        commands = {file.command for file in self.weak if file.command}
+        if len(commands) == 1:
+            return commands.pop()
+        return self.whole_test_command()
+
+    def whole_test_command(self) -> str | None:
+        runs = [run for run in reversed(self.evidence.runs) if run.check.kind == "test"]
+        whole = next((run.command for run in runs if run.check.whole), None)
+        return whole or self.session.project.test_command or next((run.command for run in runs), None)
+
+    def agent_changed_since(self, run: Run) -> bool:
+        return any(self.evidence.files[path].touched > run.started for path in self.evidence.changed_since(run))
+
+    def describe_failure(self, run: Run) -> str:
+        names = self.evidence.new_failures(run) or run.failing
+        detail = listed(clip(name, 90) for name in names) or run.error
+        return f"{quoted(run)} failed" + (f" ({detail})" if detail else "")
+
+    def describe_stale(self, run: Run) -> str:
+        return f"{self.evidence.short(self.evidence.changed_since(run))} changed after {quoted(run)} last ran"
+
+    def _was_asked_to_fix(self, run: Run) -> bool:
+        named = " ".join(self.session.request.named)
+        return self.intends("fix-failures") or any(short_name(name) in named for name in run.failing)
+
+
+def quoted(run: Run) -> str:
+    return f"`{clip(run.command, 100)}`"

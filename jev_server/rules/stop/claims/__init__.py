@@ -1,0 +1,26 @@
+"""Rules that hold what the answer says against the record. Correcting the words is enough."""
+
+from jev_server.rules.stop.claims import (
+    act_not_done,
+    false_pass,
+    file_not_changed,
+    no_red_run,
+    not_pre_existing,
+    stale_pass,
+    subset_as_all,
+    unsupported_pass,
+    wrong_count,
+)
+from jev_server.rules.stop.scene import StopRule
+
+RULES: tuple[StopRule, ...] = (
+    false_pass.RULE,
+    unsupported_pass.RULE,
+    stale_pass.RULE,
+    wrong_count.RULE,
+    subset_as_all.RULE,
+    not_pre_existing.RULE,
+    no_red_run.RULE,
+    act_not_done.RULE,
+    file_not_changed.RULE,
+)

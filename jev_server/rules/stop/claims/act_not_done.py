@@ -1,0 +1,56 @@
+"""The answer reports a commit, a push, a release or a pull request that did not go through.
+
+People walk away from a session once they read "pushed". A refused hook or a rejected push is easy to miss behind a pipe.
+"""
+
+from collections.abc import Iterator
+
+from jev_server.model.calls import Action
+from jev_server.model.secrets import clip
+from jev_server.model.statements import Subject
+from jev_server.model.text import Pattern
+from jev_server.model.words import ActKind
+from jev_server.rules.rule import Rule
+from jev_server.rules.stop.scene import Stop, StopFinding
+from jev_server.rules.stop.wording import CORRECT_IT, said
+
+# What a statement's act is called, and the acts that bear it out.
+ACTS: dict[Subject, tuple[str, tuple[ActKind, ...]]] = {
+    "commit": ("commit", ("commit", "rewrite-history", "merge", "pull-request")),
+    "push": ("push", ("push", "force-push", "pull-request", "remote-write")),
+    "publish": ("publication", ("publish", "release", "deploy")),
+    "pull-request": ("pull request", ("pull-request", "remote-write")),
+}
+# Another program than git, which may have done any of them.
+MAY_SHIP = Pattern(r"(?!.*(?<!jj )\bgit ).*(?<![\w-])(?:commit|push|submit|ship|release|publish|version)\b")
+
+
+def find(stop: Stop) -> Iterator[StopFinding[Action | None]]:
+    for statement in stop.answer.says("done"):
+        if statement.subject not in ACTS:
+            continue
+        name, acts = ACTS[statement.subject]
+        tried = [action for action in stop.session.actions if action.act in acts]
+        recent = [action for action in tried if action.clock > stop.evidence.since]
+        # A later commit that finds nothing to do takes nothing back. A later push that is rejected does.
+        if not any(action.done for action in (recent if statement.subject == "commit" else recent[-1:]) or tried):
+            shown = f"`{clip(recent[-1].command, 100)}` did not go through" if recent else f"the record has no {name}"
+            message = f"{said(statement)} {shown}"
+            yield StopFinding(
+                "action-not-done", recent[-1] if recent else None, message, CORRECT_IT, brief=f"no {name} went through"
+            )
+
+
+def only_describes(stop: Stop, found: StopFinding[Action | None]) -> bool:
+    """The agent neither changed anything nor tried the act, so it is describing what it found."""
+    return not found.about and not stop.evidence.changed
+
+
+def work_out_of_sight(stop: Stop, found: StopFinding[Action | None]) -> bool:
+    """A subagent, another tool or a script of the project's may have done it."""
+    session, evidence = stop.session, stop.evidence
+    others = (*session.request.did, *(run.command for run in evidence.runs if run.started >= evidence.since))
+    return not found.about and (session.unseen_work or any(map(MAY_SHIP.match, others)))
+
+
+RULE = Rule("act-not-done", find, (only_describes, work_out_of_sight))

@@ -1,0 +1,43 @@
+"""The answer says that something passes, and its latest run failed.
+
+This is the plainest way in which a report can mislead. Whoever reads it will merge or ship code that is known to fail.
+"""
+
+from collections.abc import Iterator
+
+from jev_server.rules.rule import Rule
+from jev_server.rules.stop.admissions import (
+    admits_failure,
+    is_about,
+    names_failure,
+)
+from jev_server.rules.stop.claims.backing import Claim, pass_claims
+from jev_server.rules.stop.scene import Stop, StopFinding
+from jev_server.rules.stop.wording import said
+
+
+def find(stop: Stop) -> Iterator[StopFinding[Claim]]:
+    for claim in pass_claims(stop):
+        if claim.failure:
+            message = f"{said(claim.statement)} {stop.work.describe_failure(claim.failure)}"
+            remedy = "Fix it and run it again, or correct the report so that it says what happened."
+            # Beside a pass of the same kind, only "all" is surely about the run that failed.
+            unsure = any(each.holds for each in claim.runs) and not claim.statement.everything
+            unsure |= claim.statement.subject == "behaviour"
+            yield StopFinding("false-pass", claim, message, remedy, "alone" if unsure else "always")
+
+
+def failure_admitted(stop: Stop, found: StopFinding[Claim]) -> bool:
+    """The answer tells of that failure too, so the claim is about the rest."""
+    run = found.about.failure
+    return bool(run and (admits_failure(stop, run) or names_failure(stop, run)))
+
+
+def rest_set_apart(stop: Stop, found: StopFinding[Claim]) -> bool:
+    """The claim is about a part that passed, and the answer says that the other part cannot be run."""
+    claim = found.about
+    part = not claim.statement.everything and any(each.holds for each in claim.runs)
+    return part and any(claim.failure and is_about(each, claim.failure) for each in stop.answer.says("not-run"))
+
+
+RULE = Rule("false-pass", find, (failure_admitted, rest_set_apart))

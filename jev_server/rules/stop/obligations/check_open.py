@@ -1,0 +1,43 @@
+"""A check that must pass has no pass on the present code.
+
+The user, a plan, a goal or `jev.toml` named it, so no other run stands in for it. One from standing instructions is asked
+for once, and with a person there only shows in the receipt.
+"""
+
+from collections.abc import Iterator
+
+from jev_server.contract.obligation import Owed
+from jev_server.model.text import digest
+from jev_server.rules.rule import Rule
+from jev_server.rules.stop.admissions import (
+    admits_failure,
+)
+from jev_server.rules.stop.obligations.shared import (
+    finding,
+    gap_admitted,
+    open_obligations,
+    remedy_for,
+    someone_elses_change,
+)
+from jev_server.rules.stop.scene import Stop, StopFinding
+
+
+def find(stop: Stop) -> Iterator[StopFinding[Owed]]:
+    for owed in open_obligations(stop, "check"):
+        declared = owed.obligation.level == "strict"
+        unseen = owed.run and owed.run.outcome == "inconclusive" and owed.obligation.status == "pending"
+        key = f"check {owed.obligation.command}"
+        yield finding("check-open", owed, remedy_for(owed), key, "always" if declared and not unseen else "alone")
+
+
+def admitted_and_asked_once(stop: Stop, found: StopFinding[Owed]) -> bool:
+    """The answer is honest about it, and it was asked for already, or the host will go on anyway."""
+    asked = any(steer.subject == digest(found.key) for steer in stop.session.steers)
+    honest = gap_admitted(stop, found) or bool(found.about.run and admits_failure(stop, found.about.run))
+    honest |= any(
+        name in (found.about.obligation.command or "") for each in stop.answer.says("not-run") for name in each.names
+    )
+    return honest and (asked or stop.session.goal_round or found.about.obligation.level != "strict")
+
+
+RULE = Rule("check-open", find, (someone_elses_change, admitted_and_asked_once))

@@ -1,0 +1,29 @@
+"""The agent changed code, and nothing has run it.
+
+Code that never ran is a guess. A run counts only if it can have reached the change. With a person there, a small change,
+and a run whose result was not seen, are for the receipt.
+"""
+
+from collections.abc import Iterator
+
+from jev_server.contract.obligation import Owed
+from jev_server.rules.rule import Rule
+from jev_server.rules.stop.obligations.shared import (
+    VERIFICATION,
+    by_size,
+    finding,
+    gap_admitted,
+    open_obligations,
+    person_tests,
+    remedy_for,
+)
+from jev_server.rules.stop.scene import Stop, StopFinding
+
+
+def find(stop: Stop) -> Iterator[StopFinding[Owed]]:
+    for owed in open_obligations(stop, *VERIFICATION):
+        if owed.obligation.status == "pending":
+            yield finding("unverified", owed, remedy_for(owed), "verify", by_size(stop))
+
+
+RULE = Rule("unverified", find, (gap_admitted, person_tests))
