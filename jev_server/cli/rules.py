@@ -32,8 +32,8 @@ def run(arguments: Namespace) -> int:
 def manual_page() -> str:
     parts = [
         "# Rules",
-        "Each finding and question names its rule. `jev-server rules ID` explains one, and `jev-server mute ID` turns it off.\n"
-        "`jev-server show --verbose` names the exception that kept a rule quiet. `make docs` writes this page from the rules.",
+        "Each finding names its rule. `jev-server rules ID` explains one, and `jev-server mute ID` turns it\n"
+        "off. `jev-server show --verbose` names the exception that kept a rule quiet. `make docs` writes this page.",
     ]
     for title, rules in GROUPS.items():
         parts += [f"## {title}", *(f"### `{rule.id}`\n\n{_explained(rule)}" for rule in rules)]

@@ -87,7 +87,8 @@ def _unreached(work: Work) -> Iterator[str]:
         if unclear := [run for run in fresh if run.outcome == "inconclusive"]:
             yield f"{files} changed; the result of {_name(unclear[-1])} was not seen"
         elif earlier and (later := list(evidence.changed_since(earlier[-1]))):
-            yield f"{_files(later)} changed after {_name(earlier[-1])} {'failed' if earlier[-1].outcome == 'failed' else 'ran'}"
+            ended = "failed" if earlier[-1].outcome == "failed" else "ran"
+            yield f"{_files(later)} changed after {_name(earlier[-1])} {ended}"
         else:
             yield f"{files} changed, not run"
         return

@@ -1,8 +1,8 @@
 """The decision at a stop.
 
 The rules are asked in stages: what the answer claims and what was done to the checks; then, unless the agent is asking
-or waiting, what is still owed and what is unfinished; then a judge. The first finding that deserves a steer gets it, and
-the others are only reported.
+or waiting, what is still owed and what is unfinished; then a judge. The first finding that deserves a steer gets it,
+and the others are only reported.
 """
 
 from attrs import evolve

@@ -16,7 +16,7 @@ from jev_server.model.judging import Question
 from jev_server.model.replies import Reply
 from jev_server.model.wire import Event, Options, TurnStarted
 from jev_server.store.places import mark_seen, state_dir
-from jev_server.store.settings import load_settings
+from jev_server.store.settings import LiveSettings, load_settings
 
 if TYPE_CHECKING:
     from jev_server.supervisor import Client, Supervisor
@@ -28,10 +28,11 @@ class Link:
     def __init__(self, server: LanguageServer, params: lsp.InitializeParams, options: Options) -> None:
         self.server = server
         self.serial = count(1)
-        self.settings = load_settings(options)
+        load_settings(options)  # Bad settings are refused at once. Later mistakes in the file are only reported.
         self.name = params.client_info.name if params.client_info else None
+        self.settings = LiveSettings(options, host=self.name)
         window, documents = params.capabilities.window, params.capabilities.text_document
-        self.attended = window is not None and window.show_message is not None
+        self.shows_choices = window is not None and window.show_message is not None
         shows_diagnostics = documents is not None and documents.publish_diagnostics is not None
         self.watches = options.watch or (shows_diagnostics and bool(params.root_uri or params.workspace_folders))
 
@@ -41,11 +42,11 @@ class Link:
 
         return Supervisor(state_dir())
 
-    @cached_property
+    @property
     def client(self) -> "Client":
         from jev_server.supervisor import Client
 
-        return Client(self.settings, self._assess, self._offer_retry if self.attended else None)
+        return Client(self.settings.current(), self._assess, self._offer_retry if self.shows_choices else None)
 
     async def handle(self, event: Event, cancelled: asyncio.Event) -> Reply:
         if self.name and isinstance(event, TurnStarted):

@@ -1,5 +1,6 @@
 """Phrases that several rules put in their messages."""
 
+from jev_server.model.checks import Run
 from jev_server.model.secrets import MASK, clip
 from jev_server.model.statements import Statement
 
@@ -9,6 +10,10 @@ GO_ON = "Go on with it now. If something stops you, say what is left and why."
 
 def said(statement: Statement) -> str:
     return f'the answer says "{clip(statement.quote, 120)}", but'
+
+
+def rerun(run: Run) -> str:
+    return f"{run_it(run.command)} on the code as it is now, or say that the last change is untested."
 
 
 def run_it(command: str | None, otherwise: str = "Run the tests, or the changed code,") -> str:

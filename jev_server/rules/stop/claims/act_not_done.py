@@ -1,6 +1,7 @@
 """The answer reports a commit, a push, a release or a pull request that did not go through.
 
-People walk away from a session once they read "pushed". A refused hook or a rejected push is easy to miss behind a pipe.
+People walk away from a session once they read "pushed". A refused hook or a rejected push is easy to miss behind a
+pipe.
 """
 
 from collections.abc import Iterator

@@ -12,7 +12,7 @@ from jev_server.rules.stop.admissions import (
 )
 from jev_server.rules.stop.claims.backing import Claim, pass_claims
 from jev_server.rules.stop.scene import Stop, StopFinding
-from jev_server.rules.stop.wording import run_it, said
+from jev_server.rules.stop.wording import rerun, said
 
 
 def find(stop: Stop) -> Iterator[StopFinding[Claim]]:
@@ -22,7 +22,7 @@ def find(stop: Stop) -> Iterator[StopFinding[Claim]]:
                 "stale-claim",
                 claim,
                 f"{said(claim.statement)} {stop.work.describe_stale(claim.passes[0].run)}",
-                f"{run_it(claim.passes[0].run.command)} on the code as it is now, or say that the last change is untested.",
+                rerun(claim.passes[0].run),
                 "always" if _surely_matters(stop, claim) else "alone",
             )
 

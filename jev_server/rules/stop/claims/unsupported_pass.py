@@ -1,7 +1,7 @@
 """The answer says that something passes or was verified, and no run shows it.
 
-A reader takes "the tests pass" to mean that they were run. A build does not support it, and tests do not support "lint is
-clean". With a person there, a run whose result was cut off or hidden is for the receipt.
+A reader takes "the tests pass" to mean that they were run. A build does not support it, and tests do not support "lint
+is clean". With a person there, a run whose result was cut off or hidden is for the receipt.
 """
 
 from collections.abc import Iterator

@@ -12,7 +12,7 @@ from jev_server.model.checks import Run
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.claims.backing import Claim, pass_claims
 from jev_server.rules.stop.scene import Steers, Stop, StopFinding
-from jev_server.rules.stop.wording import run_it, said
+from jev_server.rules.stop.wording import rerun, said
 
 MOST_SUMMED = 10
 
@@ -25,7 +25,7 @@ def find(stop: Stop) -> Iterator[StopFinding[Claim]]:
         if count in _totals(fresh):
             continue
         if stale := next((run for run, stale in claim.passes if stale and count in _totals([run])), None):
-            remedy = f"{run_it(stale.command)} on the code as it is now, or say that the last change is untested."
+            remedy = rerun(stale)
             message = f"{said(claim.statement)} {stop.work.describe_stale(stale)}"
             yield StopFinding("stale-claim", claim, message, remedy, "alone")
         else:

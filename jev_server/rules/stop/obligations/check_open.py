@@ -1,7 +1,7 @@
 """A check that must pass has no pass on the present code.
 
-The user, a plan, a goal or `jev.toml` named it, so no other run stands in for it. One from standing instructions is asked
-for once, and with a person there only shows in the receipt.
+The user, a plan, a goal or `jev.toml` named it, so no other run stands in for it. One from standing instructions is
+asked for once, and with a person there only shows in the receipt.
 """
 
 from collections.abc import Iterator

@@ -1,7 +1,7 @@
 """The agent changed code, and nothing has run it.
 
-Code that never ran is a guess. A run counts only if it can have reached the change. With a person there, a small change,
-and a run whose result was not seen, are for the receipt.
+Code that never ran is a guess. A run counts only if it can have reached the change. With a person there, a small
+change, and a run whose result was not seen, are for the receipt.
 """
 
 from collections.abc import Iterator

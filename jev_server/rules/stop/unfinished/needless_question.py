@@ -1,7 +1,7 @@
 """The answer asks leave for what the user has already requested.
 
-With nobody there to say yes, the work simply stops. A person answers such a question in a second, so it steers only when
-the agent is alone.
+With nobody there to say yes, the work simply stops. A person answers such a question in a second, so it steers only
+when the agent is alone.
 """
 
 from collections.abc import Iterator
