@@ -140,7 +140,8 @@ def _offers(session: Session, answer: Answer) -> tuple[Grant, ...]:
     """What a plain yes would grant: the act that the answer asks about, or the one that the gate held back."""
     offers, ending = offered(answer.text), answer.ending
     named = {offer.act for offer in offers if offer != Grant("write")}  # That one stands for a bare "go ahead".
-    vague = not named and PERMISSION.search(ending.question or ending.leave or answer.text[-600:])
+    question = ending.question or ending.leave
+    vague = not named and (not question or not answer.readable or PERMISSION.search(question))
     return (*offers, *(held for held in session.offers if vague or held.act in named))
 
 

@@ -7,14 +7,14 @@ sit in front of it, since it stays silent on bad input and loses params that hol
 import asyncio
 import json
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from typing import Any
 
 import cattrs
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import JsonRPCNotification, JsonRPCResponseMessage
+from pygls.protocol import JsonRPCNotification, JsonRPCResponseMessage, LanguageServerProtocol, lsp_method
 
 from jev_server import __version__
 from jev_server.model.codec import InvalidInput, from_json, to_json
@@ -45,16 +45,23 @@ _decode = json.JSONDecoder(parse_constant=_refuse_constant).decode
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
+class Protocol(LanguageServerProtocol):
+    @lsp_method(lsp.INITIALIZE)
+    def lsp_initialize(self, params: lsp.InitializeParams) -> Generator[Any, Any, lsp.InitializeResult]:
+        result: lsp.InitializeResult = yield from super().lsp_initialize(params)
+        result.capabilities.experimental = {"jev": {"protocolVersion": PROTOCOL_VERSION}}
+        return result
+
+
 class Connection:
     def __init__(self, write: Callable[[bytes], None], finish: Callable[[int], None]) -> None:
         self.write_bytes, self.finish = write, finish
-        self.server = LanguageServer("jev-server", __version__)
+        self.server = LanguageServer("jev-server", __version__, protocol_cls=Protocol)
         self.server.protocol.set_writer(self, include_headers=False)
         self.link: Link | None = None
         self.shut_down = False
         self.pending: dict[RequestId, asyncio.Event] = {}
         self.tasks: set[asyncio.Task[None]] = set()
-        self.initializing = False
 
     def receive(self, body: bytes | BadFrame) -> None:
         request_id = None
@@ -77,12 +84,6 @@ class Connection:
 
     def write(self, data: bytes) -> None:
         """Where pygls sends its messages."""
-        if self.initializing:
-            self.initializing = False
-            message = json.loads(data)
-            if "result" in message:
-                message["result"]["capabilities"]["experimental"] = {"jev": {"protocolVersion": PROTOCOL_VERSION}}
-            data = _encode(message).encode()
         self.write_bytes(frame(data))
 
     def close(self) -> None:
@@ -158,7 +159,6 @@ class Connection:
             cause = error.__cause__
             where = cattrs.transform_error(cause)[0] if isinstance(cause, cattrs.BaseValidationError) else "params"
             raise Refused(Codes.InvalidParams, f"these are not LSP's initialize params: {where}") from None
-        self.initializing = True
         self.server.protocol.handle_message(request)
 
     def _take_notification(self, message: dict[str, Any]) -> None:

@@ -19,6 +19,17 @@ class Briefed(Fact):
 
 
 @frozen
+class Reminded(Fact):
+    """Checks that are due were named to the agent."""
+
+    digests: tuple[str, ...]
+
+    def apply(self, session: Session) -> None:
+        for each in self.digests:
+            push(session.request.reminded, each, 50)
+
+
+@frozen
 class Excused(Fact):
     """Rules found something, and these exceptions kept them quiet."""
 

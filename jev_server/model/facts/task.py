@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from jev_server.model.checks import DeclaredCheck
 from jev_server.model.facts.base import Fact, T, push, put
@@ -41,6 +41,8 @@ class TurnBegan(Fact):
             session.request = Request(since=session.clock, grants=list(self.carried))
             session.open_calls = {key: call for key, call in session.open_calls.items() if call.running}
             session.recent.clear()
+            if not session.unfinished:
+                session.instructions = {source: _spent(each) for source, each in session.instructions.items()}
         if self.ends_plan:
             session.plan = None
         session.task_version += 1
@@ -82,6 +84,7 @@ class Told(Fact):
             for quote in (constraint.quote for constraint in self.words.constraints)
         }
         session.constraints = self.words.constraints
+        session.consent.hear(self.words.grants, session.clock)
         session.offers = ()
         session.task_version += 1
 
@@ -96,6 +99,18 @@ class Instructed(Fact):
 
     def apply(self, session: Session) -> None:
         put(session.instructions, self.instructions.source, self.instructions, 40)
+        session.consent.load(self.instructions.source, session.clock)
+        if self.instructions.origin == "command":
+            session.consent.hear(self.instructions.words.grants, session.clock)
+
+
+def _spent(instructions: Instructions) -> Instructions:
+    """A command or a skill speaks for one request. After it, the routine acts that it called for are still expected."""
+    if instructions.origin not in ("command", "skill"):
+        return instructions
+    return evolve(
+        instructions, origin="skill", words=Words(grants=instructions.words.grants, intents=instructions.words.intents)
+    )
 
 
 @frozen

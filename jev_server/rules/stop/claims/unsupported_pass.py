@@ -45,7 +45,7 @@ def _remedy(stop: Stop, statement: Statement) -> str:
 
 
 def means_looked_at(stop: Stop, found: StopFinding[Claim]) -> bool:
-    """With no code changed, with running forbidden, or beside "not tested", "verified" can only mean that it was read."""
+    """With no code changed, running forbidden, or "not tested" beside it, "verified" means that it was read."""
     statement = found.about.statement
     forbidden = any(each.reason == "forbidden" for each in stop.contract.obligations)
     read = not stop.evidence.owed or admits_not_running(stop) or (forbidden and "verified" in statement.quote.lower())
