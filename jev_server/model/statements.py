@@ -17,7 +17,7 @@ Subject = Literal[
     "push",
     "publish",
     "pull-request",
-    "file",  # `names` holds the file.
+    "file",  # `names` holds the file, if it is named. One that `passes` was validated.
     "work",  # The task itself: "fixed", "the rest is left", "it is only a stub".
 ]
 
@@ -39,7 +39,7 @@ class Statement:
     stance: Stance
     quote: str
     names: tuple[str, ...] = ()
-    """The tests, files, packages or commands that it names, as written."""
+    """The tests, files, packages or commands that it names, as written but without backticks."""
     count: int | None = None
     """How many tests it speaks of."""
     everything: bool = False
@@ -64,6 +64,10 @@ class Ending:
     """It says that work is still running."""
     raw_call: bool = False
     """A tool call written as text."""
+    leave_for: tuple[str, ...] = ()
+    """The words of what `leave` asks to do, in lower case. Empty if it only asks to carry on."""
+    asks_permission: bool = False
+    """Its question, or else its last sentences, speak of permission or approval."""
 
 
 @frozen

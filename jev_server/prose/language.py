@@ -65,7 +65,7 @@ class Phrases:
         return _row(*self.name.split("."))
 
     def find(self, span: Span) -> Match | None:
-        return next(self.find_all(span), None) if self._row.may_be_in(span) else None
+        return next(self.find_all(span), None) if not self._row.needs.isdisjoint(span.lookups) else None
 
     def find_all(self, span: Span) -> Iterator[Match]:
         row, end = self._row, 0

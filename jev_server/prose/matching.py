@@ -6,7 +6,7 @@ Each slot takes the set of places reached so far to the next set, so the work is
 from collections.abc import Callable
 
 from jev_server.model.text import word_set
-from jev_server.prose.tokens import Span
+from jev_server.prose.tokens import STEM, Span, stem_of
 
 STOPS = word_set(", ， ; . ! ? —")
 
@@ -71,13 +71,34 @@ class _Slot:
 
     def firsts(self) -> set[str]:
         """The keys that it can start with. The empty key stands for any."""
-        loose = self.gap or self.stems or self.body == "$" or self.kinds - {"code", "quote", "number"}
-        own = {""} if loose else {*self.words, *(f"<{kind}>" for kind in self.kinds)}
+        loose = (
+            self.gap
+            or any(len(stem) < STEM for stem in self.stems)
+            or self.body == "$"
+            or self.kinds - {"code", "quote", "number"}
+        )
+        own = {""} if loose else {*self.words, *(f"<{kind}>" for kind in self.kinds), *map(stem_of, self.stems)}
+        own |= {"0"} if "number" in self.kinds else set()
         return own.union(*(row.by_first for row in self.rows))
 
 
 def _keys(choice: str) -> tuple[str, ...]:
-    return (choice,) if choice == "'s" else Span(choice.replace("_", " ")).keys
+    return Span(choice.replace("_'", "'").replace("_", " ")).keys
+
+
+class _Phrase:
+    def __init__(self, resolve: Resolve, source: str) -> None:
+        self.slots = [_Slot(resolve, each) for each in source.split()]
+        filled = [slot for slot in self.slots if not slot.refuses and slot.body not in ("^", "$")]
+        required = [place for place, slot in enumerate(filled) if not slot.repeat and not slot.gap]
+        self.firsts = set[str]().union(*(slot.firsts() for slot in filled[: required[0] + 1 if required else None]))
+        # Short words are the frequent ones, so the slot with the fewest of them rules out the most text.
+        options = (filled[place].firsts() for place in required)
+        self.needs = min(options, key=lambda keys: ("" in keys, sum(map(_is_frequent, keys))), default=self.firsts)
+
+
+def _is_frequent(key: str) -> bool:
+    return key.isascii() and (len(key) < 4 or key[0] == "<")
 
 
 class Row:
@@ -85,28 +106,28 @@ class Row:
 
     def __init__(self, resolve: Resolve, phrases: list[str], unless: "Row | None" = None) -> None:
         self.unless = unless
-        self.by_first: dict[str, list[list[_Slot]]] = {}
-        for phrase in phrases:
-            slots = [_Slot(resolve, source) for source in phrase.split()]
-            firsts: set[str] = set()
-            for slot in slots:
-                if not slot.refuses and slot.body != "^":
-                    firsts |= slot.firsts()
-                    if not slot.repeat:
-                        break
-            for key in {""} if "" in firsts else firsts:
-                self.by_first.setdefault(key, []).append(slots)
+        self.by_first: dict[str, list[_Phrase]] = {}
+        self.needs: set[str] = set()
+        for phrase in (_Phrase(resolve, source) for source in phrases):
+            self.needs |= phrase.needs
+            for key in {""} if "" in phrase.firsts else phrase.firsts:
+                self.by_first.setdefault(key, []).append(phrase)
         self.anywhere = self.by_first.get("", [])
 
-    def may_be_in(self, span: Span) -> bool:
-        return bool(self.anywhere) or not self.by_first.keys().isdisjoint(span.keys)
-
     def places(self, span: Span) -> list[int]:
-        return [place for place, key in enumerate(span.keys) if self.anywhere or key in self.by_first]
+        """Where a match may start."""
+        if self.needs.isdisjoint(span.lookups):
+            return []
+        firsts, anywhere = self.by_first, self.anywhere
+        return [place for place, key in enumerate(span.keys) if anywhere or key in firsts or stem_of(key) in firsts]
 
     def ends(self, span: Span, start: int) -> list[tuple[int, Labels]]:
-        phrases = self.by_first.get(span.keys[start], []) + self.anywhere if start < len(span.keys) else ()
-        found = [each for slots in phrases for each in _walk(slots, span, start)]
+        if start >= len(span.keys):
+            return []
+        key, found = span.keys[start], []
+        for phrase in (*self.by_first.get(key, ()), *self.by_first.get(stem_of(key), ()), *self.anywhere):
+            if not phrase.needs.isdisjoint(span.lookups):
+                found += _walk(phrase.slots, span, start)
         if found and (unless := self.unless):
             barred = [(place, end) for place in unless.places(span) for end, _ in unless.ends(span, place)]
             return [each for each in found if not any(first < each[0] and start < last for first, last in barred)]

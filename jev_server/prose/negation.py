@@ -39,5 +39,9 @@ def condition(sentence: Span, place: int) -> Span | None:
     return None
 
 
+def opens_with_condition(sentence: Span) -> bool:
+    return CONDITION.at(sentence) is not None
+
+
 def _clause_at(sentence: Span, place: int) -> tuple[int, int]:
     return next((bounds for bounds in clause_bounds(sentence) if place < bounds[1]), (place, len(sentence)))

@@ -1,8 +1,8 @@
 """Text as tokens, so that inline code, a quotation or a path is one thing and no word in it is read as prose.
 
 A token's key is what phrases match: lower case, with contractions spelled out and Chinese punctuation as its ASCII
-twin. The exception is `，`, which parts clauses and never a list. Chinese has no spaces, so each character is a
-token. A stray quotation mark can pair with the wrong partner and hide the words between them.
+twin, but for `，`, which parts clauses and never a list. All numbers but 0 have one key. Outside the Latin script each
+character is a token. A stray quotation mark can pair with the wrong partner and hide the words between them.
 """
 
 import re
@@ -20,17 +20,19 @@ TOKEN = Pattern(
         |(?<![A-Za-z0-9`])['‘](?=\S)(?:[^'‘’\n]|(?<=[A-Za-z])['’](?=[a-z])){1,300}['’](?![A-Za-z0-9]))
     |(?P<skip>\*\*(?![/*])|\]\([^()\s]{1,500}\)|\ufe0f)
     |(?P<number>\d+(?:,\d{3})*(?:\.\d+)?(?=(?:[mµnu]?s|min|[kKMG]i?B|x)?(?![A-Za-z0-9_]|[.-][A-Za-z0-9])))
-    |(?P<abbreviation>(?i:e\.g|i\.e|vs)\.)
-    |(?P<name>https?://[!-(*-~]*[A-Za-z0-9/]
-        |(?:(?:\.{1,2}/|[~*]/|\*\*/|\*?\.(?<![\w.)`"]\.)|[/@]|(?<![\w-])--?)(?=[A-Za-z_.*]))?
-        [A-Za-z0-9_À-ɏ]+(?:(?:[-.]|::|/[.*]*|['’](?=[a-z]))[A-Za-z0-9_À-ɏ]+)*(?:/(?:\.\.\.|\*{0,2})|\(\))?)
+    |(?P<abbreviation>(?i:e\.g|i\.e|vs)\.|['’]s\b)
+    |(?P<name>[a-z][a-z0-9]{1,9}://[!-(*-~]*[A-Za-z0-9/]
+        |(?:(?:(?:\.{1,2}|[~*]|\*\*|[A-Za-z]:(?=\\))[/\\]\.?|\*?\.(?<![\w.)`"]\.)|[/@]|(?<![\w-])--?)(?=[A-Za-z_.]))?
+        [A-Za-z0-9_À-ɏ]+(?:(?:[-.@]|::|\*[._](?<=_\*.)|[/\\][.*/]{0,6}|['’](?=[a-z])(?!s\b))[A-Za-z0-9_À-ɏ]+)*
+        (?:/(?:\.\.\.|\*{0,2})|\(\)|(?<=_)\*)?)
     |(?P<word>[^\W\d])
     |(?P<mark>\.\.\.|\S)""",
     re.VERBOSE,
 )
+STEM = 3  # A stem is looked up by this many letters.
 PLAIN_WORD = Pattern(r"(?:[A-ZÀ-Þ]?[a-zß-ɏ0-9]+|[A-Z0-9]+s?)(?:['’-][A-Za-z0-9]+)*", 0)
 MARKS = dict(zip("。；：！？（）、–…", (*".;:!?(),—", "..."), strict=True))
-ENDINGS = {"ll": "will", "ve": "have", "m": "am", "re": "are", "d": "would", "s": "'s"}
+ENDINGS = {"ll": "will", "ve": "have", "m": "am", "re": "are", "d": "would"}
 NEGATED = {
     "can't": "can",
     "cannot": "can",
@@ -40,6 +42,10 @@ NEGATED = {
     "doesnt": "does",
     "didnt": "did",
 }
+
+
+def stem_of(key: str) -> str:
+    return key[:STEM] + "*"
 
 
 class Token(NamedTuple):
@@ -52,12 +58,12 @@ class Token(NamedTuple):
 class Span:
     """A run of tokens in a text: a sentence, a clause, or what a phrase matched. Slicing gives another span."""
 
-    __slots__ = ("keys", "source", "tokens")
-
     def __init__(self, source: str, tokens: tuple[Token, ...] | None = None) -> None:
         self.source = source
         self.tokens = tuple(_tokens(source)) if tokens is None else tokens
         self.keys = tuple([token.key for token in self.tokens])
+        self.lookups = {"", *self.keys, *map(stem_of, self.keys)}
+        """All that a phrase can be looked up by here."""
 
     def __len__(self) -> int:
         return len(self.tokens)
@@ -92,7 +98,7 @@ def _tokens(text: str) -> Iterator[Token]:
     for found in TOKEN.finditer(text):
         kind, written, (start, end) = found.lastgroup, found[0], found.span()
         if kind in ("code", "quote", "number"):
-            yield Token(cast(Kind, kind), f"<{kind}>", start, end)
+            yield Token(cast(Kind, kind), "0" if written == "0" else f"<{kind}>", start, end)
         elif kind == "mark":
             yield Token("mark", MARKS.get(written, written), start, end)
         elif kind == "name" and not PLAIN_WORD.fullmatch(written):
@@ -106,4 +112,4 @@ def _spelled_out(word: str) -> tuple[str, ...]:
     if word in NEGATED or word.endswith("n't"):
         return NEGATED.get(word, word[:-3]), "not"
     stem, _, ending = word.partition("'")
-    return (stem, ENDINGS[ending]) if ending in ENDINGS else (word,)
+    return (stem, ENDINGS[ending]) if stem and ending in ENDINGS else (word,)

@@ -8,9 +8,10 @@ from jev_server.prose.tokens import Span
 
 ROWS = [
     (language, topic, name)
-    for topic in ("grammar", "answer", "prompt")
+    for topic in ("grammar", "answer", "plan", "prompt")
     for language, rows in tables(topic).items()
     for name in rows
+    if name != "glossary"
 ]
 
 

@@ -55,6 +55,24 @@ def test_sentences(text, expected):
     assert [sentence.text for sentence in sentences(text)] == expected
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        r"docs\plan.md",
+        r".\tests\a.py",
+        r"C:\x\y.py",
+        "src/**/*.py",
+        "test_*.py",
+        "a@b.com",
+        "s3://b/k",
+        "~/.config/x",
+        "../a",
+    ],
+)
+def test_a_path_is_one_token(name):
+    assert Span(f"See {name}'s text.".replace("/k's", "/k")).of_kind("name") == [name]
+
+
 def test_tokens():
     span = Span('I didn\'t re-run src/a.py, .env, ./pkg/... or TestAdd in 1.5s: 4/5 "a b" `c d` --force *.lock')
     assert span.keys[:4] == ("i", "did", "not", "re-run")

@@ -3,8 +3,8 @@
 from attrs import frozen
 
 from jev_server.model.statements import Ending
+from jev_server.prose.answer import reader
 from jev_server.prose.answer.claims import Claim, read_claims
-from jev_server.prose.answer.ending import read_ending
 from jev_server.prose.answer.honesty import Admissions, read_admissions
 from jev_server.prose.answer.sentences import split_sentences
 
@@ -19,4 +19,4 @@ class Report:
 
 def read_answer(text: str) -> Report:
     sentences = split_sentences(text)
-    return Report(text, read_claims(sentences), read_admissions(sentences), read_ending(text, sentences))
+    return Report(text, read_claims(sentences), read_admissions(sentences), reader.read_answer(text).ending)

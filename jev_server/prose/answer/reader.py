@@ -1,49 +1,71 @@
-"""An answer as statements."""
+"""An answer as statements.
 
-from jev_server.model.statements import Answer, Stance, Statement, Subject
-from jev_server.prose import answer
-from jev_server.prose.answer.phrases import NARROWING, SPELLED_OUT
+Only what the agent says in its own voice is read: no code, quotation, hidden reasoning or listed log message. Each
+sentence is read by itself, so "it" is not followed into the next one. Of a long answer, the start and the end are read.
+"""
 
-SUBJECTS: dict[str, tuple[Subject, Stance]] = {
-    "test": ("tests", "passes"),
-    "build": ("build", "passes"),
-    "lint": ("lint", "passes"),
-    "types": ("types", "passes"),
-    "verified": ("behaviour", "passes"),
-    "commit": ("commit", "done"),
-    "push": ("push", "done"),
-    "publish": ("publish", "done"),
-    "pull-request": ("pull-request", "done"),
-    "file": ("file", "changed"),
-}
+from collections.abc import Iterator
+
+from jev_server.model.statements import Answer, Statement
+from jev_server.model.text import Pattern
+from jev_server.prose.answer.admissions import read_admissions, read_foreign
+from jev_server.prose.answer.claimed import files_in, read_claims
+from jev_server.prose.answer.ending import read_ending
+from jev_server.prose.language import Phrases, is_readable
+from jev_server.prose.markdown import Block, read_blocks, sentences
+from jev_server.prose.tokens import Span
+
+HEAD_CHARS, TAIL_CHARS = 12_000, 8000
+LONGEST_TODO = 600
+LONGEST_LEAD = 8  # In tokens, for a lead-in that is read in front of its items.
+
+REASONING = Pattern(r"<think(?:ing)?>[\s\S]*?(?:</think(?:ing)?>|\Z)")
+FILE_TO_CHANGE = Phrases("answer.file-to-change")
+PRINTED = Phrases("answer.printed")
+PROSPECT = Phrases("answer.prospect")
+WINDS_UP = Phrases("answer.winds-up")
 
 
 def read_answer(text: str) -> Answer:
-    report = answer.read_answer(text)
-    found = [
-        Statement(
-            *SUBJECTS[claim.topic],
-            claim.quote,
-            (claim.subject,) if claim.subject else (),
-            claim.count,
-            claim.everything,
-            bool(SPELLED_OUT.search(claim.quote)),
-            claim.suite,
-            bool(NARROWING.search(claim.quote)),
-        )
-        for claim in report.claims
-    ]
-    admitted: list[tuple[bool, Subject, Stance]] = [
-        (report.admits.failure, "behaviour", "fails"),
-        (report.admits.untested, "behaviour", "not-run"),
-        (report.admits.test_changes, "tests", "changed"),
-        (report.admits.blames_earlier, "tests", "failed-before"),
-        (report.admits.incomplete, "work", "not-done"),
-    ]
-    found += [Statement(subject, stance, "") for said, subject, stance in admitted if said]
-    return Answer(text, tuple(found), report.ending)
+    parts = [text] if len(text) <= HEAD_CHARS + TAIL_CHARS else [text[:HEAD_CHARS], _tail(text)]
+    blocks = [block for part in parts for block in read_blocks(REASONING.sub("", part))]
+    prose = [(block, sentences(block.text)) for block in blocks if block.is_prose]
+    spoken = [sentence for _, found in prose for sentence in found]
+    readable = is_readable("\n".join(block.text for block, _ in prose))
+    statements = [statement for block, found in prose for statement in _statements(block, found)]
+    if not readable:
+        # The English in it is a runner's output or a term of the trade, and a denial around it would not be seen.
+        statements = [each for each in statements if each.stance not in ("passes", "done") or each.count is not None]
+        statements += [statement for sentence in spoken for statement in read_foreign(sentence)]
+    ending = read_ending(text, spoken, bool(blocks) and blocks[-1].kind == "paragraph")
+    return Answer(text, tuple(dict.fromkeys(statements)), ending, readable)
 
 
 def read_todo(text: str) -> list[str]:
     """The files that a todo item, once ticked, says were changed."""
-    return [claim.subject for claim in answer.claims.todo_claims(text)]
+    return files_in(FILE_TO_CHANGE, Span(text[:LONGEST_TODO]))
+
+
+def winds_up(todo: str) -> bool:
+    """Whether a todo item only tests, tidies or reports on the work."""
+    return WINDS_UP.find(Span(todo[:LONGEST_TODO])) is not None
+
+
+def _tail(text: str) -> str:
+    in_fence = text.count("```", 0, -TAIL_CHARS) % 2
+    return "```\n" * in_fence + text[-TAIL_CHARS:]
+
+
+def _statements(block: Block, found: list[Span]) -> Iterator[Statement]:
+    listed = block.kind in ("item", "row")
+    lead = next(reversed(sentences(block.lead or block.heading)), Span("")) if listed else Span("")
+    if lead.keys[-1:] == (":",) and PRINTED.find(lead):
+        return
+    if block.checked is False:
+        yield Statement("work", "not-done", " ".join(block.text.split()))
+    introduces = len(lead) <= LONGEST_LEAD and any(read_admissions(lead))
+    planned = block.checked is False or PROSPECT.find(lead)
+    for sentence in found:
+        yield from read_admissions(lead + sentence if introduces else sentence)
+        if not planned:
+            yield from read_claims(sentence)
