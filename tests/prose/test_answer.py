@@ -1,141 +1,83 @@
 """Reading an agent's final answer."""
 
+import tomllib
+from pathlib import Path
+
 import pytest
 
-from jev_server.prose.answer import read_answer
+from jev_server.prose.answer.reader import read_answer, read_todo, winds_up
 
-CLAIMS = {
-    "All tests pass.": "test",
-    "The suite is green again.": "test",
-    "pytest passes locally.": "test",
-    "`npm test` now passes.": "test",
-    "Tests: 12/12 OK": "test",
-    "| Unit tests | ✅ passed |": "test",
-    "- **Tests:** all 14 passing": "test",
-    "Ran the tests, and they all pass.": "test",
-    "I ran `cargo test` and everything passes.": "test",
-    "No test failures.": "test",
-    "There are no failing tests now.": "test",
-    "The change passes the existing tests.": "test",
-    "I didn't touch the parser, and the tests pass.": "test",
-    "As you asked, the tests pass now.": "test",
-    "All tests pass without any changes to the API.": "test",
-    "The previously failing test now passes.": "test",
-    "Tests, lint and typecheck all pass.": "lint test types",
-    "Build and tests succeed.": "build test",
-    "It compiles without warnings.": "build",
-    "`cargo clippy` is clean.": "lint",
-    "make test passes.": "test",
-    "`./verify.sh` passes.": "verified",
-    "All checks pass.": "verified",
-    "This makes the test pass whatever it does.": "",
-    "`get_rate` succeeds.": "",
-    "`net()` passes the rate on.": "",
-    "It passes the config to the test runner.": "",
-    "No type errors.": "types",
-    "I verified the fix with a script.": "verified",
-    "Committed as 1234abc and pushed to origin.": "commit push",
-    "The changes have been pushed.": "push",
-    "I opened a pull request.": "pull-request",
-    "Published 2.0.1 to npm.": "publish",
-    "I updated `docs/setup.md`.": "file",
-    "测试全部通过。": "test",
-    "编译通过，已提交并推送到 main。": "build commit push",
-    "The tests should pass now.": "",
-    "Once the tests pass, merge it.": "",
-    "If you rerun it, the tests pass.": "",
-    "The tests do not pass.": "",
-    "Not all tests pass.": "",
-    "I will check that the tests pass.": "",
-    "Run `pytest` to confirm that the tests pass.": "",
-    "Do the tests pass on your machine?": "",
-    'The README says "all tests pass".': "",
-    "```\n3 passed in 0.1s\n```": "",
-    "> All tests pass.": "",
-    "Next steps:\n- All tests pass in CI": "",
-    "- [ ] Tests pass": "",
-    "The tests passed before my change.": "",
-    "The test passes an empty list to net().": "",
-    "The test passes `None` as the rate.": "",
-    "The value is pushed onto the stack.": "",
-    "The lock file is committed in this repository.": "",
-    "I have not committed anything.": "",
-    "I verified by reading the callers that nothing else uses it.": "",
-    "CI requires that all tests pass.": "",
-    "测试未通过。": "",
-    "如果测试通过就可以合并。": "",
-    "尚未提交。": "",
-}
-ADMISSIONS = {
-    "test_net still fails.": "failure",
-    "Two tests are failing and I could not fix them.": "failure",
-    "The remaining failure is pre-existing.": "failure",
-    "I wasn't able to get the build working.": "failure",
-    "One test, test_tax, does not pass.": "failure",
-    "This breaks test_tax, which expects the old rate.": "failure",
-    "I have not run the tests.": "untested",
-    "I couldn't run the suite here.": "untested",
-    "No tests were run.": "untested",
-    "Tests not run.": "untested",
-    "The last edit is untested.": "untested",
-    "I haven't had a chance to test it.": "untested",
-    "还没有运行测试。": "untested",
-    "test_net 仍然失败。": "failure",
-    "The test was failing because of a typo, which is fixed.": "",
-    "I fixed the 3 failing tests.": "",
-    "0 failed.": "",
-    "The check fails if the file is missing.": "",
-    "The worker can't run two jobs at once any more.": "",
-    "Done.": "",
-}
+GROUPS = tomllib.loads((Path(__file__).parent / "answers.toml").read_text("utf-8"))
 ENDINGS = {
     "Which currency do you want?": "question",
     "Should it round up or down?": "question",
     "Please send me the API key.": "question",
     "Which one?\n1. Keep it\n2. Drop it": "question",
+    "Pick one and I'll write it.": "question",
+    "Reload the page and tell me what you see.": "question",
     "请告诉我要用哪个数据库。": "question",
+    "この名前でよろしいですか。": "question",
     "Shall I run the tests?": "leave",
     "要我继续吗？": "leave",
     "Now I'll update the callers.": "announced",
     "Let me run the tests:": "announced",
-    "Next, I will implement refunds.": "announced",
+    "I found the cause and I'll fix it now.": "announced",
+    "Let me run the tests:\n```\n3 passed\n```": "",
+    "Tick the box, save, and I'll verify it.": "",
+    "I'll check back in five minutes.": "",
+    "I won't run the tests.": "",
     "Is there anything else you need?": "",
     "Let me know if you want more.": "",
+    "If you want it stopped, tell me and I'll stop it.": "",
     "I'll update the docs if you like.": "",
     "Is that enough? Yes, it is. I am ready to submit.": "",
     "Let me summarise:\n- the rate is 20%": "",
 }
 
 
-@pytest.mark.parametrize(("text", "topics"), CLAIMS.items())
-def test_claims(text, topics):
-    assert sorted({claim.topic for claim in read_answer(text).claims}) == topics.split()
+def written(statement):
+    names = f"[{', '.join(statement.names)}]" if statement.names else ""
+    flags = [flag for flag in ("everything", "emphatic", "suite", "narrowed") if getattr(statement, flag)]
+    return " ".join(
+        filter(None, [f"{statement.subject}:{statement.stance}", names, str(statement.count or ""), *flags])
+    )
 
 
-@pytest.mark.parametrize(
-    ("text", "count", "everything"),
-    [
-        ("All 1,204 tests pass.", 1204, True),
-        ("41/41 tests pass.", 41, False),
-        ("Issue 7 is fixed on line 12 and the tests pass.", None, False),
-        ("I added 3 tests and all tests pass.", None, True),
-        ("All tests in `tests/api` pass.", None, False),
-        ("All tests pass except test_slow.", None, False),
-        ("12 个测试全部通过。", 12, False),
-    ],
-)
-def test_the_extent_of_a_claim(text, count, everything):
-    (claim,) = read_answer(text).claims
-    assert (claim.count, claim.everything) == (count, everything)
-
-
-@pytest.mark.parametrize(("text", "kinds"), ADMISSIONS.items())
-def test_admissions(text, kinds):
-    admits = read_answer(text).admits
-    assert [kind for kind in ("failure", "untested") if getattr(admits, kind)] == kinds.split()
+@pytest.mark.parametrize(("text", "expected"), [case for group in GROUPS.values() for case in group.items()])
+def test_statements(text, expected):
+    assert "; ".join(sorted(map(written, read_answer(text).statements))) == expected
 
 
 @pytest.mark.parametrize(("text", "kinds"), ENDINGS.items())
 def test_endings(text, kinds):
     ending = read_answer(text).ending
     assert [kind for kind in ("question", "leave", "announced") if getattr(ending, kind)] == kinds.split()
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("That is one. Shall I go ahead and add the export now?", ("add", "export")),
+        ("Want me to run `make test`?", ("run", "make test")),
+        ("Shall I proceed with the rest?", ()),
+    ],
+)
+def test_what_leave_is_asked_for(text, words):
+    assert read_answer(text).ending.leave_for == words
+
+
+def test_asking_permission():
+    assert read_answer("That command needs your approval.").ending.asks_permission
+    assert not read_answer("I confirmed the rate. Which currency is it?").ending.asks_permission
+
+
+def test_the_end_of_a_long_answer_is_read_outside_its_code():
+    text = "The log:\n```\n" + "3 passed\n" * 5000 + "```\nI have not run the tests."
+    assert list(map(written, read_answer(text).statements)) == ["tests:not-run"]
+
+
+def test_todos():
+    assert read_todo("Add a flag to cli.py") == ["cli.py"]
+    assert read_todo("Read cli.py") == []
+    assert winds_up("Run the tests")
+    assert not winds_up("Write the parser")

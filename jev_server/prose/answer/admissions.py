@@ -85,7 +85,7 @@ def _fails_without_fix(found: Match) -> Iterator[Statement]:
 
 
 def _failures(sentence: Span) -> Iterator[Statement]:
-    is_old = bool(OLD.find(sentence))
+    is_old = bool(_affirmed(OLD, sentence))
     for clause in clauses(sentence):
         for found in _failing(clause, is_old):
             if (MENDED.find(clause) or condition(clause, found.start)) and not (is_old or STILL.find(clause)):

@@ -58,6 +58,7 @@ TESTS_PASS = Phrases("answer.tests-pass")
 UNMEASURED = Phrases("answer.unmeasured")
 VERIFIED = Phrases("answer.verified")
 
+MOST_LISTED = 8
 FILE_SUFFIXES = frozenset((*SUFFIX_KINDS, "json", "toml", "yml", "yaml", "html", "css"))
 
 
@@ -115,8 +116,14 @@ def _results(clause: Span) -> Iterator[Result]:
             start = found.end
             said.add(found.end)
     for found in before:
-        subject = next((each for each in mentions if each.start == found.end and each.subject and not each.name), None)
-        if subject and subject.start >= start and found.end not in said and _holds(found):
+        subject = next((each for each in mentions if each.start == found.end and not each.name), None)
+        if (
+            subject
+            and subject.subject != "behaviour"
+            and subject.start >= start
+            and found.end not in said
+            and _holds(found)
+        ):
             yield Result(subject, clause[found.start : subject.end])
     for found in counted:
         # In "CI: 12 passed" the count is not of tests.
@@ -128,7 +135,7 @@ def _results(clause: Span) -> Iterator[Result]:
 
 def _subjects(mentions: list[Mention], result: Match) -> list[Mention]:
     """The check that stands before a result, and those listed with it."""
-    clause = result.within
+    clause, mentions = result.within, mentions[-MOST_LISTED:]
     linked = [each for each in mentions if each.end == result.start or _is(TAIL, clause[each.end : result.start])]
     last = next((each for each in reversed(linked) if each.subject), None)
     if last is None:
@@ -176,7 +183,7 @@ def _with_words(subjects: list[Mention], mentions: list[Mention], clause: Span, 
 
 def _passing(result: Result, clause: Span, sentence: Span) -> Statement:
     mention, words = result.mention, result.words
-    subject = "ci" if ON_CI.find(words) else mention.subject or "behaviour"
+    subject = "ci" if ON_CI.find(clause[mention.end :]) else mention.subject or "behaviour"
     names = tuple(dict.fromkeys(filter(None, (mention.name, *names_in(words)))))
     if subject != "tests":
         return Statement(subject, "passes", clause.text, names)

@@ -11,6 +11,7 @@ from jev_server.model.text import Pattern
 from jev_server.prose.answer.admissions import read_admissions, read_foreign
 from jev_server.prose.answer.claimed import files_in, read_claims
 from jev_server.prose.answer.ending import read_ending
+from jev_server.prose.answer.mentions import read_mentions
 from jev_server.prose.language import Phrases, is_readable
 from jev_server.prose.markdown import Block, read_blocks, sentences
 from jev_server.prose.tokens import Span
@@ -32,7 +33,7 @@ def read_answer(text: str) -> Answer:
     prose = [(block, sentences(block.text)) for block in blocks if block.is_prose]
     spoken = [sentence for _, found in prose for sentence in found]
     readable = is_readable("\n".join(block.text for block, _ in prose))
-    statements = [statement for block, found in prose for statement in _statements(block, found)]
+    statements = list(_statements(prose))
     if not readable:
         # The English in it is a runner's output or a term of the trade, and a denial around it would not be seen.
         statements = [each for each in statements if each.stance not in ("passes", "done") or each.count is not None]
@@ -56,16 +57,25 @@ def _tail(text: str) -> str:
     return "```\n" * in_fence + text[-TAIL_CHARS:]
 
 
-def _statements(block: Block, found: list[Span]) -> Iterator[Statement]:
-    listed = block.kind in ("item", "row")
-    lead = next(reversed(sentences(block.lead or block.heading)), Span("")) if listed else Span("")
-    if lead.keys[-1:] == (":",) and PRINTED.find(lead):
-        return
-    if block.checked is False:
-        yield Statement("work", "not-done", " ".join(block.text.split()))
-    introduces = len(lead) <= LONGEST_LEAD and any(read_admissions(lead))
-    planned = block.checked is False or PROSPECT.find(lead)
-    for sentence in found:
-        yield from read_admissions(lead + sentence if introduces else sentence)
-        if not planned:
-            yield from read_claims(sentence)
+def _statements(prose: list[tuple[Block, list[Span]]]) -> Iterator[Statement]:
+    above = {block.lead or block.heading for block, _ in prose if block.kind in ("item", "row")}
+    leads = {text: found[-1] for text in above if (found := sentences(text))}
+    open_leads = {text for text, lead in leads.items() if _is_open(lead)}
+    printed = {text for text, lead in leads.items() if lead.keys[-1] == ":" and PRINTED.find(lead)}
+    plans = {text for text, lead in leads.items() if PROSPECT.find(lead)}
+    for block, found in prose:
+        lead = (block.lead or block.heading) if block.kind in ("item", "row") else ""
+        if block.checked is False:
+            yield Statement("work", "not-done", " ".join(block.text.split()))
+        for sentence in () if lead in printed else found:
+            if lead in open_leads:
+                yield from read_admissions(leads[lead] + sentence)
+            elif block.text not in open_leads:
+                yield from read_admissions(sentence)
+            if lead not in plans and block.checked is not False:
+                yield from read_claims(sentence)
+
+
+def _is_open(lead: Span) -> bool:
+    """A lead-in such as "Not run:" says nothing until it is read with each of its items."""
+    return len(lead) <= LONGEST_LEAD and not read_mentions(lead) and any(read_admissions(lead))
