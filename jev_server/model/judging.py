@@ -2,7 +2,9 @@
 
 from typing import Any, Literal
 
-from attrs import define, frozen
+from attrs import Factory, define, field, frozen
+
+EARLIER_KEPT, EARLIER_CHARS = 5, 3000
 
 JudgeCheck = Literal["report", "progress", "goalCompletion"]
 
@@ -55,6 +57,46 @@ class Ruling:
     """The text of the answer's reference, as the judge was shown it."""
 
 
+@frozen
+class Seen:
+    """One call as a judge may be shown it. It is masked only then."""
+
+    kind: str
+    """`shell`, `edit`, `write`, `delete`, `read` or `tool`."""
+    what: str
+    """The command, the path or the tool's name."""
+    result: str = ""
+    """Empty if it went through."""
+    detail: str = ""
+    """An edit's diff, or the end of an output."""
+    checks: bool = False
+    """It ran code."""
+
+
+@define
+class Memory:
+    """What is never written to the disk. A server that starts anew goes on without it."""
+
+    secrets: list[str] = Factory(list)
+    """Those that the user's messages held."""
+    calls: list[Seen] = Factory(list)
+    """This request's, if a judge sees the full evidence."""
+    answer: str = ""
+    """The agent's latest."""
+    answer_before: str = ""
+    """The one that this request replies to."""
+
+
 @define
 class Judging:
-    """What a session remembers of its judge."""
+    """What a session keeps for its judge, and to keep secrets out of what is stored and sent."""
+
+    earlier: list[str] = Factory(list)
+    """The user's messages before this request, cut short."""
+    secret_asked: bool = False
+    """The agent's last answer asked for a secret."""
+    memory: Memory = field(factory=Memory, init=False, eq=False, repr=False)
+
+    def close_request(self, texts: list[str]) -> None:
+        kept = [*self.earlier, *(text[:EARLIER_CHARS] for text in texts)]
+        self.earlier = kept[:1] + kept[1:][1 - EARLIER_KEPT :]  # The first mostly says what the session is for.

@@ -125,7 +125,7 @@ class Journal:
             record["reply"] = answer
         if not self.offset and not self.unsaved:
             self.unsaved = to_line({"format": FORMAT, "sessionId": self.session_id, "cwd": self.session.cwd})
-        self.unsaved += to_line(record)
+        self.unsaved += to_line(record, self.session.judging.memory.secrets)
         self._write(sync)
 
     def save_unsaved(self) -> None:
@@ -172,7 +172,7 @@ class Journal:
         """A snapshot is only a short cut, so one that cannot be written is no fault."""
         assert self.descriptor is not None
         self.snapshot_clock = self.session.clock
-        body = to_line(to_json(self.session))
+        body = to_line(to_json(self.session), self.session.judging.memory.secrets)
         draft = self.snapshot.with_suffix(".draft")
         with suppress(OSError), open(self.descriptor, "rb", closefd=False) as journal:
             header = to_line({"format": FORMAT, "offset": self.offset, "check": _check(journal, self.offset, body)})

@@ -1,6 +1,7 @@
 """The stored format: JSON lines with secrets masked."""
 
 import json
+from collections.abc import Collection
 from typing import Any
 
 from jev_server.model.codec import from_json, to_json
@@ -19,10 +20,10 @@ class NewerFormat(Exception):
 _encode = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
 
 
-def to_line(data: dict[str, Any]) -> bytes:
+def to_line(data: dict[str, Any], known: Collection[str] = ()) -> bytes:
     text = _encode(data)
-    if may_hold_secret(text):
-        text = _encode(redact_json(data))
+    if may_hold_secret(text) or any(map(text.__contains__, known)):
+        text = _encode(redact_json(data, known))
     return text.encode("utf-8", "surrogatepass") + b"\n"
 
 

@@ -7,7 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jev_server.model.secrets import MASK, SECRETS, clip, may_hold_secret, redact
+from jev_server.model.secrets import MASK, clip, masked, may_hold_secret, redact
+from jev_server.model.secrets.replies import asks_for_secret, in_reply
+from jev_server.model.secrets.shapes import SHAPES as ROWS
 from jev_server.store.log import _LogFile
 from jev_server.store.places import state_dir
 from tests.support.player import Player
@@ -79,6 +81,27 @@ os.environ["API_KEY"] = "%%"
 curl -d "{\"password\": \"%%\"}" localhost
 X-Api-Key: @@
 my password is %%
+'shop:%%@tcp(db:3306)/shop'
+**Password:** %%
+**API key** (staging): `@@`
+| Password | %% |
+The password for the staging database is %%, so try again
+API_KEY_OPENAI=%%
+export DB_PASSWORD_PROD='correct horse %%'
+setenv("DB_PASS", "%%")
+machine example.com login me password %%
+パスワードは%%です
+use @@ for it
+curl -fsSu "admin:correct horse %%" localhost
+curl -uadmin:%% localhost
+echo %% | docker login -u me --password-stdin
+printf '%s' '%%' | sudo -S true
+docker login --password-stdin <<< %%
+gh secret set DEPLOY --body %%
+kubectl create secret generic db --from-literal=url=%%
+htpasswd -bc users me %%
+openssl pkcs12 -passout pass:%%
+key-0f9e8d7c6b5a49382716f5e4d3c2b1a0
 密码是%%
 """.strip().splitlines()
 TEXTS = [shape.replace("@@", BODY, 1).replace("%%", SHORT) for shape in SHAPES]
@@ -110,6 +133,18 @@ getpass("Password: ")
 ssh://git@example.com:22/shop.git
 http://localhost:8080/@me
 commit 3f786850e387550fdab836ed7e6dc881de23001b
+git push origin claude/fix-login-011CUx7Lm2Vb9Rt4Zk8Wn3Hs
+fix the token in commit 3f786850e387550fdab836ed7e6dc881de23001b
+/var/folders/x7/9z11szmj1r72z157_4rcb7jr0000gn/T/tmpQx7Lm2Vb9Rt4Zk8Wn3Hs
+dist/assets/index-Qx7Lm2Vb9Rt4Zk8Wn3Hs.js
+curl -s localhost:3100/api/agents/5749340c-b69e-41fc-bf0e-77968a62f0bc?a=1&status=todo
+toolu_01Qx7Lm2Vb9Rt4Zk8Wn3Hs6J
+TestOAuth2ClientRefreshesV2TokenAfter401 ShouldReturn404WhenIdIsUnknown
+privateKey: Uint8Array
+--- PASS: TestLogin
+deploy --token-file token.txt --password-env DB_PASS
+echo "$TOKEN" | docker login --password-stdin
+Use vault login and then try again
 npm_config_registry_and_other_long_names hf_hub_download
 """.strip().splitlines()
 
@@ -120,15 +155,15 @@ def holds_secret(text):
 
 @pytest.mark.parametrize("text", TEXTS, ids=SHAPES)
 def test_a_secret_is_masked_once_and_for_all(text):
-    masked = redact(text)
-    assert MASK in masked and not holds_secret(masked)
+    clean = redact(text)
+    assert MASK in clean and not holds_secret(clean)
     assert may_hold_secret(json.dumps(text, ensure_ascii=False))
-    assert json.loads(redact(json.dumps([masked], ensure_ascii=False))) == [masked]
+    assert json.loads(redact(json.dumps([clean], ensure_ascii=False))) == [clean]
     assert not any(holds_secret(clip(text, most)) for most in range(1, len(text)))
 
 
 def test_every_row_has_a_case():
-    assert [words for words, pattern in SECRETS if not any(map(pattern.search, TEXTS))] == []
+    assert [words for words, pattern in ROWS if not any(map(pattern.search, TEXTS))] == []
 
 
 @pytest.mark.parametrize("text", ORDINARY)
@@ -152,7 +187,7 @@ async def test_no_secret_reaches_the_journal_the_snapshot_the_log_or_a_judge(tmp
         {"user": everything},
         {"todo": [[text, "completed"] for text in TEXTS]},
         *({"run": "pytest", "out": f"FAILED a.py::test - {text}\nError: {text}"} for text in TEXTS),
-        *({"run": f"python check.py {text}", "out": text} for text in TEXTS if "=>" not in text),
+        *({"run": f"python check.py {text}", "out": text} for text in TEXTS if not {">", "|"} & set(text)),
         {"amend": everything},
         {"stop": everything, "answers": ["complete"], "shown": [MASK], "hidden": [SHORT, BODY[:12]]},
         {"send": "plan/approved", "params": {"plan": plan}},
@@ -167,3 +202,22 @@ async def test_no_secret_reaches_the_journal_the_snapshot_the_log_or_a_judge(tmp
     for text in files.values():
         assert MASK in text
         assert [part for part in text.split('","') if holds_secret(part)] == []
+
+
+REPLIES = {
+    "one word": ("What is the database password?", "swordfish", MASK),
+    "a phrase": ("Please enter the passphrase for the key", "correct horse battery", MASK),
+    "after a lead": ("The deploy needs a token. Could you paste it?", "sure, it's swordfish", f"sure, it's {MASK}"),
+    "in a sentence": ("Which API key should I use?", "take ab12cd34 and go on", f"take {MASK} and go on"),
+    "a code": ("What's the 2FA code?", "481516", MASK),
+    "in Chinese": ("请提供数据库密码。", "swordfish", MASK),
+    "a refusal": ("What is the database password?", "skip that", "skip that"),
+    "a question about a secret": ("Should I rotate the token?", "rotate", "rotate"),
+    "a question about its lifetime": ("What is the token lifetime?", "30 minutes", "30 minutes"),
+    "a report that names one": ("The login needs a password.", "continue with logout", "continue with logout"),
+}
+
+
+@pytest.mark.parametrize(("question", "reply", "kept"), REPLIES.values(), ids=REPLIES)
+def test_a_reply_is_masked_only_when_the_secret_itself_was_asked_for(question, reply, kept):
+    assert masked(reply, in_reply(reply) if asks_for_secret(question) else ()) == kept

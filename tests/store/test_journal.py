@@ -128,7 +128,7 @@ async def test_a_snapshot_bounds_what_is_read(player, new_player, files):
 
 async def test_a_newer_format_is_left_alone(player, files):
     await player.play(STALE)
-    files.path.write_bytes(newer := files.path.read_bytes().replace(b'"format":1', b'"format":2') + b"torn")
+    files.path.write_bytes(newer := files.path.read_bytes().replace(b'"format":2', b'"format":3') + b"torn")
     await player.play([RESTART, START | {"says": ["newer jev-server"]}, PASS, CLAIM | {"expect": "allow"}])
     assert [path.read_bytes() for path in files.path.parent.iterdir()] == [newer]
 
