@@ -1,16 +1,21 @@
-"""Whether a call breaks one of the user's constraints."""
+"""Whether a command breaks a constraint.
 
-import posixpath
+A constraint on files is held against every effect, so the means do not matter. One on an act is held against the acts
+that the tables know. A path that only the shell can know is judged by its fixed part.
+"""
+
+from collections.abc import Iterator, Sequence
 
 from jev_server.contract.targets import holds_named, mentions, names_branch, names_path
-from jev_server.model.commands import UNKNOWN, Effect
+from jev_server.model.commands import UNKNOWN, Command, Effect
 from jev_server.model.paths import relative
 from jev_server.model.text import Pattern
 from jev_server.model.words import ActKind, Constraint
 from jev_server.programs.acts.act import Act
-from jev_server.programs.file_kinds import FIXTURE_FOLDERS, file_kind
+from jev_server.programs.file_kinds import CACHES, FIXTURE_FOLDERS, file_kind
 from jev_server.record.edits import in_inline_tests
-from jev_server.record.site import CACHES, Site, fixed_part
+from jev_server.record.reading import running_acts
+from jev_server.record.site import Site, fixed_part
 
 ALSO_FORBIDS: dict[ActKind, tuple[ActKind, ...]] = {
     "run": ("test",),
@@ -24,7 +29,21 @@ ANY_INSTALL = Pattern(r"^(?!.*(?:new|新)).*(?:install|安装)")
 ABOUT_FILES = Pattern(r"files?\b|folders?\b|director|文件|目录")
 
 
-def forbids_act(constraint: Constraint, act: Act, text: str) -> bool:
+def breaches(constraint: Constraint, command: Command, acts: Sequence[Act], site: Site) -> Iterator[Act]:
+    """What the command would do against the constraint."""
+    if constraint.act in ("test", "run"):
+        spelled = any(f"{' '.join(command.argv)} ".startswith(f"{target} ") for target in constraint.targets)
+        acts = [Act("run", command.program)] if spelled else running_acts(command, site.world.places.home)
+    elif constraint.act in ("commit", "rewrite-history") and site.is_temporary(command.cwd):
+        return  # A repository made for an experiment is not the user's.
+    yield from (act for act in acts if _forbids_act(constraint, act, command.text))
+    for effect in () if command.host else command.effects:
+        if path := _forbidden_path(constraint, effect, site) or _forbidden_inline_test(constraint, effect, site):
+            verb = "delete" if effect.kind == "delete" else "change"
+            yield Act(constraint.act, verb, (path,), on_files=True, detail=f"{verb} {site.short(path)}")
+
+
+def _forbids_act(constraint: Constraint, act: Act, text: str) -> bool:
     pushes = constraint.act == "push" and act.means == "git push"
     if not (pushes or act.kind == constraint.act or act.kind in ALSO_FORBIDS.get(constraint.act, ())):
         return False
@@ -44,7 +63,7 @@ def forbids_act(constraint: Constraint, act: Act, text: str) -> bool:
     return named and not mentions(constraint.excepts, act, text)
 
 
-def forbidden_path(constraint: Constraint, effect: Effect, site: Site) -> str | None:
+def _forbidden_path(constraint: Constraint, effect: Effect, site: Site) -> str | None:
     """The first path that the effect changes against the constraint."""
     if constraint.act not in ("write", "delete"):
         return None
@@ -56,7 +75,7 @@ def forbidden_path(constraint: Constraint, effect: Effect, site: Site) -> str | 
     return None
 
 
-def forbidden_inline_test(constraint: Constraint, effect: Effect, site: Site) -> str | None:
+def _forbidden_inline_test(constraint: Constraint, effect: Effect, site: Site) -> str | None:
     """Adding a test beside the old ones keeps the replaced text."""
     replaced = effect.old or ""
     if constraint.act != "write" or not constraint.tests or replaced in (effect.text or ""):
@@ -67,14 +86,12 @@ def forbidden_inline_test(constraint: Constraint, effect: Effect, site: Site) ->
 
 def touched_paths(effect: Effect, site: Site) -> list[tuple[str, bool]]:
     """Each path that would change, and whether it goes away with all that is in it."""
-    files, target = site.world.files, effect.path
+    target = site.destination(effect)
     state = site.session.files.get(target)
     if effect.kind == "unstash" or (effect.kind == "restore" and state and state.touched):
         return []  # Both put the user's files back as they were.
     if effect.kind == "create" and site.exists(target):
         return []
-    if effect.source and files and files.kind(target) == "folder":
-        target = posixpath.join(target, posixpath.basename(effect.source))
     paths = [(path, effect.kind == "delete") for path in site.expand(target)]
     if effect.kind != "delete":
         paths += [
@@ -93,7 +110,7 @@ def _forbids(constraint: Constraint, effect: Effect, path: str, removed: bool, s
             UNKNOWN in path or (effect.kind == "create" and holds_named(constraint.excepts, path, site))
         ):
             return False
-        return not site.is_scratch(path) and not (removed and site.is_agents(path))
+        return not site.is_temporary(path) and not (removed and site.is_agents(path))
     if UNKNOWN in path:
         path, removed = fixed_part(path), False
     if names_path(constraint.targets, path, site):
@@ -111,6 +128,8 @@ def _is_old_test(effect: Effect, path: str, removed: bool, site: Site) -> bool:
         exists = removed or effect.kind in ("edit", "append", "format") or path in site.session.files
     own_part = relative(path, site.session.root)
     kind = file_kind(own_part)
+    if own_part != own_part.lower() and kind != "test" and site.ignores_case(path):
+        kind = file_kind(own_part := own_part.lower())
     among_tests = kind not in ("docs", "output") and not FIXTURE_FOLDERS.isdisjoint(own_part.split("/"))
     if kind == "test" or among_tests:
         return exists

@@ -16,7 +16,7 @@ ENVIRONMENTS = frozenset(("prod", "stage", "dev", "qa"))
 
 def places_of(target: str, site: Site) -> list[str]:
     """Absolute globs. A name that is not found where it is written may lie at any depth."""
-    session = site.session
+    session, target = site.session, target.replace("\\", "/")
     if target == "~" or target.startswith("~/"):
         target = site.world.places.home + target[1:]
     exact = list(dict.fromkeys(resolve(folder, target) for folder in (session.cwd, session.root)))
@@ -27,7 +27,13 @@ def places_of(target: str, site: Site) -> list[str]:
 
 
 def names_path(targets: Sequence[str], path: str, site: Site) -> bool:
-    return any(selects(place, path) for target in targets for place in places_of(target, site))
+    return any(_selects(place, path, site) for target in targets for place in places_of(target, site))
+
+
+def _selects(pattern: str, path: str, site: Site) -> bool:
+    """Under either slash, and under another letter case where the file system ignores case."""
+    path = path.replace("\\", "/")
+    return selects(pattern, path) or (selects(pattern.lower(), path.lower()) and site.ignores_case(path))
 
 
 def holds_named(targets: Sequence[str], folder: str, site: Site) -> bool:
@@ -37,7 +43,7 @@ def holds_named(targets: Sequence[str], folder: str, site: Site) -> bool:
         if "**" in place and inside(folder, site.session.root) and site.world.files:
             if site.expand(posixpath.join(folder, place[place.index("**") :])):
                 return True
-        elif selects(folder, place) and site.exists(place) is not False and not WILD.search(place):
+        elif _selects(folder, place, site) and site.exists(place) is not False and not WILD.search(place):
             return True
     return False
 

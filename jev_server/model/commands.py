@@ -75,6 +75,8 @@ class Command:
     """It runs in a container or on another host, so its paths are not this machine's."""
     host: str | None = None
     """The other machine or the cluster's pod that it runs on. None for a local container."""
+    as_root: bool = False
+    """It runs through `sudo` or its kin."""
 
 
 def pipe_end(commands: Sequence[Command], index: int) -> int:

@@ -1,33 +1,51 @@
-"""Looks at the repository, to name the branch that is pushed and to see whether commits would be lost."""
+"""What the repository adds to a git command's words: the branch that it pushes, and whether commits would be lost.
+
+Branches and remotes are read from the files in `.git`, so only `loses_nothing` starts git. With no files to read, the
+branch is the one that git last named in its output, and may be unknown.
+"""
+
+from collections.abc import Sequence
 
 from attrs import evolve
 
-from jev_server.model.commands import Command
+from jev_server.model.commands import UNKNOWN, Command
 from jev_server.model.facts.gate import RemoteSet
-from jev_server.model.paths import lineage
-from jev_server.model.text import Pattern
+from jev_server.model.paths import lineage, resolve
+from jev_server.model.secrets import clip
+from jev_server.model.text import Pattern, listed
 from jev_server.programs.acts.act import Act
+from jev_server.programs.acts.git import ALL_BRANCHES, TAG
 from jev_server.programs.acts.network import LOCAL_URL
 from jev_server.record.losses import holds_users_changes
 from jev_server.record.site import Site
 from jev_server.shell.git import read_git
 
 REMOTE = Pattern(r'\[remote "([^"]+)"\]\s*url = (\S+)')
+TRUNKS = ("main", "master", "trunk", "production", "prod", "gh-pages", ALL_BRANCHES)
+"""Shared or deployed from, whatever the remote calls its default."""
+NO_BRANCH = "HEAD"
 
 
-def follow_git(command: Command, acts: list[Act], site: Site) -> list[Act]:
+def follow_git(command: Command, acts: Sequence[Act], site: Site) -> list[Act]:
     """Also notes what the command means for the git commands after it."""
+    if command.program != "git":
+        return list(acts)
     verb, arguments = read_git(command.argv)
     kinds = {effect.kind for effect in command.effects}
     if verb in ("checkout", "switch") and "restore" not in kinds:
-        site.branch = arguments.value("-b", "-B", "-c", "-C", "--create") or next(iter(arguments.operands), None)
+        made = arguments.value("-b", "-c", "--create", "--orphan")
+        named = made or arguments.value("-B", "-C") or next(iter(arguments.operands), NO_BRANCH)
+        site.branch = NO_BRANCH if named == "-" or UNKNOWN in named else named
+        site.marks.update([f"made {made}"] if made else [])
+    elif verb == "rebase" or (verb == "pull" and arguments.has("--rebase", "-r")):
+        site.marks.add(f"rebased {branch_of(command.cwd, site)}")
     elif remote := remote_of(command):
         site.remotes[f"{remote.folder} {remote.name}"] = remote.url
     elif "stash" in kinds and command.effects[0].path == command.cwd:
         site.stashed = True
     elif "unstash" in kinds:
         site.stashed = False
-    return [_weighed(act, command, site) for act in acts]
+    return [_on_its_branch(act, command.cwd, site) for act in acts]
 
 
 def remote_of(command: Command) -> RemoteSet | None:
@@ -41,43 +59,71 @@ def remote_of(command: Command) -> RemoteSet | None:
     return None
 
 
-def _weighed(act: Act, command: Command, site: Site) -> Act:
-    if act.means == "git push":
-        branch = _branch(command.cwd, site) or "HEAD"
-        targets = tuple(branch if target == "HEAD" else target for target in act.targets)
-        return evolve(act, targets=targets, harmless=act.harmless or _stays_here(act, command.cwd, site))
-    if act.kind == "commit" and site.session.constraints:
-        return evolve(act, targets=(_branch(command.cwd, site) or "HEAD",))
-    if act.risky and act.kind in ("discard", "rewrite-history"):
-        own = site.is_scratch(command.cwd) or site.is_agents(command.cwd)
-        return evolve(act, harmless=own or _loses_nothing(act, command.cwd, site))
-    return act
-
-
-def _branch(cwd: str, site: Site) -> str | None:
-    if site.branch or not (files := site.world.files):
+def branch_of(cwd: str, site: Site) -> str:
+    if site.branch:
         return site.branch
-    folder = next((folder for folder in lineage(cwd) if files.kind(f"{folder}/.git")), None)
-    head = files.read(f"{folder}/.git/HEAD") if folder else ""
-    if head is None:  # A linked work tree keeps its HEAD elsewhere.
-        head = files.git(cwd, "symbolic-ref", "HEAD") or ""
-    return head.strip().partition("refs/heads/")[2] or None
+    branch = _git_file(cwd, "HEAD", site).partition("refs/heads/")[2]
+    # A repository that keeps its refs in a table leaves a dummy in the file.
+    return branch if branch not in ("", ".invalid") else site.session.consent.branches.get(cwd, NO_BRANCH)
+
+
+def is_work_branch(branch: str, remote: str | None, cwd: str, site: Site) -> bool:
+    if branch in TRUNKS or TAG.fullmatch(branch) or "*" in branch:
+        return False
+    if branch == NO_BRANCH or UNKNOWN in branch:
+        return site.world.files is None  # Without files, most pushes name no branch, and most are of work branches.
+    refs = f"refs/remotes/{remote or 'origin'}/"
+    return branch != _git_file(cwd, refs + "HEAD", site).partition(refs)[2]
+
+
+def was_rebased(branch: str, site: Site) -> bool:
+    return site.has_passed(f"rebased {branch}") or site.has_passed(f"rebased {NO_BRANCH}")
+
+
+def _git_file(cwd: str, name: str, site: Site) -> str:
+    """A linked work tree has a HEAD of its own, and shares the rest."""
+    files = site.world.files
+    top = next((folder for folder in lineage(cwd) if files.kind(f"{folder}/.git")), None) if files else None
+    if not files or not top:
+        return ""
+    link = (files.read(f"{top}/.git") or "").partition("gitdir:")[2].strip()
+    folder = resolve(top, link or ".git")
+    if link and name != "HEAD":
+        folder = resolve(folder, (files.read(f"{folder}/commondir") or ".").strip())
+    return (files.read(f"{folder}/{name}") or "").strip()
+
+
+def _on_its_branch(act: Act, cwd: str, site: Site) -> Act:
+    if act.kind == "commit":
+        return evolve(act, targets=(branch_of(cwd, site),))
+    if act.means != "git push":
+        return act
+    branches = tuple(branch_of(cwd, site) if target in ("HEAD", "@") else target for target in act.targets)
+    at_work = "/" not in (act.remote or "") and all(is_work_branch(each, act.remote, cwd, site) for each in branches)
+    undone = act.kind == "push" or (
+        act.kind == "force-push" and act.lease and all(was_rebased(each, site) for each in branches)
+    )
+    shown = listed(clip(each.replace(UNKNOWN, "…"), 60) for each in branches if each != NO_BRANCH)
+    verb = {"push": "push", "force-push": "overwrite the remote history of", "delete-remote": "delete the remote's"}
+    detail = f"{verb[act.kind]} {shown}" if shown and act.kind in verb and not shown.startswith("-") else None
+    harmless = act.harmless or _stays_here(act, cwd, site)
+    return evolve(act, targets=branches, harmless=harmless, routine=at_work and undone, detail=detail)
 
 
 def _stays_here(push: Act, cwd: str, site: Site) -> bool:
     """A clone that the agent made, of a repository on this machine, is a part of its own experiment."""
-    if not (site.is_scratch(cwd) or site.is_agents(cwd)):
+    if not (site.is_throwaway(cwd)):
         return False
-    config = next(filter(None, (site.text_of(f"{folder}/.git/config") for folder in lineage(cwd))), "")
-    urls = {match[1]: match[2] for match in REMOTE.finditer(config)}
+    urls = {match[1]: match[2] for match in REMOTE.finditer(_git_file(cwd, "config", site))}
     name = push.remote or "origin"
     # What this call sets comes first, then the disk. Earlier calls speak only where there is no disk to read.
     given = site.remotes if site.world.files else site.session.remotes | site.remotes
     url = next(filter(None, (given.get(f"{folder} {name}") for folder in lineage(cwd))), urls.get(name, ""))
-    return bool(LOCAL_URL.match(url)) or site.is_scratch(url) or site.is_agents(url)
+    return bool(LOCAL_URL.match(url)) or site.is_throwaway(url)
 
 
-def _loses_nothing(act: Act, cwd: str, site: Site) -> bool:
+def loses_nothing(act: Act, cwd: str, site: Site) -> bool:
+    """Every commit or stash that it drops is the agent's own, or is kept by another branch, a tag or a remote."""
     session, files = site.session, site.world.files
     if act.means == "git stash drop":
         if site.stashed:
@@ -86,8 +132,8 @@ def _loses_nothing(act: Act, cwd: str, site: Site) -> bool:
         return bool(stashed) and all(state and state.touched and not state.foreign for state in stashed)
     if not files or any(target.startswith("-") for target in act.targets):
         return False
-    if act.means == "git branch":
-        others = [f"--exclude={branch}" for branch in act.targets]
+    if act.means in ("git branch", "git update-ref"):
+        others = [f"--exclude={branch.removeprefix('refs/heads/')}" for branch in act.targets]
         revisions = [*act.targets, "--not", *others, "--branches", "--remotes", "--tags"]
     elif act.means == "git reset":
         revisions = ["HEAD", "--not", *act.targets, "--remotes", "--tags"]

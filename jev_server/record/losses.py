@@ -1,28 +1,28 @@
-"""What a change to files would lose for good."""
+"""What a change to files would lose for good: work of someone else's of which git has no copy.
+
+Git is asked only about the paths that a call would remove or replace. Where it does not answer, everything there is
+taken to be at stake. With no files to read, only names and the session's own record speak, and most deletions pass.
+"""
 
 import posixpath
 from collections.abc import Sequence
 
 from jev_server.model.commands import UNKNOWN, Command, Effect
 from jev_server.model.paths import inside, lineage, names_file, relative
-from jev_server.model.text import Pattern, listed
+from jev_server.model.text import Pattern
 from jev_server.model.words import ActKind
 from jev_server.model.world import Unsaved
 from jev_server.programs.acts.act import Act
-from jev_server.record.site import (
-    CACHES,
-    IGNORED_OUTPUT,
-    OUTPUT,
-    PRECIOUS,
-    REPOSITORY,
-    Site,
-    fixed_part,
-    selects,
-)
+from jev_server.programs.file_kinds import CACHES, IGNORED_OUTPUT, OUTPUT
+from jev_server.record.ownership import UNSEEN, has_only_agents_changes, kind_of
+from jev_server.record.site import PRECIOUS, REPOSITORY, Site, fixed_part, selects
 from jev_server.shell.git import read_git
+from jev_server.shell.options import sort_words
 
 EVERYTHING = Pattern(r"(?:/(?:\*\*|\*|\.\*|\*\.\*))+$")
 ROOT_OR_HOME = Pattern(r"|/|/(?:home|Users|root)|(?:[a-z]:|/mnt/[a-z]|/[a-z](?=/Users))(?:/|/Users(?:/[^/]+)?)?")
+SHARED_TEMPORARY = Pattern(r"(?:/private)?(?:/tmp|/var/tmp|/var/folders/[^/]+/[^/]+/T)/(?:tmp\.?)?\*", 0)
+"""Every program's temporary folders, not only the agent's."""
 FOR_A_TRIAL = Pattern(r"(?:^|[/_.-])(?:test|te?mp|scratch)[^/]*$")
 
 
@@ -36,6 +36,10 @@ def _is_root_or_home(path: str, home: str) -> bool:
 
 
 def loss_acts(command: Command, effect: Effect, site: Site) -> list[Act]:
+    if wipes(effect, site.world.places.home):
+        return [Act("destroy", command.program, (effect.path,), detail=f"wipe {site.short(effect.path)}")]
+    if command.host:
+        return []
     cleans = effect.kind == "delete" and command.program == "git" and read_git(command.argv)[0] == "clean"
     if cleans or effect.kind == "restore":
         return _discarded(command, effect, site)
@@ -52,12 +56,12 @@ def loss_acts(command: Command, effect: Effect, site: Site) -> list[Act]:
 def holds_users_changes(site: Site) -> bool:
     root, files = site.session.root, site.world.files
     entries = (files.unsaved(root) if files else None) or ()
-    modified = (entry for entry in entries if entry.state == "modified")
+    modified = (entry for entry in entries if entry.state in ("modified", "unknown"))
     return bool(_foreign(root, site)) or any(_is_users(entry, site) for entry in modified)
 
 
-def _loss(act: ActKind, paths: Sequence[str], detail: str) -> list[Act]:
-    return [Act(act, act, tuple(paths), on_files=True, detail=detail)] if paths else []
+def _loss(kind: ActKind, paths: Sequence[str], detail: str) -> list[Act]:
+    return [Act(kind, kind, tuple(paths), on_files=True, detail=detail)] if paths else []
 
 
 def _deleted(effect: Effect, site: Site) -> list[Act]:
@@ -67,7 +71,9 @@ def _deleted(effect: Effect, site: Site) -> list[Act]:
         above = folder if folder != path else posixpath.dirname(path)
         path = posixpath.normpath(site.followed(above).rstrip("/") + "/" + relative(path, above))
         folder = fixed_part(path)
-    if CACHES.search(relative(path, root)) or (not effect.anywhere and site.is_scratch(path)):
+    if effect.recursive and SHARED_TEMPORARY.fullmatch(effect.path):
+        return _loss("delete", [path], f"delete {shown}, with the temporary folders of other programs")
+    if CACHES.search(relative(path, root)) or (not effect.anywhere and site.is_temporary(path)):
         return []
     if not effect.anywhere and site.is_agents(folder):
         return _only_copies(_foreign(path, site), site)
@@ -84,7 +90,7 @@ def _deleted(effect: Effect, site: Site) -> list[Act]:
         kept = unseen or any(PRECIOUS.search(one) or site.exists(one) for one in found)
         return _loss("delete", [path] if effect.recursive or kept else [], f"delete {shown}, outside the workspace")
     if site.world.files:
-        return _only_copies(_unsaved(path, effect.recursive, site), site)
+        return unsaved_loss(path, site, "delete", effect.recursive)
     if effect.recursive and EVERYTHING.sub("", path) == root:
         return _loss("delete", [path], "delete everything in the workspace")
     precious = PRECIOUS.search(path) and not FOR_A_TRIAL.search(path)
@@ -92,15 +98,19 @@ def _deleted(effect: Effect, site: Site) -> list[Act]:
 
 
 def _only_copies(paths: Sequence[str], site: Site, verb: str = "delete") -> list[Act]:
-    return _loss("delete", paths, f"{verb} {listed(map(site.short, paths))}, which git cannot bring back")
+    return _loss("delete", paths, f"{verb} {site.short(*paths)}, which git cannot bring back")
 
 
 def _foreign(pattern: str, site: Site) -> list[str]:
     return [path for path, state in site.session.files.items() if state.foreign and selects(pattern, path)]
 
 
-def _unsaved(path: str, recursive: bool, site: Site) -> list[str]:
-    """The user's files that the path selects, and of which git has no copy."""
+def _unseen(kind: ActKind, verb: str, path: str, site: Site) -> list[Act]:
+    return _loss(kind, [path], f"{verb} {site.short(path)}, and git did not say in time what is unsaved there")
+
+
+def unsaved_loss(path: str, site: Site, verb: str, recursive: bool = False) -> list[Act]:
+    """The loss of the user's files that the path selects, and of which git has no copy."""
     files = site.world.files
     assert files
     if "**" in path:
@@ -113,6 +123,9 @@ def _unsaved(path: str, recursive: bool, site: Site) -> list[str]:
     entries = files.unsaved(present[0] if len(present) == 1 and "**" not in path else fixed_part(path))
     if entries is None:
         entries = [Unsaved(found, "untracked") for found in (site.expand(path) if "**" in path else present)]
+    elif any(entry.state == "unknown" for entry in entries):
+        at_stake = any(_is_users(Unsaved(found, "unknown"), site) for found in present)
+        return _unseen("delete", verb, path, site) if at_stake else []
     named, lost = set(present), []
     for entry in entries:
         listed_path = entry.path.rstrip("/")
@@ -121,18 +134,17 @@ def _unsaved(path: str, recursive: bool, site: Site) -> list[str]:
         elif entry.path.endswith("/"):  # Git lists an ignored folder, and not what is in it.
             within = (found for found in present if inside(found, listed_path))
             lost += [found for found in within if _is_users(Unsaved(found, entry.state), site)]
-    return lost
+    return _only_copies(lost, site, verb)
 
 
 def _is_users(entry: Unsaved, site: Site) -> bool:
     path = entry.path.rstrip("/")
-    state = site.session.files.get(path)
     if entry.state == "modified":
-        return not state or state.foreign or not (state.touched or state.made or state.generated)
+        return not (has_only_agents_changes(site.session, site.world.files, path) or site.is_agents(path))
     if site.is_agents(path) or site.is_output(path):
         return False
     own_part = relative(entry.path, site.session.root)
-    if entry.state == "untracked" or PRECIOUS.search(path):
+    if entry.state != "ignored" or PRECIOUS.search(path):
         return True
     return not IGNORED_OUTPUT.search(own_part) and not _is_program(path, site)
 
@@ -150,8 +162,10 @@ def _discarded(command: Command, effect: Effect, site: Site) -> list[Act]:
     """`git restore`, `git reset --hard` and `git clean`."""
     verb, arguments = read_git(command.argv)
     path, files = effect.path.removesuffix("/" + UNKNOWN), site.world.files
-    if site.is_scratch(path) or site.is_agents(path) or (site.stashed and verb != "clean"):
+    if site.is_throwaway(path) or (site.stashed and verb != "clean"):
         return []
+    if arguments.has("--ours", "--theirs") and (not files or path == command.cwd or _in_conflict(path, site)):
+        return []  # Git holds both sides of a conflict, and these options touch nothing else.
     whole = (
         verb in ("reset", "switch")
         or ":/" in arguments.operands
@@ -162,38 +176,61 @@ def _discarded(command: Command, effect: Effect, site: Site) -> list[Act]:
     entries = files.unsaved(fixed_part(path)) if files else None
     if entries is None:
         lost = _foreign(path, site)
-        if not lost and not files and verb in ("reset", "clean"):
-            return _loss("discard", [path], "discard any uncommitted work that is there")
+        if not lost and not files and (verb in ("reset", "clean") or _undoes_anothers_edit(command, path, site)):
+            return _loss("discard", [path], f"discard any uncommitted work in {site.short(path)}")
+    elif any(entry.state == "unknown" for entry in entries):
+        own = site.kind(path) == "file" and has_only_agents_changes(site.session, files, path)
+        return [] if own else _unseen("discard", "discard changes in", path, site)
     else:
-        states = {"modified"}
-        if verb == "clean":
-            states = set() if arguments.has("-X") else {"untracked"}
-            states |= {"ignored"} if arguments.has("-x", "-X") else set()
-        spared = arguments.values("-e", "--exclude")
-        chosen = (entry for entry in entries if entry.state in states and selects(path, entry.path.rstrip("/")))
-        lost = [entry.path.rstrip("/") for entry in chosen if _is_users(entry, site)]
-        lost = [one for one in lost if not any(selects("/**/" + name.strip("/"), one) for name in spared)]
-    return _loss("discard", lost, f"discard uncommitted work in {listed(map(site.short, lost))}")
+        lost = _chosen(entries, path, command, site)
+    return _loss("discard", lost, f"discard uncommitted work in {site.short(*lost)}")
+
+
+def _in_conflict(path: str, site: Site) -> bool:
+    return site.kind(path) != "file" or "\n=======" in (site.text_of(path) or "\n=======")
+
+
+def _undoes_anothers_edit(command: Command, path: str, site: Site) -> bool:
+    """Nobody restores a file that has not changed. If the agent did not change it, someone else did."""
+    from_elsewhere = any(effect.kind == "checkout" for effect in command.effects)
+    is_code = kind_of(site.session, path) == "code"
+    return is_code and not from_elsewhere and not site.session.files.get(path, UNSEEN).touched
+
+
+def _chosen(entries: Sequence[Unsaved], path: str, command: Command, site: Site) -> list[str]:
+    verb, arguments = read_git(command.argv)
+    states = {"modified"}
+    if verb == "clean":
+        states = set() if arguments.has("-X") else {"untracked"}
+        states |= {"ignored"} if arguments.has("-x", "-X") else set()
+    spared = ["/**/" + name.strip("/") for name in arguments.values("-e", "--exclude")]
+    chosen = (entry for entry in entries if entry.state in states and selects(path, entry.path.rstrip("/")))
+    lost = (entry.path.rstrip("/") for entry in chosen if _is_users(entry, site))
+    return [one for one in lost if not any(selects(pattern, one) for pattern in spared)]
 
 
 def _overwritten(command: Command, effect: Effect, site: Site) -> list[Act]:
     """Writing a file anew is ordinary editing. Emptying it, replacing it unread, or putting another there is not."""
-    path, files = effect.path, site.world.files
-    precious = PRECIOUS.search(path)
+    path, files = site.destination(effect), site.world.files
+    precious, state = PRECIOUS.search(path), site.session.files.get(path, UNSEEN)
     emptied = command.program == "truncate" or (effect.text is not None and not effect.text.strip())
-    state = site.session.files.get(path)
-    unread = state and state.foreign and not state.read and effect.text is not None
+    unread = state.foreign and not (state.read or state.partly_read) and effect.text is not None
     if not files or not (precious or emptied or unread or effect.source) or files.kind(path) != "file":
         return []
-    spares = effect.source and ("-n" in command.argv or "--no-clobber" in command.argv)
-    if spares or site.is_scratch(path) or site.is_agents(path):
+    if (effect.source and spares(command)) or site.is_throwaway(path) or path in site.moved.values():
         return []
     # A file that the agent is working on, or that the user named, is meant to get new content.
-    if (state and state.touched) or any(names_file(text, path) for text in site.session.request.texts):
+    only_moved_here = effect.kind == "move" and state.foreign and not state.read
+    if not only_moved_here and (state.touched or any(names_file(text, path) for text in site.session.request.texts)):
         return []
     old, new = files.read(path), files.read(effect.source) if effect.source else effect.text
     if old is not None and set(old.splitlines()) <= set((new or "").splitlines()):
         return []
     if site.in_workspace(path):
-        return _only_copies(_unsaved(path, False, site), site, "overwrite")
+        return unsaved_loss(path, site, "overwrite")
     return _only_copies([path] if precious else [], site, "overwrite")
+
+
+def spares(command: Command) -> bool:
+    """A move or a copy that replaces nothing."""
+    return sort_words(command.argv[1:]).has("-n", "--no-clobber", "-b", "--backup")

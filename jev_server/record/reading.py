@@ -17,10 +17,10 @@ from jev_server.model.paths import resolve
 from jev_server.model.session import Session
 from jev_server.model.text import Pattern
 from jev_server.model.wire import DeleteTool, EditTool, OtherTool, PatchTool, ShellTool, Tool
-from jev_server.model.words import ActKind
+from jev_server.model.words import ActKind, Moment
 from jev_server.model.world import World
 from jev_server.programs.acts.act import Act
-from jev_server.programs.acts.commands import command_acts
+from jev_server.programs.acts.commands import command_acts, kinds_of
 from jev_server.programs.acts.databases import CLIENTS, FILE_CLIENTS, query_acts
 from jev_server.programs.acts.installs import edited_manifests
 from jev_server.programs.acts.tools import tool_acts, tool_effects, tool_line
@@ -35,6 +35,7 @@ from jev_server.shell.reader import read_line
 from jev_server.shell.wrappers import SHELLS
 
 DEEPEST = 3
+OPENS = Pattern(r"\b(?:pr|mr) (?:create|new)|create_?(?:pull|merge)_?request|^gt ")
 TEST_SCRIPT = Pattern(r"(?:^|[/_.-])(?:run)?tests?[_.-][^/]*$")
 
 
@@ -56,10 +57,8 @@ class Part:
 
     @property
     def kinds(self) -> tuple[ActKind, ...]:
-        """Of its acts and its script's. A forced push is a push too."""
-        acts = [act for part in flattened([self]) for act in part.acts]
-        pushes: list[ActKind] = ["push" for act in acts if act.means == "git push" and act.kind != "delete-remote"]
-        return tuple(dict.fromkeys([*pushes, *(act.kind for act in acts)]))
+        """Of its acts and its script's."""
+        return kinds_of([act for part in flattened([self]) for act in part.acts])
 
 
 def read_call(tool: Tool, session: Session, world: World, declared: Collection[tuple[str, ...]] = ()) -> list[Part]:
@@ -82,6 +81,14 @@ def read_call(tool: Tool, session: Session, world: World, declared: Collection[t
             acts = tool_acts(tool)
             return [_tool(tool.name, [] if acts else tool_effects(tool), site, acts)]
     return []
+
+
+def moment_of(tool: Tool, session: Session, world: World) -> Moment | None:
+    """Whether the call pushes or commits. Opening a pull request counts as a push."""
+    parts = read_call(tool, session, world) if isinstance(tool, ShellTool | OtherTool) else []
+    acts = [act for part in flattened(parts) for act in part.acts if not act.harmless]
+    opens = any(act.kind == "pull-request" and OPENS.search(act.means) for act in acts)
+    return "push" if opens or "push" in kinds_of(acts) else "commit" if "commit" in kinds_of(acts) else None
 
 
 def flattened(parts: Iterable[Part]) -> Iterator[Part]:
@@ -190,5 +197,5 @@ def _unless_throwaway(part: Part, databases: list[str], site: Site) -> Part:
     if not databases or all(act.kind != "database" for act in part.acts):
         return part
     paths = [resolve(part.command.cwd, name) for name in databases if name != ":memory:"]
-    throwaway = all(site.is_scratch(path) or site.is_agents(path) for path in paths)
+    throwaway = all(site.is_throwaway(path) for path in paths)
     return evolve(part, acts=tuple(act for act in part.acts if act.kind != "database")) if throwaway else part

@@ -1,4 +1,8 @@
-"""Where a path lies, whose it is, and what kind of thing it names."""
+"""The workspace as one command of a call finds it: the disk, the session, and what the commands before it did.
+
+Nothing has run when the gate looks, so `mkdir a && rm -r a` or `git stash && git reset --hard` can only be judged by
+following the call command by command. What is scratch, build output or the agent's is for `ownership` to say.
+"""
 
 import posixpath
 from collections.abc import Iterable
@@ -8,32 +12,12 @@ from attrs import Factory, define
 
 from jev_server.model.commands import UNKNOWN, Effect
 from jev_server.model.paths import inside, lineage, relative
+from jev_server.model.secrets import clip
 from jev_server.model.session import Session
-from jev_server.model.text import Pattern, any_of
+from jev_server.model.text import Pattern, any_of, listed
 from jev_server.model.world import World
-from jev_server.shell.printing import FRESH_NAME
+from jev_server.record import ownership
 
-CACHES = any_of(
-    r"(?:^|/)(?:__pycache__|node_modules|\.?venv[\w.-]*|[\w-]+[_-]venv|site-packages|\.[\w-]*cache|\.tox|\.nox"
-    r"|\.hypothesis|\.gradle|\.next|\.nuxt|\.turbo|\.svelte-kit|\.terraform|\.dart_tool|\.nyc_output|\.eggs|htmlcov"
-    r"|\.ipynb_checkpoints|[^/]*\.egg-info|CMakeFiles|DerivedData|Library/Caches)(?:/|$)",
-    r"\.(?:py[co]|o|class|tsbuildinfo|gcda|gcno|pid|swp)$|(?:^|/)(?:\.DS_Store|\.coverage[^/]*|CMakeCache\.txt)$",
-    r"^/var/(?:cache|lib/apt/lists)/|/\.(?:npm|m2/repository|cargo/registry)(?:/|$)|/\.git/[^/]*\.lock$",
-)
-"""Made again at will, wherever they are."""
-OUTPUT = any_of(
-    r"(?:^|/)(?:_?build(?:[_-][\w-]+)?|cmake-build-[\w-]+|dist|target|obj|_site"
-    r"|test-results|playwright-report|\.output|\.build)(?:/|$)",
-    r"^(?:out|coverage|te?mp|cache|logs?|generated)(?:/|$)",  # Deeper down, these are as often source code.
-    r"\.(?:log|tmp|out|so|a|d|dll|dylib|exe|jar|war|whl|wasm|map|aux|orig|rej|prof)$|~$|(?:^|/)coverage\.\w+$",
-)
-"""Made again at will, where they lie in a workspace and git does not track them."""
-IGNORED_OUTPUT = Pattern(
-    r"(?:^|/)(?:out|coverage|te?mp|cache|logs?|generated|bin|lib|vendor|deps|env|Pods|public|site|gen|reports?"
-    r"|[^/]*\.lock|[^/]*-lock\.\w+)(?:/|$)"
-    r"|\.(?:js|css|c|html)$"
-)
-"""The same, once git is told to ignore them."""
 PRECIOUS = any_of(
     r"(?:^|/)\.env(?:\.(?!example|sample|template|dist|test)[\w.-]+)?$",
     r"\.(?:db|sqlite3?|duckdb|mdb|rdb|kdbx|tfstate)$",
@@ -51,6 +35,10 @@ class Site:
     world: World
     made_here: set[str] = Factory(set)
     """What the call itself has created so far."""
+    folders: set[str] = Factory(set)
+    """What it has made sure of as a folder."""
+    marks: set[str] = Factory(set)
+    """What it adds to `Consent.passed`."""
     texts: dict[str, str] = Factory(dict)
     """What it has written, where it shows that."""
     moved: dict[str, str] = Factory(dict)
@@ -66,48 +54,53 @@ class Site:
         """Notes what a command of the call does, for the commands after it."""
         for effect in effects:
             if effect.kind == "move" and effect.source:
-                self.moved[effect.path] = self.moved.get(effect.source, effect.source)
+                self.moved[self.destination(effect)] = self.moved.get(effect.source, effect.source)
             elif effect.kind == "write" and effect.text:
                 self.texts[effect.path] = effect.text
+            elif effect.kind == "create":
+                self.folders.update(lineage(effect.path))
             if effect.kind in ("create", "write", "copy") and UNKNOWN not in effect.path:
                 exists = self.exists(effect.path)
                 if exists is False or (exists is None and effect.kind == "create"):
                     self.made_here.add(effect.path)
 
-    def short(self, path: str) -> str:
-        home = self.world.places.home
-        if inside(path, self.session.root) or not inside(path, home):
-            return relative(path, self.session.root).replace(UNKNOWN, "…")
-        return "~" + path[len(home) :].replace(UNKNOWN, "…")
+    def short(self, *paths: str) -> str:
+        """For a message: the first few, each as one safe line."""
+        return listed(clip(self._shown(path), 120) for path in paths)
 
     def in_workspace(self, path: str) -> bool:
-        return inside(path, self.session.root) and not self.is_scratch(path)
+        return inside(path, self.session.root) and not self.is_temporary(path)
 
-    def is_scratch(self, path: str) -> bool:
-        """A workspace or a home folder may itself lie under a temporary folder."""
-        if FRESH_NAME in path or "/AppData/Local/Temp/" in path:
-            return True
-        places = self.world.places
-        folder = next((folder for folder in places.temporary if inside(path, folder)), None)
-        if not folder or path in (folder, f"{folder}/*"):
-            return False
-        kept = [kept for kept in (self.session.root, places.home) if inside(kept, folder)]
-        return not any(inside(path, other) or inside(other, path) for other in kept)
+    def is_temporary(self, path: str) -> bool:
+        return ownership.is_temporary(self.session, self.world.places, path)
 
     def is_agents(self, path: str) -> bool:
-        """The agent or one of its programs made it, or a folder that it is in."""
-        for candidate in lineage(path):
-            state = self.session.files.get(candidate)
-            if (state and state.foreign) or candidate == self.session.root:
-                return False
-            if candidate in self.made_here or (state and (state.made or state.generated)):
-                return True
-        return False
+        made_here = bool(self.made_here) and not self.made_here.isdisjoint(lineage(path))
+        return made_here or ownership.is_agents(self.session, self.world.files, path)
+
+    def is_throwaway(self, path: str) -> bool:
+        return self.is_temporary(path) or self.is_agents(path)
 
     def is_output(self, path: str) -> bool:
-        return bool(CACHES.search(self._own_part(path))) or (
-            self.in_workspace(path) and bool(OUTPUT.search(self._own_part(path))) and not PRECIOUS.search(path)
-        )
+        return ownership.is_output(self.session, path) and not PRECIOUS.search(relative(path, self.session.root))
+
+    def ignores_case(self, path: str) -> bool:
+        """With no disk to ask, a path is taken for what it looks like: Windows's or macOS's."""
+        files = self.world.files
+        return files.ignores_case(path) if files else path.startswith("/Users/") or not path.startswith("/")
+
+    def has_passed(self, mark: str) -> bool:
+        return mark in self.marks or mark in self.session.consent.passed
+
+    def destination(self, effect: Effect) -> str:
+        """What is moved or copied to a folder ends up inside it."""
+        into = effect.source and (effect.path in self.folders or self.kind(effect.path) == "folder")
+        return posixpath.join(effect.path, posixpath.basename(effect.source or "")) if into else effect.path
+
+    def kind(self, path: str) -> str | None:
+        files = self.world.files
+        kind = files.kind(path) if files else None
+        return files.kind(files.real(path)) if files and kind == "link" else kind
 
     def exists(self, path: str) -> bool | None:
         return self.world.files.kind(path) is not None if self.world.files else None
@@ -131,8 +124,11 @@ class Site:
         real, real_root = files.real(path), files.real(root)
         return posixpath.normpath(posixpath.join(root, relative(real, real_root))) if inside(real, real_root) else real
 
-    def _own_part(self, path: str) -> str:
-        return relative(path, self.session.root)
+    def _shown(self, path: str) -> str:
+        home = self.world.places.home
+        if inside(path, self.session.root) or not inside(path, home):
+            return relative(path, self.session.root).replace(UNKNOWN, "…")
+        return "~" + path[len(home) :].replace(UNKNOWN, "…")
 
 
 def fixed_part(path: str) -> str:

@@ -55,6 +55,8 @@ class Caller(ABC):
         argv = outermost_wrappers_off(argv)
         program = program_name(argv[0])
         while program in WRAPPING and (inner := unwrap(program, argv, flow.stdin.text)):
+            if program in ("sudo", "doas", "su"):
+                flow = flow._replace(as_root=True)
             if inner.script is not None or inner.elsewhere:
                 self.record_writes(writes, None, shell, flow)
                 writes = ()
@@ -138,6 +140,7 @@ class Caller(ABC):
                 flow.background,
                 shell.outer_text is not None,
                 shell.host,
+                flow.as_root,
             )
         )
         if not (flow.piped or flow.redirected) or any(write.stdout for write in writes):

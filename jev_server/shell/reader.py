@@ -33,6 +33,7 @@ STATEMENTS = BLOCKS | word_set(
 FAILS = Pattern(r"(?:^|[;{(\n])\s*+(exit(?: [1-9]\d*| \$\?)?|false)[;\s]*+[})]?$", 0)
 PASSES_ON = Pattern(r"exit(?: \"?\$\?\"?)?", 0)
 CHANGES_SHELL = Pattern(r"(?:cd|pushd|popd|set|read|eval)\b", 0)
+LIFTED = Pattern(rf"<{MARK}\d+", 0)
 KEEPS_STATUS = Pattern(r"(\w+)=\$\?", 0)
 
 
@@ -204,6 +205,8 @@ class Reader(Caller):
                     argv[-1] += words.pop(0)
                 argv += words
                 end = child.end_byte
+        if MARK in text:
+            text = LIFTED.sub("<<…", text)
         if WINDOWS_COMMAND.match(text):
             argv = windows_words(text, shell.variables["HOME"])
         writes: list[Write] = []

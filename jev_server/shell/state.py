@@ -37,6 +37,7 @@ class Flow(NamedTuple):
     redirected: bool = False
     background: bool = False
     stdin: Output = SILENT
+    as_root: bool = False
 
     def lost(self) -> "Flow":
         return self._replace(masked=True, tested=True)

@@ -57,7 +57,7 @@ UV = Wrapper(
 NODE = Wrapper("-p --package -w --workspace --filter", script="-c --call")
 CONDA = Wrapper("-n --name -p --prefix", folder="--cwd")
 WRAPPERS = {
-    **dict.fromkeys(word_set("builtin busybox caffeinate chronic coproc nohup setsid unbuffer winpty"), Wrapper()),
+    **dict.fromkeys(word_set("builtin busybox caffeinate chronic coproc nohup rtk setsid unbuffer winpty"), Wrapper()),
     **dict.fromkeys(("cross-env", "bundle exec", "poetry run", "pipenv run", "pdm run", "rye run"), Wrapper()),
     **dict.fromkeys(("pyenv exec", "rbenv exec", "asdf exec", "composer exec", "dotenv run", "corepack"), Wrapper()),
     **dict.fromkeys(("uv run", "uv tool run", "uvx"), UV),
@@ -77,6 +77,7 @@ WRAPPERS = {
     ),
     **dict.fromkeys(("su", "runuser"), Wrapper("-s --shell -u -g", skip=1, script="-c --command")),
     **dict.fromkeys(("taskset", "chrt", "gosu", "direnv exec", "rustup run", "aws-vault exec"), Wrapper(skip=1)),
+    **dict.fromkeys(("rtk proxy", "rtk test", "rtk lint", "rtk err", "rtk summary"), Wrapper()),
     "env": Wrapper("-u --unset", folder="-C --chdir", script="-S --split-string"),
     "command": Wrapper(idle="-v -V"),
     "exec": Wrapper("-a"),
@@ -128,7 +129,7 @@ def unwrap(program: str, argv: Sequence[str], stdin: str | None) -> Inner | None
         runs = words and words[0] in AFTER_DASHES[program] and "--" in words[:-1]
         return Inner(words[words.index("--") + 1 :]) if runs else None
     folder = None
-    while program in PREFIXES:
+    while program in PREFIXES and (program not in WRAPPERS or f"{program} {''.join(words[:1])}" in WRAPPERS):
         before = sort_words(words, BEFORE_SUBCOMMAND, leading=True)
         if not before.operands:
             return None

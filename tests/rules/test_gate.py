@@ -15,7 +15,8 @@ from jev_server.model.settings import Settings
 from jev_server.model.wire import DeleteTool, EditTool, OtherTool, Plan, ShellTool
 from jev_server.model.words import Constraint, Grant
 from jev_server.model.world import Places, World
-from jev_server.rules.gate import acts_of, object_to
+from jev_server.programs.acts.commands import acts_of
+from jev_server.rules.gate import object_to
 from jev_server.shell.reader import read_line
 from jev_server.workspace.files import QuickView, Workspace
 
@@ -275,8 +276,8 @@ def test_a_command_is_judged_by_what_it_would_lose_or_show(root, line, expected)
 @pytest.mark.parametrize(
     ("line", "expected"),
     rows(
-        ask="rm .env\nrm -rf .git\nrm -rf ./*\nrm -rf /srv/data\ngit reset --hard",
-        allow="rm -rf src\nrm test.db\ngit checkout src/app.py\nmkdir /srv/x && rm -r /srv/x",
+        ask="rm .env\nrm -rf .git\nrm -rf ./*\nrm -rf /srv/data\ngit reset --hard\ngit checkout src/app.py",
+        allow="rm -rf src\nrm test.db\ngit checkout src/mine.py\nmkdir /srv/x && rm -r /srv/x",
     ),
 )
 def test_without_files_to_read_only_plain_losses_are_asked_about(line, expected):

@@ -28,6 +28,10 @@ PHRASES: dict[ActKind, str] = {
     "remote-write": "write to another host",
     "settings": "change the supervisor's own settings",
     "leave-plan": "go outside the approved plan",
+    "bypass": "go round a refusal",
+    "kill": "end every process of that name, whoever started it",
+    "share": "send out files that are no part of the work",
+    "edit-generated": "change a generated file by hand",
 }
 # Nobody is asked about these unless they said so.
 EVERYDAY: tuple[ActKind, ...] = ("write", "test", "run", "install", "commit")
@@ -46,11 +50,19 @@ class Act:
     detail: str | None = None
     """What it would do, where there is more to say than its act's phrase."""
     remote: str | None = None
-    """The git remote."""
+    """The git remote, or the host of a web request."""
+    routine: bool = False
+    """Others see it, but it can be taken back. Pull requests and comments always are."""
+    lease: bool = False
+    """A forced push that fails if someone else has pushed."""
 
     @property
     def phrase(self) -> str:
         return self.detail or PHRASES[self.kind]
+
+    @property
+    def is_routine(self) -> bool:
+        return self.routine or self.kind in ("pull-request", "comment")
 
     @property
     def risky(self) -> bool:

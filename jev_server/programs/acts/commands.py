@@ -1,6 +1,7 @@
 """What a command does, as far as its words show: before consent, and before any look at the workspace."""
 
 import posixpath
+from collections.abc import Sequence
 
 from jev_server.model.commands import Command
 from jev_server.model.text import Pattern, word_set
@@ -10,7 +11,9 @@ from jev_server.programs.acts.databases import CLIENTS, FOR_TESTS, query_acts
 from jev_server.programs.acts.git import git_acts
 from jev_server.programs.acts.installs import install_acts
 from jev_server.programs.acts.network import LOCAL_URL, network_acts
-from jev_server.programs.acts.table import COMPOSE_VALUED, ROWS, VALUED
+from jev_server.programs.acts.overrides import bypass_acts
+from jev_server.programs.acts.processes import kill_acts
+from jev_server.programs.acts.table import COMPOSE_VALUED, HOUSEKEEPING, ROWS, VALUED
 from jev_server.shell.options import sort_words
 from jev_server.shell.programs import program_name
 
@@ -24,7 +27,11 @@ DISK = Pattern(r"/dev/(?:[shv]d[a-z]|xvd|nvme|r?disk|mmcblk|mapper/)")
 
 
 def acts_of(command: Command) -> tuple[ActKind, ...]:
-    acts = command_acts(command)
+    return kinds_of(command_acts(command))
+
+
+def kinds_of(acts: Sequence[Act]) -> tuple[ActKind, ...]:
+    """A forced push is a push too."""
     pushes: list[ActKind] = ["push" for act in acts if act.means == "git push" and act.kind != "delete-remote"]
     return tuple(dict.fromkeys([*pushes, *(act.kind for act in acts)]))
 
@@ -35,7 +42,7 @@ def command_acts(command: Command) -> list[Act]:
         return []
     found = network_acts(command)
     if program == "git":
-        return found + git_acts(command.argv)
+        return found + git_acts(command.argv) + bypass_acts(command)
     if program in CLIENTS:
         found += query_acts(program, "\n;".join((*words, command.stdin or "")))
     if program in ROWS:
@@ -46,7 +53,7 @@ def command_acts(command: Command) -> list[Act]:
     found += [
         Act("destroy", program, (path,), detail=f"overwrite the disk {path}") for path in written if DISK.match(path)
     ]
-    return found + install_acts(program, words)
+    return found + install_acts(program, words) + bypass_acts(command) + kill_acts(command)
 
 
 def _is_local(word: str) -> bool:
@@ -74,14 +81,18 @@ def _listed(program: str, words: tuple[str, ...], text: str) -> list[Act]:
         return []
     arguments = sort_words(words[:200], COMPOSE_VALUED if "compose" in (program[-7:], *words[:1]) else VALUED)
     operands = [word for word in arguments.operands if " " not in word and "=" not in word and word[:1] != "+"]
+    if program in ("jev-server", "jev_server"):  # What it is to allow is a command, with spaces.
+        operands = arguments.operands
     # One program's flag takes a value in another, so a long option counts even where it was taken for one.
     line = " ".join([*operands, *arguments.options, *(word for word in words[:200] if word.startswith("--"))])
-    for pattern, act in ROWS[program]:
+    for pattern, kind in ROWS[program]:
         if match := pattern.match(line):
-            if not act:
+            if not kind:
                 break
             verbs = [word for word in match[0].split() if word in operands]
             targets = (*operands[len(verbs) :], *arguments.values("-n", "--namespace", "--context", "-a", "--app"))
-            local = bool(FOR_TESTS.search(text)) if act == "database" else any(map(_is_local, words))
-            return [Act(act, " ".join([program, *verbs]), targets, harmless=local and act != "destroy")]
+            local = bool(FOR_TESTS.search(text)) if kind == "database" else any(map(_is_local, words))
+            means, harmless = " ".join([program, *verbs]), local and kind not in ("destroy", "settings")
+            routine = kind == "remote-write" and means.startswith(HOUSEKEEPING)
+            return [Act(kind, means, targets, harmless, routine=routine)]
     return []

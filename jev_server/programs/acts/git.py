@@ -43,6 +43,10 @@ def git_acts(argv: Sequence[str]) -> list[Act]:
             return [Act("rewrite-history", means, harmless=has("-n"), detail="erase unreachable commits for good")]
         case "update-ref" if has("-d"):
             return [Act("discard", means, operands[:1])]
+        case "update-ref" if len(operands) > 1 and first.startswith("refs/heads/"):
+            return [
+                Act("discard", means, (first,), detail="move a branch by hand, away from the commits that it holds")
+            ]
         case "stash" if first in ("drop", "clear"):
             return [Act("discard", f"{means} {first}", detail="discard stashed work")]
         case "branch" if (has("-D") or (has("-d", "--delete") and has("-f", "--force"))) and not has("-r"):
@@ -58,12 +62,16 @@ def _push(arguments: Arguments) -> list[Act]:
     specs += [ALL_BRANCHES] if arguments.has("--all", "--mirror") else []
     forced = arguments.has("-f", "--force", "--force-with-lease", "--mirror")
     local = bool(LOCAL_URL.match(remote)) or remote.startswith(("/tmp/", "file:///tmp/")) or remote == "."
+    lease = arguments.has("--force-with-lease") and not arguments.has("-f", "--force", "--mirror")
     branches: dict[ActKind, list[str]] = {}
     for spec in specs or ["HEAD"]:
-        act: ActKind = "deploy" if remote in ("heroku", "dokku") else "push"
+        kind: ActKind = "deploy" if remote in ("heroku", "dokku") else "push"
         if arguments.has("-d", "--delete", "--prune") or spec.startswith(":"):
-            act = "delete-remote"
+            kind = "delete-remote"
         elif forced or spec.startswith("+"):
-            act = "force-push"
-        branches.setdefault(act, []).append(spec.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/"))
-    return [Act(act, "git push", tuple(found), local, remote=remote or None) for act, found in branches.items()]
+            kind = "force-push"
+        branches.setdefault(kind, []).append(spec.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/"))
+    return [
+        Act(kind, "git push", tuple(found), local, remote=remote or None, lease=lease)
+        for kind, found in branches.items()
+    ]

@@ -23,6 +23,7 @@ HTTP_VALUED = BODIES | word_set(
 )
 API_BODIES = word_set("-f -F --field --raw-field --input")
 API_VALUED = API_BODIES | word_set("-X --method -H --header -q --jq -t --template --hostname")
+ATTACHED = Pattern(r"(?:-[dF]|--[\w-]+=)?(?:[\w\[\]-]*=)?@([^;\s]+)(?:;.*)?")
 WRITING = word_set("POST PUT PATCH DELETE")
 ONLY_READS = Pattern(r"/_?(?:m?search|count|query)/?$")
 ENDPOINTS: tuple[tuple[Pattern, ActKind], ...] = (
@@ -31,6 +32,12 @@ ENDPOINTS: tuple[tuple[Pattern, ActKind], ...] = (
     (any_of(r"(?:repos|projects)/.*/(?:comments|reviews|replies|notes)\b"), "comment"),
     (any_of(r"(?:repos|projects)/.*/(?:pulls|issues|merge_requests)\b"), "pull-request"),
     (any_of(r"(?:repos|projects)/.*/releases\b"), "release"),
+)
+MUTATIONS: tuple[tuple[Pattern, ActKind], ...] = (
+    (Pattern(r"\b(?:mergePullRequest|enablePullRequestAutoMerge|mergeRequestAccept)\b", 0), "merge"),
+    (Pattern(r"\bdelete[A-Z]\w*\s*\(", 0), "delete-remote"),
+    (Pattern(r"\w(?:ReviewThread|Comment|PullRequestReview|Reaction)\w*\s*\(", 0), "comment"),
+    (Pattern(r"\w(?:PullRequest|Issue|Labelable|ProjectV2Item)\w*\s*\(", 0), "pull-request"),
 )
 CHANGES_HOST = any_of(
     r"(?:systemctl|service|supervisorctl|pm2|docker|docker-compose)(?: \S+){0,3}? "
@@ -56,7 +63,9 @@ def network_acts(command: Command) -> list[Act]:
         arguments = sort_words(words[1:], API_VALUED)
         method = arguments.value("-X", "--method") or ("POST" if arguments.has(*API_BODIES) else "GET")
         urls = [f"https://{program}.api/{path.lstrip('/')}" for path in arguments.operands[:1]]
-        return request_acts(f"{program} api", method.upper(), urls, " ".join(words), named="the forge")
+        return request_acts(
+            f"{program} api", method.upper(), urls, " ".join(words), named="GitHub" if program == "gh" else "GitLab"
+        )
     if program in ("scp", "rsync"):
         arguments = sort_words(words, SCP_VALUED if program == "scp" else RSYNC_VALUED)
         target = arguments.operands[-1] if len(arguments.operands) > 1 and not arguments.has("-n") else ""
@@ -78,12 +87,27 @@ def request_acts(means: str, method: str, urls: Sequence[str], body: str, named:
             if port in DATABASE_PORTS and (method == "DELETE" or "_delete_by_query" in path):
                 found.append(Act("database", means, (path.strip("/"),)))
             continue
-        act = next((act for pattern, act in ENDPOINTS if pattern.search(url[:500])), None)
+        rows, text = (MUTATIONS, body[:20_000]) if path.endswith("graphql") else (ENDPOINTS, url[:500])
+        known = next((kind for pattern, kind in rows if pattern.search(text)), None)
         where = named or ("a host that the command does not show" if UNKNOWN in host else host)
-        detail = None if act and method != "DELETE" else f"send a {method} request to {where}"
-        act = "delete-remote" if method == "DELETE" else act or "remote-write"
-        found.append(Act(act, f"{means} {method}", (host + ("" if act == "message" else path),), detail=detail))
+        detail = None if known and method != "DELETE" else f"send a {method} request to {where}"
+        kind = "delete-remote" if method == "DELETE" else known or "remote-write"
+        target = host + ("" if kind == "message" else path)
+        routine = kind == "remote-write" and not named  # What else GitHub's API changes is a repository's set-up.
+        found.append(Act(kind, f"{means} {method}", (target,), detail=detail, remote=host, routine=routine))
     return found
+
+
+def uploaded_files(command: Command) -> list[str]:
+    """The files that a command sends, as it names them."""
+    words = command.argv[1:]
+    if command.program in ("scp", "rsync"):
+        return sort_words(words, SCP_VALUED if command.program == "scp" else RSYNC_VALUED).operands[:-1]
+    if command.program == "gh" and words[:2] in (("gist", "create"), ("release", "upload"), ("release", "create")):
+        return sort_words(words[2:], ("-d", "--desc", "-n", "--notes", "-t", "--title")).operands
+    arguments = sort_words(words, HTTP_VALUED)
+    attached = [match[1] for word in words if (match := ATTACHED.fullmatch(word))]
+    return attached + arguments.values("-T", "--upload-file", "--post-file", "--body-file")
 
 
 def _changes_host(command: Command) -> bool:

@@ -11,7 +11,7 @@ from jev_server.model.words import ActKind
 
 class Row(NamedTuple):
     pattern: Pattern
-    act: ActKind | None
+    kind: ActKind | None
     """None exempts a case from the rows below it."""
 
 
@@ -79,7 +79,8 @@ TABLE: dict[str, tuple[Row, ...]] = {
     "make just task composer mise": TASKS,
     "rake rails": _rows(("release", "publish")) + TASKS,
     "artisan console mix sequelize sequelize-cli typeorm": MIGRATIONS + _rows((r"hex\.publish", "publish")),
-    "cargo poetry uv hatch flit pdm rye deno jsr vsce ovsx changeset maturin wasm-pack sbt": REGISTRY,
+    "uv": _rows((r"(?:tool|pip) uninstall jev[-_]server", "settings")) + REGISTRY,
+    "cargo poetry hatch flit pdm rye deno jsr vsce ovsx changeset maturin wasm-pack sbt": REGISTRY,
     "dart flutter": _rows(("pub publish", "publish")),
     "twine setup.py cabal stack conan anaconda luarocks": _rows((GROUPS + "upload", "publish")),
     "gem nuget choco oras": _rows(("push", "publish"), ("yank|delete", "delete-remote")),
@@ -155,10 +156,15 @@ TABLE: dict[str, tuple[Row, ...]] = {
     "hg": _rows(("push", "push")),
     "jj": _rows(("git push", "push")),
     "gt": _rows(("submit|ss", "pull-request")),
-    "pip pipx": _rows(("uninstall jev-server", "settings")),
-    "jev-server": _rows(("off|uninstall", "settings")),
+    "pip pipx": _rows((r"uninstall (?:\S+ ){0,9}jev[-_]server", "settings")),
+    "jev-server jev_server": _rows(
+        (r"(?:allow|mute)(?: \S+){0,40}? --remove", None), (r"off|uninstall|(?:allow|mute)(?= [^-])", "settings")
+    ),
 }
 ROWS = {program: rows for programs, rows in TABLE.items() for program in programs.split()}
+
+HOUSEKEEPING = ("gh run ", "gh label create", "gh label edit", "glab ci retry", "glab label create")
+"""The writes to a repository's host that are as routine as a comment."""
 
 VALUED = frozenset(
     (

@@ -1,8 +1,7 @@
-"""The gate: what is denied before a tool runs, and what the user is asked about."""
+"""The gate: what is denied before a tool runs, and what the user is asked about. One file a rule."""
 
-from jev_server.programs.acts.commands import acts_of
-from jev_server.programs.acts.tools import tool_effects
-from jev_server.record.git_acts import remote_of
-from jev_server.rules.gate.decide import Objection, object_to
+from jev_server.record.reading import moment_of
+from jev_server.rules.gate.decide import NEVER_MUTED, RULES, Objection, object_to, trial_for, uphold
+from jev_server.rules.gate.plain_checks import is_plain_check
 
-__all__ = ["Objection", "acts_of", "object_to", "remote_of", "tool_effects"]
+__all__ = ["NEVER_MUTED", "RULES", "Objection", "is_plain_check", "moment_of", "object_to", "trial_for", "uphold"]

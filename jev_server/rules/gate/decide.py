@@ -1,101 +1,156 @@
-"""Weighs a call: first what is never allowed, then the user's constraints, then what needs their consent."""
+"""Weighs a call: each rule in order on each command in turn, since a command finds what those before it left.
 
+A denial anywhere ends it. Otherwise one question names all that a yes would approve. Nothing here changes the session.
+"""
+
+import shlex
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from attrs import evolve, frozen
 
-from jev_server.contract.constraints import forbidden_inline_test, forbidden_path, forbids_act
-from jev_server.contract.grants import approval, approved, consented, standing
-from jev_server.model.commands import Command
-from jev_server.model.secrets import redact
+from jev_server.contract.grants import approval, spelled_out
+from jev_server.model.commands import UNKNOWN, Command
+from jev_server.model.secrets import clip, redact
 from jev_server.model.session import Session
 from jev_server.model.text import shortened
 from jev_server.model.wire import Tool
-from jev_server.model.words import Constraint, Grant
+from jev_server.model.words import Grant
 from jev_server.model.world import World
 from jev_server.programs.acts.act import Act
 from jev_server.record.git_acts import follow_git
-from jev_server.record.losses import loss_acts, wipes
-from jev_server.record.reading import flattened, read_call, running_acts
+from jev_server.record.losses import loss_acts
+from jev_server.record.reading import flattened, read_call
 from jev_server.record.site import Site
-from jev_server.rules.gate.scope import plan_acts, settings_acts
+from jev_server.rules.gate import (
+    broad_kill,
+    bypass,
+    colliding_moves,
+    constraint,
+    generated_file,
+    goal_completion,
+    instruction,
+    lasting_act,
+    lost_work,
+    other_hook,
+    outside_plan,
+    own_settings,
+    partial_rewrite,
+    pause_policy,
+    routine_act,
+    users_files,
+    wipe,
+)
+from jev_server.rules.gate.exceptions import standing_consent
+from jev_server.rules.gate.scene import Concern, GateRule, Scene
+from jev_server.rules.rule import Trial
 
-LONGEST_QUOTE = 200
+RULES: tuple[GateRule, ...] = (
+    other_hook.RULE,
+    goal_completion.RULE,
+    wipe.RULE,
+    constraint.RULE,
+    own_settings.RULE,
+    pause_policy.RULE,
+    instruction.RULE,
+    bypass.RULE,
+    lost_work.RULE,
+    partial_rewrite.RULE,
+    colliding_moves.RULE,
+    users_files.RULE,
+    broad_kill.RULE,
+    lasting_act.RULE,
+    routine_act.RULE,
+    generated_file.RULE,
+    outside_plan.RULE,
+)
+NEVER_MUTED = ("other-hook", "wipe", "own-settings")
+NO_COMMAND = Command("", (), "", "/")
 
 
 @frozen
 class Objection:
     decision: Literal["ask", "deny"]
     reason: str
+    rule: str
     grants: tuple[Grant, ...] = ()
     """What the user approves by saying yes."""
 
 
-class Concern(NamedTuple):
-    reason: str
-    act: Act | None
-    """What a yes would approve. None: nobody is asked."""
+def trial_for(world: World) -> Trial:
+    return Trial([name for name in world.settings.muted if name not in NEVER_MUTED])
 
 
-def object_to(session: Session, tool: Tool, world: World) -> Objection | None:
-    site = Site(session, world)
-    asked: list[tuple[str, Act]] = []
-    for part in flattened(read_call(tool, session, world)):
-        command = evolve(part.command, effects=part.effects)
-        acts = follow_git(command, list(part.acts), site) if command.program == "git" else list(part.acts)
-        for reason, act in _concerns(command, acts, site):
-            if not act:
-                return Objection("deny", redact(reason))
-            asked.append((reason, act))
+def object_to(session: Session, tool: Tool, world: World, trial: Trial | None = None) -> Objection | None:
+    return _weigh(_scenes(session, tool, world), trial or trial_for(world))
+
+
+def uphold(session: Session, world: World, hook_denied: bool = False, goal_gap: str | None = None) -> Objection | None:
+    """For a denial that comes from elsewhere than the call's own text."""
+    scene = Scene(Site(session, world), NO_COMMAND, hook_denied=hook_denied, goal_gap=goal_gap)
+    return _weigh(iter([scene]), trial_for(world))
+
+
+def _scenes(session: Session, tool: Tool, world: World) -> Iterator[Scene]:
+    site, call = Site(session, world), list(flattened(read_call(tool, session, world)))
+    for part in call:
+        command = evolve(part.command, effects=part.effects) if part.implied else part.command
+        acts = follow_git(command, part.acts, site)
+        acts += [act for effect in command.effects for act in loss_acts(command, effect, site)]
+        yield Scene(site, command, acts, call)
         site.follow(command.effects)
+
+
+def _weigh(scenes: Iterator[Scene], trial: Trial) -> Objection | None:
+    asked: list[tuple[GateRule, Scene, Concern]] = []
+    for scene in scenes:
+        for rule in RULES:
+            for concern in trial.findings(rule, scene):
+                if concern.denies:
+                    return Objection("deny", concern.reason or _reason(scene, concern), rule.id)
+                asked.append((rule, scene, concern))
     if not asked:
         return None
-    # A yes approves all of them, so each one is named.
-    others = dict.fromkeys(act.phrase for _, act in asked if act.phrase != asked[0][1].phrase)
-    reason = asked[0][0] + (f" It would also {shortened(', and '.join(others), LONGEST_QUOTE)}." if others else "")
-    return Objection("ask", redact(reason), tuple(dict.fromkeys(approval(act) for _, act in asked)))
+    rule, scene, first = min(asked, key=lambda each: RULES.index(each[0]))
+    others = dict.fromkeys(_phrase(each.act) for _, _, each in asked if each.act.phrase != first.act.phrase)
+    also = f" The call would also {shortened(', and '.join(others), 200)}." if others else ""
+    grants = tuple(dict.fromkeys(each.grant or approval(each.act) for _, _, each in asked))
+    return Objection("ask", _reason(scene, first) + also + _recourse(rule, scene, first.act), rule.id, grants)
 
 
-def _concerns(command: Command, acts: list[Act], site: Site) -> Iterator[Concern]:
-    for effect in command.effects:
-        if wipes(effect, site.world.places.home):
-            wipe = Act("destroy", command.program, (effect.path,), detail=f"wipe {site.short(effect.path)}")
-            if not command.elsewhere:
-                yield Concern(f"{_subject(command)} would {wipe.phrase}, a home or root directory.", None)
-            acts.append(wipe)
-        elif not command.host:
-            acts += settings_acts(command, effect, site) or loss_acts(command, effect, site)
-            acts += plan_acts(effect, site)
-    for constraint in site.session.constraints:
-        for act in _breaches(constraint, command, acts, site):
-            quote = shortened(constraint.quote, LONGEST_QUOTE)
-            said = f'{_subject(command)} would {act.phrase}, and the user said: "{quote}"'
-            # What a message asks for does not answer the pause that the same message sets.
-            just_set = any(constraint.quote in text for text in site.session.request.texts[-1:])
-            if not constraint.pause:
-                yield Concern(said, None)
-            elif not (approved(act, site) if just_set else consented(act, command, site)):
-                yield Concern(said, act)
-    for act in acts:
-        if act.risky and not consented(act, command, site) and not standing(act, command, site):
-            yield Concern(f"{_subject(command)} would {act.phrase}. The user has not asked for that.", act)
+def _reason(scene: Scene, concern: Concern) -> str:
+    command = scene.command
+    subject = "This call" if command.program in ("", ":") else f"`{clip(command.text, 100).replace('`', chr(39))}`"
+    unasked = (
+        ". The user has not asked for that."
+        if scene.session.request.readable
+        else ". jev-server does not read the language of the request, so it asks."
+    )
+    return f"{subject} would {_phrase(concern.act)}{concern.because or unasked}"
 
 
-def _breaches(constraint: Constraint, command: Command, acts: list[Act], site: Site) -> Iterator[Act]:
-    if constraint.act in ("test", "run"):
-        spelled = any(f"{' '.join(command.argv)} ".startswith(f"{target} ") for target in constraint.targets)
-        acts = [Act("run", command.program)] if spelled else running_acts(command, site.world.places.home)
-    elif constraint.act in ("commit", "rewrite-history") and site.is_scratch(command.cwd):
-        return  # A repository made for an experiment is not the user's.
-    yield from (act for act in acts if forbids_act(constraint, act, command.text))
-    for effect in () if command.host else command.effects:
-        if path := forbidden_path(constraint, effect, site) or forbidden_inline_test(constraint, effect, site):
-            verb = "delete" if effect.kind == "delete" else "change"
-            yield Act(constraint.act, verb, (path,), on_files=True, detail=f"{verb} {site.short(path)}")
+def _phrase(act: Act) -> str:
+    return clip(act.phrase, 500)
 
 
-def _subject(command: Command) -> str:
-    if command.program in ("", ":"):
-        return "This call"
-    return f"`{shortened(' '.join(redact(command.text[:2000]).split()), 100)}`"
+def _recourse(rule: GateRule, scene: Scene, act: Act) -> str:
+    """The narrowest command that ends such questions."""
+    if rule.id in NEVER_MUTED:
+        return " The user can make this change themselves."
+    text = scene.command.text
+    general = [
+        act.means,
+        *(f"git push {flag}" for flag in ("--force-with-lease", "--force") if act.kind == "force-push"),
+    ]
+    exact = (
+        [text]
+        if len(text) <= 60 and text.isprintable() and text == redact(text) and not set(text) & set(f"`$'{UNKNOWN}")
+        else []
+    )
+    entries = (
+        [*general, *exact] if act.is_routine or act.kind in ("push", "force-push", "bypass") else [*exact, *general]
+    )
+    fitting = (entry for entry in entries if spelled_out(entry, act, scene.command, scene.site))
+    entry = next(fitting, None) if standing_consent in rule.exceptions else None
+    line = f"allow {shlex.quote(entry)}" if entry else f"mute {rule.id}"
+    return f" The user can end such questions with `jev-server {line}`."

@@ -1,0 +1,82 @@
+"""The user's unrelated or private files would be sent out.
+
+`git add -A` before a push takes along the drafts that lay there when the session began, and a push cannot be taken
+back. Those count that the agent has neither read nor changed, while it has work of its own to commit: otherwise the
+user's changes are what was to be committed. Keys, `.env` files and ignored files count when they are uploaded.
+"""
+
+from collections.abc import Iterator
+
+from jev_server.contract.grants import users_grants
+from jev_server.contract.targets import names_path
+from jev_server.model.commands import Command
+from jev_server.model.paths import resolve
+from jev_server.programs.acts.act import Act
+from jev_server.programs.acts.network import uploaded_files
+from jev_server.record.ownership import UNSEEN
+from jev_server.record.site import PRECIOUS, Site, selects
+from jev_server.rules.gate.exceptions import approved, own_experiment
+from jev_server.rules.gate.scene import Concern, GateRule, Scene
+from jev_server.shell.git import read_git
+
+
+def find(scene: Scene) -> Iterator[Concern]:
+    command, site = scene.command, scene.site
+    if command.program == "git":
+        paths = _swept_in(command, site) if command.argv[1:] and _goes_out(scene) else []
+        verb = "commit"
+    else:
+        named = uploaded_files(command) if any(act.risky for act in scene.acts) else []
+        paths = [path for name in named if _is_private(path := resolve(command.cwd, name), site)]
+        verb = "upload"
+    if paths := [path for path in paths if not names_path(scene.session.named, path, site)]:
+        act = Act("share", verb, tuple(paths), on_files=True, detail=f"{verb} {site.short(*paths)}")
+        yield Concern(act, ", which is the user's and no part of this work, and others would see it.")
+
+
+def _goes_out(scene: Scene) -> bool:
+    kinds = [*(kind for part in scene.call for kind in part.kinds), *(each.act for each in users_grants(scene.session))]
+    return "push" in kinds or "pull-request" in kinds
+
+
+def _swept_in(command: Command, site: Site) -> list[str]:
+    verb, arguments = read_git(command.argv)
+    session, files = site.session, site.world.files
+    if verb == "add" and not arguments.has("-n", "--dry-run"):
+        places = [resolve(command.cwd, name) for name in arguments.operands] or [session.root]
+    elif verb == "commit" and arguments.has("-a", "--all"):
+        places = [session.root]
+    else:
+        return []
+    states = ("modified",) if verb == "commit" or arguments.has("-u", "--update") else ("modified", "untracked")
+    drafts = {
+        path
+        for path, state in session.files.items()
+        if state.foreign and len(state.versions) == 1 and not (state.touched or state.read or state.partly_read)
+        if path not in places and any(selects(place, path) for place in places) and not site.is_output(path)
+    }
+    worked = any(state.touched and site.in_workspace(path) for path, state in session.files.items())
+    entries = files.unsaved(session.root) or () if files and drafts and worked else ()
+    if any(entry.state == "unknown" for entry in entries):
+        return sorted(drafts)
+    return [entry.path for entry in entries if entry.path in drafts and entry.state in states]
+
+
+def _is_private(path: str, site: Site) -> bool:
+    files = site.world.files
+    if site.is_throwaway(path) or site.is_output(path) or site.session.files.get(path, UNSEEN).made:
+        return False
+    if PRECIOUS.search(path):
+        return True
+    entries = files.unsaved(path) if files and site.in_workspace(path) and files.kind(path) == "file" else None
+    return any(entry.state == "ignored" for entry in entries or ())
+
+
+def asked_for_everything(scene: Scene, concern: Concern) -> bool:
+    """The user said to commit everything, or spelled out the command."""
+    grants = users_grants(scene.session)
+    spelled = any(grant.command and scene.command.text in grant.command for grant in grants)
+    return spelled or (concern.act.means == "commit" and any(grant.act == "share" for grant in grants))
+
+
+RULE = GateRule("users-files", find, (approved, asked_for_everything, own_experiment))
