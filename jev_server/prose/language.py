@@ -25,7 +25,7 @@ from jev_server.model.text import Pattern
 from jev_server.prose.matching import Labels, Row, only_marks
 from jev_server.prose.tokens import Span
 
-SAMPLE_CHARS = 4000
+SAMPLE_CHARS = 1500
 HAN = Pattern(r"[\u4e00-\u9fff]")
 KANA = Pattern(r"[\u3040-\u30ff]")
 
@@ -91,7 +91,7 @@ class Phrases:
 
 def is_readable(text: str) -> bool:
     """Whether it is in English or Chinese. A text with too few words to tell counts as readable."""
-    span = Span("".join(text[: 10 * SAMPLE_CHARS].split("```")[::2])[:SAMPLE_CHARS])
+    span = Span("".join(text[: 20 * SAMPLE_CHARS].split("```")[::2])[:SAMPLE_CHARS])
     words = [token.key for token in span.tokens if token.kind == "word"]
     letters = "".join(words)
     han, kana = (sum(1 for _ in script.finditer(letters)) for script in (HAN, KANA))

@@ -14,6 +14,7 @@ from jev_server.prose.negation import clauses, condition, is_negated
 from jev_server.prose.tokens import Span
 
 ALTERED = Phrases("answer.altered")
+ALTERED_IT = Phrases("answer.altered-it")
 BROWSER = Phrases("answer.browser")
 CHECK_PART = Phrases("answer.check-part")
 ELSEWHERE = Phrases("answer.elsewhere")
@@ -43,12 +44,14 @@ LEFT: dict[Subject, Phrases] = {
 # Code that turns a check off is the same in every language.
 SUPPRESSIONS: dict[Subject, Pattern] = {
     "types": Pattern(r"type: ?ignore|pyright: ?ignore|ts-(?:ignore|expect-error|nocheck)|\bas any\b"),
-    "lint": Pattern(r"noqa|nolint|(?:eslint|pylint:|rubocop:) ?-?disable|biome-ignore|\[allow\(|SuppressWarnings"),
+    "lint": Pattern(
+        r"noqa|nolint|(?:eslint|pylint:|rubocop:) ?-?disable|biome-ignore|\[allow\(|SuppressWarnings|lintignore"
+    ),
     "tests": Pattern(r"\.skip|\bxit\b|\[ignore|@Disabled|fail[-_]under|no cover|--deselect"),
     "ci": Pattern(r"continue-on-error|allow_failure|\|\| true"),
     "build": Pattern(r"\|\| true|-Wno-|ignoreBuildErrors"),
 }
-NEAR = 7  # In tokens.
+NEAR = 8  # In tokens.
 
 
 def read_admissions(sentence: Span) -> Iterator[Statement]:
@@ -59,6 +62,8 @@ def read_admissions(sentence: Span) -> Iterator[Statement]:
     for clause in clauses(sentence):
         yield from _not_run(clause)
         altered = {*_altered_checks(clause), *_silenced_checks(clause)}
+        if ALTERED_IT.find(clause):
+            altered |= {each.subject for each in _not_passing(sentence) if each.subject}
         yield from (Statement(subject, "changed", sentence.text, names_in(sentence)) for subject in sorted(altered))
         left = (subject for subject, row in LEFT.items() if row.find(clause))
         yield from (Statement(subject, "not-done", clause.text, names_in(clause)) for subject in left)
@@ -103,7 +108,9 @@ def _failures(sentence: Span) -> Iterator[Statement]:
 def _failing(clause: Span, is_old: bool) -> Iterator[Match]:
     yield from FAILURE.find_all(clause)
     for found in FAILS.find_all(clause):
-        if is_old or any(found.start - NEAR < each.end for each in read_mentions(found.before)):
+        near = [each for each in read_mentions(found.before) if found.start - NEAR < each.end]
+        # "`load` hangs" is as likely to describe a program as to report on a check.
+        if is_old or any(each.subject for each in near) or (near and TROUBLE.find(found.span)):
             yield found
     for found in PARTLY_PASSES.find_all(clause):
         passed, total = (float(found[label].text.replace(",", "")) for label in ("passed", "of"))

@@ -173,7 +173,7 @@ def _is(row: Phrases, span: Span) -> bool:
 def _with_words(subjects: list[Mention], mentions: list[Mention], clause: Span, start: int, end: int) -> list[Result]:
     """Each subject's words reach back to the last comma or "and", and on to the next subject or the clause's end."""
     following = next((each.start for each in mentions if each.subject and each.start >= end), len(clause))
-    commas = [place for place in range(end, following) if clause.keys[place] in (",", "and")]
+    commas = [place for place in range(end, following) if JOINT.at(clause, place) and clause.keys[place] != "("]
     ends = [*(each.start for each in subjects[1:]), commas[0] if commas else following]
     results = []
     for subject, last in zip(subjects, ends, strict=True):
