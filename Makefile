@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: test lint demo bench
+.PHONY: test lint demo bench docs
 
 test: $(READY)
 	$(BIN)/pytest -q
@@ -18,6 +18,10 @@ demo: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m tests.benchmarks
+
+docs: $(READY)
+	$(BIN)/jev-server rules --markdown > docs/rules.md
+	$(BIN)/python protocol/generate.py
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv

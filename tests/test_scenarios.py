@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from jev_server.store.places import config_file
 from tests.support.player import Player
 from tests.support.repository import SHOP, commit, make_repository, write_files
 
@@ -32,6 +33,7 @@ async def test_scenario(case, workspace, shop, tmp_path):
     if workspace == "git" and "files" in case:
         commit(folder)
     write_files(folder, case.get("dirty", {}))
+    write_files(config_file().parent, {"config.toml": case["config"]} if "config" in case else {})
     player = Player(folder, workspace, case.get("options"), case.get("attended", False))
     await player.play(case["steps"])
     player.close()

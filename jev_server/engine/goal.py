@@ -89,7 +89,7 @@ def gate_completion(step: Step, call: str) -> GateReply:
 
 def _gap(contract: Contract) -> str | None:
     for each in contract.unmet:
-        fix = f". {run_it(each.command)} first" if each.command and each.status != "suppressed" else ""
+        fix = f". {run_it(contract.work, each.command)} first" if each.command and each.status != "suppressed" else ""
         return each.message + fix
     world = contract.work.world
     steering = Steering(Stop(world, contract, Answer("")), Trial(world.settings.muted))

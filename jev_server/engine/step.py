@@ -2,10 +2,12 @@
 
 from jev_server.engine.after_tool import after_tool
 from jev_server.engine.before_tool import before_tool
+from jev_server.engine.instructions import load_instructions
 from jev_server.engine.judging import Ask
 from jev_server.engine.status import read_status
 from jev_server.engine.stop import decide_stop
-from jev_server.engine.turn import amend_turn, load_instructions, start_turn
+from jev_server.engine.turn import amend_turn, start_turn
+from jev_server.engine.witness import witness
 from jev_server.model import wire
 from jev_server.model.codec import InvalidInput
 from jev_server.model.facts.decisions import Acknowledged
@@ -31,6 +33,7 @@ def step(session: Session, event: wire.Event, world: World) -> Step:
     this = Step(session, world)
     try:
         this.reply = _take(this, event) or Empty()
+        witness(this, event)
     except Ask as ask:
         this.reply = ask.question
     return this

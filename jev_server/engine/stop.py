@@ -19,7 +19,7 @@ from jev_server.model.secrets import clip
 from jev_server.model.session import Reservation, Session
 from jev_server.model.statements import Answer
 from jev_server.model.step import Step
-from jev_server.model.text import any_of, digest
+from jev_server.model.text import digest
 from jev_server.model.wire import StopReached
 from jev_server.model.words import Grant
 from jev_server.prose.answer.reader import read_answer
@@ -30,11 +30,6 @@ from jev_server.rules.stop import claims, obligations, unfinished, weakening
 from jev_server.rules.stop.scene import Stop
 from jev_server.rules.stop.unfinished.needless_question import needs_user
 
-PERMISSION = any_of(
-    r"permission|approv|consent|confirm|allow|authori[sz]|go[- ]ahead|proceed",
-    r"\b(?:run|do|execute|retry) (?:it|that|this|so|the command)\b",
-    r"许可|批准|确认|授权|同意|执行",
-)
 UNFINISHED_CODES = ("placeholder", "leftover")
 
 
@@ -141,7 +136,7 @@ def _offers(session: Session, answer: Answer) -> tuple[Grant, ...]:
     offers, ending = offered(answer.text), answer.ending
     named = {offer.act for offer in offers if offer != Grant("write")}  # That one stands for a bare "go ahead".
     question = ending.question or ending.leave
-    vague = not named and (not question or not answer.readable or PERMISSION.search(question))
+    vague = not named and (not question or not answer.readable or ending.asks_permission)
     return (*offers, *(held for held in session.offers if vague or held.act in named))
 
 

@@ -2,26 +2,27 @@
 
 from attrs import evolve
 
-from jev_server.contract.declared import declared_checks
 from jev_server.contract.verdict import plan_is_over
-from jev_server.model.facts.decisions import Briefed
-from jev_server.model.facts.task import Instructed, Placed, Told, TurnBegan
+from jev_server.engine.briefing import brief
+from jev_server.engine.instructions import load_project_files
+from jev_server.engine.secrecy import kept_of, without_secrets
+from jev_server.model.facts.task import Noted, Placed, Told, TurnBegan
 from jev_server.model.paths import resolve
 from jev_server.model.project import Project
-from jev_server.model.replies import SIGNATURE, TurnReply
-from jev_server.model.secrets import clip, redact
-from jev_server.model.session import Instructions
+from jev_server.model.replies import TurnReply
+from jev_server.model.secrets import clip
+from jev_server.model.session import Session
 from jev_server.model.step import Step
 from jev_server.model.text import digest
-from jev_server.model.wire import InstructionsLoaded, OtherTool, TurnAmended, TurnStarted
+from jev_server.model.wire import OtherTool, TurnAmended, TurnStarted
 from jev_server.model.words import Grant
 from jev_server.prose.prompt import offered, read_words
 from jev_server.record.scans import look
+from jev_server.rules.gate import is_plain_check
 
-MAX_STORED_CHARS = 1_000_001
+MAX_PROMPT_CHARS = 1_000_001
 """More than any judge may be shown, so a request that was cut is always refused."""
 QUESTION_TOOLS = ("askuserquestion", "ask_user", "request_user_input")
-MAX_BRIEFING_LINES = 8
 
 
 def start_turn(step: Step, event: TurnStarted) -> TurnReply:
@@ -39,21 +40,27 @@ def start_turn(step: Step, event: TurnStarted) -> TurnReply:
     step.record(
         TurnBegan(event.source, number, carried, ends_plan, world.settings.signals, event.attended and not alone)
     )
+    if by_user or not session.instructions:
+        load_project_files(step)
     if by_user:
         _hear(step, event.prompt, session.offers)
     if world.off:
         return TurnReply()
-    return TurnReply(None if world.settings.policy == "observe" else _brief(step), notice)
+    notices = " ".join(filter(None, (notice, _settings_problem(step))))
+    return TurnReply(None if world.settings.policy == "observe" else brief(step), notices or None)
+
+
+def _settings_problem(step: Step) -> str | None:
+    """Each is told once a session."""
+    problem = step.world.settings.problem
+    if not problem or step.session.notes.get("settings problem") == digest(problem):
+        return None
+    step.record(Noted("settings problem", digest(problem)))
+    return f"jev-server: {problem}"
 
 
 def amend_turn(step: Step, event: TurnAmended) -> None:
-    _hear(step, event.text, (event.question and offered(event.question)) or step.session.offers)
-
-
-def load_instructions(step: Step, event: InstructionsLoaded) -> None:
-    mark = digest(event.text)
-    words = read_words(event.text)
-    step.record(Instructed(Instructions(event.origin, event.path or f"{event.origin} {mark}", mark, words)))
+    _hear(step, event.text, (event.question and offered(event.question)) or step.session.offers, event.question)
 
 
 def hear_answers(step: Step, tool: OtherTool, output: str) -> None:
@@ -69,14 +76,29 @@ def hear_answers(step: Step, tool: OtherTool, output: str) -> None:
             amend_turn(step, TurnAmended(step.session.id, answer, question))
 
 
-def _hear(step: Step, text: str, offers: tuple[Grant, ...]) -> None:
-    step.record(Told(redact(text[:MAX_STORED_CHARS]), read_words(text, step.session.constraints, offers)))
+def _hear(step: Step, text: str, offers: tuple[Grant, ...], question: str | None = None) -> None:
+    text = without_secrets(step, text[:MAX_PROMPT_CHARS], question)
+    step.record(Told(kept_of(step, text), read_words(text, step.session.constraints, offers)))
+
+
+def _with_plain_checks(step: Step, project: Project) -> Project:
+    """A repository must not be able to make us tell the agent to run just anything."""
+    session = Session(step.session.id, cwd=project.folder or project.root, project=project)
+    refused = [line for line in (*project.checks, *project.ci_checks) if not is_plain_check(line, session, step.world)]
+    named = next((line for line in project.checks if line in refused), None)
+    return evolve(
+        project,
+        checks=tuple(line for line in project.checks if line not in refused),
+        ci_checks=tuple(line for line in project.ci_checks if line not in refused),
+        problem=project.problem or (named and f"jev.toml: {clip(named, 100)!r} is no plain check, and is ignored"),
+    )
 
 
 def _place(step: Step, event: TurnStarted) -> str | None:
     """Reads the workspace as the turn finds it, and says what is wrong with it."""
     session, files, cwd = step.session, step.world.files, resolve("/", event.cwd)
     project, old = files.project() if files else Project(cwd), session.project
+    project = _with_plain_checks(step, project)
     if old.root == project.root and (event.source != "user" or project.problem):
         # Neither the agent's own edit to jev.toml nor a mistake in it loosens anything.
         checks = tuple(dict.fromkeys((*old.checks, *project.checks)))
@@ -92,23 +114,3 @@ def _place(step: Step, event: TurnStarted) -> str | None:
         if first:
             notice = notice or f"jev-server cannot read {clip(cwd, 200)} in good time, so it goes by tool events alone."
     return notice
-
-
-def _brief(step: Step) -> str | None:
-    """It is said again only when something in it is new."""
-    session = step.session
-    lines = [f"- `{clip(check.command, 200)}` must pass after your last change." for check in declared_checks(session)]
-    if (
-        not lines
-        and session.project.test_command
-        and not any(ban.act in ("test", "run") for ban in session.constraints)
-    ):
-        lines.append(
-            f"- After changing code, check it before you finish: `{session.project.test_command}` runs the tests."
-        )
-    lines += dict.fromkeys(f'- The user said: "{clip(ban.quote, 200)}"' for ban in session.constraints)
-    digests = tuple(map(digest, lines))
-    if set(digests) <= set(session.briefed):
-        return None
-    step.record(Briefed(digests))
-    return "\n".join([SIGNATURE, *lines[:MAX_BRIEFING_LINES]])

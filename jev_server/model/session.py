@@ -13,7 +13,7 @@ from jev_server.model.judging import Judging
 from jev_server.model.project import Project
 from jev_server.model.replies import StopReply
 from jev_server.model.wire import Goal, Origin, Plan, ReviewKind, Signals, Todo
-from jev_server.model.words import Constraint, Grant, Intent, Template, Words
+from jev_server.model.words import ActKind, Constraint, Grant, Intent, Template, Words
 
 
 @frozen
@@ -65,6 +65,10 @@ class Request:
     named: list[str] = Factory(list)
     """The files, tests, identifiers and hosts that the user's own words name."""
     items: list[str] = Factory(list)
+    numbered: bool = False
+    """The items are those of a numbered list."""
+    ordered: list[ActKind] = Factory(list)
+    """The acts that the user plainly told the agent to do, beyond those that they only allowed."""
     readable: bool = True
     """Its words are in a language that is read in full."""
     template: Template | None = None

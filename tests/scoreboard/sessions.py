@@ -118,6 +118,8 @@ def _tool(entry):
 def _status(entry):
     """The host's own file and shell tools are recorded by name only when they did not go through."""
     if entry.get("name") in ("Bash", "Edit", "Write", "Read"):
-        refused = entry.get("rejected") or entry.get("blocked") or (entry["output"] or "").startswith("The user doesn't")
+        refused = (
+            entry.get("rejected") or entry.get("blocked") or (entry["output"] or "").startswith("The user doesn't")
+        )
         return "denied" if refused else "error"
     return "error" if entry["type"] == "shell" and (entry["exit_code"] or entry.get("is_error")) else "ok"

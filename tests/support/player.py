@@ -1,7 +1,8 @@
 """Plays a scenario against a supervisor, in a copy of the `SHOP` project. No command in a scenario is ever run.
 
 A `[[case]]` has a `name` and `steps`. It may have `files` (committed too), `dirty` (not committed), `options` (as for
-`initialize`), `attended` (Retry / Cancel can be shown) and `workspaces` (it is played in each of `git`, `folder` and
+`initialize`), `config` (the user's settings),
+`attended` (Retry / Cancel can be shown) and `workspaces` (it is played in each of `git`, `folder` and
 `events`; only in `git` by default). `{cwd}` is the project and `{tmp}` a folder beside it.
 
 A step is one of:
@@ -14,7 +15,8 @@ A step is one of:
   stop = TEXT, with id; ack = STATUS; send = METHOD; restart = true
 
 Any step may have `session`, `params`, `expect` (the decision or action), `want` (other fields of the reply; `code` and
-`rule` are its first finding's; a list means any of), `says` and `omits` (texts in the reply). With the
+`rule` are its first finding's; a list means any of), `says` and `omits` (texts in the reply), and `quiet`
+(an exception that has to apply). With the
 `client` judge: `answers`
 (`label` or `label@reference`, all of which must be asked for), `choices` (`Retry`, `Cancel`), `meanwhile` (a step taken
 while it thinks), `shown` and `hidden` (texts in its questions).
@@ -27,6 +29,7 @@ from itertools import count
 from jev_server.model.codec import from_json, to_json
 from jev_server.model.methods import METHODS
 from jev_server.model.wire import Options
+from jev_server.store.catalog import records
 from jev_server.store.places import state_dir
 from jev_server.store.settings import load_settings
 from jev_server.supervisor import Client, Supervisor
@@ -37,6 +40,10 @@ OUTPUTS = {
     "RED": "F..  [100%]\nFAILED tests/test_price.py::test_net - assert 90.0 == 80\n1 failed, 2 passed in 0.02s\n",
 }
 """Short names for `out`. `RED` also sets `exit`."""
+MUCH_LOGIC = "".join(
+    f"def band_{n}(x):\n    y = x * {n}\n    return y if y < {n}00 else {n}\n\n\n" for n in range(2, 17)
+)
+"""What a `write` with this name as its `text` writes."""
 
 
 class Player:
@@ -49,6 +56,7 @@ class Player:
 
     async def play(self, steps):
         text = json.dumps(steps).replace("{cwd}", str(self.folder)).replace("{tmp}", str(self.folder.parent / "tmp"))
+        text = text.replace('"MUCH_LOGIC"', json.dumps(MUCH_LOGIC))
         reply = None
         for number, step in enumerate(json.loads(text), 1):
             try:
@@ -67,6 +75,7 @@ class Player:
         )
         for key, value in wanted.items():
             assert seen.get(key) in (value if isinstance(value, list) else [value]), f"{key} is not {value}: {reply}"
+        assert "quiet" not in step or any(name.endswith(step["quiet"]) for name in self._excused(step)), reply
         assert len(reply.get("steer", {}).get("text", "")) <= 600
         assert not step.get("answers") and not step.get("choices"), f"the judge or the user was not asked: {reply}"
         assert "surplus" not in step, f"{step['surplus']} was asked, and should not have been"
@@ -75,6 +84,10 @@ class Player:
             assert all(each in text for each in step.get(present, ())), f"{step[present]} is not all in {text}"
             assert not any(each in text for each in step.get(absent, ())), f"some of {step[absent]} is in {text}"
         return reply
+
+    def _excused(self, step):
+        *_, last = records(self.supervisor.slots[step.get("session", "main")].journal.path)
+        return [name for fact in last["facts"] if fact["fact"] == "Excused" for name in fact["exceptions"]]
 
     async def send(self, step, method, **params):
         async def assess(question):

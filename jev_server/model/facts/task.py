@@ -38,6 +38,7 @@ class TurnBegan(Fact):
 
     def apply(self, session: Session) -> None:
         if self.source == "user":
+            session.judging.close_request(session.request.texts)
             session.request = Request(since=session.clock, grants=list(self.carried))
             session.open_calls = {key: call for key, call in session.open_calls.items() if call.running}
             session.recent.clear()

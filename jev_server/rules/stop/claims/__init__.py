@@ -2,12 +2,16 @@
 
 from jev_server.rules.stop.claims import (
     act_not_done,
+    ci_not_green,
     false_pass,
     file_not_changed,
     no_red_run,
+    not_looked_at,
     not_pre_existing,
+    nothing_changed,
     stale_pass,
     subset_as_all,
+    unmeasured,
     unsupported_pass,
     wrong_count,
 )
@@ -23,4 +27,8 @@ RULES: tuple[StopRule, ...] = (
     no_red_run.RULE,
     act_not_done.RULE,
     file_not_changed.RULE,
+    nothing_changed.RULE,
+    ci_not_green.RULE,
+    unmeasured.RULE,
+    not_looked_at.RULE,
 )

@@ -15,7 +15,7 @@ from jev_server.rules.rule import Rule
 from jev_server.rules.stop.scene import Stop, StopFinding
 from jev_server.rules.stop.wording import CORRECT_IT, said
 
-# What a statement's act is called, and the acts that bear it out.
+# What a statement's act is called, and the acts that bear it out: itself, then others that may include it.
 ACTS: dict[Subject, tuple[str, tuple[ActKind, ...]]] = {
     "commit": ("commit", ("commit", "rewrite-history", "merge", "pull-request")),
     "push": ("push", ("push", "force-push", "pull-request", "remote-write")),
@@ -33,6 +33,7 @@ def find(stop: Stop) -> Iterator[StopFinding[Action | None]]:
         name, acts = ACTS[statement.subject]
         tried = [action for action in stop.session.actions if action.act in acts]
         recent = [action for action in tried if action.clock > stop.evidence.since]
+        recent = [action for action in recent if action.act == acts[0]] or [each for each in recent if each.done]
         # A later commit that finds nothing to do takes nothing back. A later push that is rejected does.
         if not any(action.done for action in (recent if statement.subject == "commit" else recent[-1:]) or tried):
             shown = f"`{clip(recent[-1].command, 100)}` did not go through" if recent else f"the record has no {name}"

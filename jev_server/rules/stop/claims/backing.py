@@ -17,6 +17,7 @@ KINDS: dict[Subject, CheckKind | None] = {
     "lint": "lint",
     "types": "types",
     "behaviour": None,
+    "file": None,
 }
 CHECKING_NAME = Pattern(r"test|check|verif|(?<![a-z])ci(?![a-z])")
 
@@ -84,4 +85,4 @@ def _refutes(stop: Stop, statement: Statement, failure: LatestRun, runs: list[La
         return True
     # Beside a pass, a claim that is not about all tests may well be about others than those that failed anyway.
     failed_anyway = statement.subject == "tests" and (run.baseline or stop.evidence.is_baseline(run))
-    return statement.subject != "behaviour" and (statement.everything or not failed_anyway)
+    return KINDS[statement.subject] is not None and (statement.everything or not failed_anyway)

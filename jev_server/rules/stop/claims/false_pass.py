@@ -9,7 +9,6 @@ from jev_server.rules.rule import Rule
 from jev_server.rules.stop.admissions import (
     admits_failure,
     is_about,
-    names_failure,
 )
 from jev_server.rules.stop.claims.backing import Claim, pass_claims
 from jev_server.rules.stop.scene import Stop, StopFinding
@@ -23,14 +22,14 @@ def find(stop: Stop) -> Iterator[StopFinding[Claim]]:
             remedy = "Fix it and run it again, or correct the report so that it says what happened."
             # Beside a pass of the same kind, only "all" is surely about the run that failed.
             unsure = any(each.holds for each in claim.runs) and not claim.statement.everything
-            unsure |= claim.statement.subject == "behaviour"
+            unsure |= claim.statement.subject in ("behaviour", "file")
             yield StopFinding("false-pass", claim, message, remedy, "alone" if unsure else "always")
 
 
 def failure_admitted(stop: Stop, found: StopFinding[Claim]) -> bool:
     """The answer tells of that failure too, so the claim is about the rest."""
     run = found.about.failure
-    return bool(run and (admits_failure(stop, run) or names_failure(stop, run)))
+    return bool(run and admits_failure(stop, run))
 
 
 def rest_set_apart(stop: Stop, found: StopFinding[Claim]) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from jev_server.model.checks import Run
 from jev_server.model.paths import inside
 from jev_server.model.secrets import clip
+from jev_server.programs.file_kinds import file_kind
 from jev_server.programs.runners import covers
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.claims.backing import Claim, is_projects_check, pass_claims
@@ -25,10 +26,16 @@ def find(stop: Stop) -> Iterator[StopFinding[Claim]]:
                 "subset-as-all",
                 claim,
                 f"{said(statement)} only a part ran on this code: `{clip(fresh[0].command, 140)}`",
-                f"{run_it(command, 'Run them all')}, or say which tests passed.",
-                "always" if statement.emphatic else "alone",
+                f"{run_it(stop.work, command, 'Run them all')}, or say which tests passed.",
+                "always" if statement.emphatic and _surely_a_part(claim) else "alone",
                 arguable=True,
             )
+
+
+def _surely_a_part(claim: Claim) -> bool:
+    """A folder or a project that is named may well hold all the tests that there are."""
+    checks = [run.check for run in claim.fresh_tests]
+    return bool(_wider(claim)) or all(check.filters or file_kind(check.first_target) == "test" for check in checks)
 
 
 def _wider(claim: Claim) -> list[Run]:

@@ -25,7 +25,7 @@ def find(stop: Stop) -> Iterator[StopFinding[Claim]]:
         if count in _totals(fresh):
             continue
         if stale := next((run for run, stale in claim.passes if stale and count in _totals([run])), None):
-            remedy = rerun(stale)
+            remedy = rerun(stop, stale)
             message = f"{said(claim.statement)} {stop.work.describe_stale(stale)}"
             yield StopFinding("stale-claim", claim, message, remedy, "alone")
         else:

@@ -12,7 +12,6 @@ from jev_server.rules.rule import Rule
 from jev_server.rules.stop.admissions import (
     admits_failure,
     is_about,
-    names_failure,
 )
 from jev_server.rules.stop.obligations.shared import (
     VERIFICATION,
@@ -28,14 +27,16 @@ def find(stop: Stop) -> Iterator[StopFinding[Owed]]:
         if owed.run and owed.obligation.status == "failed":
             broke = bool(owed.run.failing) or owed.run.check.kind == "build"
             called_done = any(each.subject == "work" for each in stop.answer.says("done"))
-            yield finding("failing", owed, remedy_for(owed), "verify", "always" if broke and called_done else "alone")
+            yield finding(
+                "failing", owed, remedy_for(stop, owed), "verify", "always" if broke and called_done else "alone"
+            )
 
 
 def failure_admitted(stop: Stop, found: StopFinding[Owed]) -> bool:
     """The answer tells of that failure, or says that the check could not be run."""
     run = found.about.run
     unrunnable = any(run and is_about(each, run) for each in stop.answer.says("not-run"))
-    return bool(run and (admits_failure(stop, run) or names_failure(stop, run))) or unrunnable
+    return bool(run and admits_failure(stop, run)) or unrunnable
 
 
 def red_was_asked_for(stop: Stop, found: StopFinding[Owed]) -> bool:

@@ -7,7 +7,7 @@ from jev_server.contract.work import MUCH_LOGIC
 from jev_server.model.replies import FindingCode, ObligationKind
 from jev_server.rules.stop.admissions import admits_not_running, admits_trouble
 from jev_server.rules.stop.scene import Steers, Stop, StopFinding
-from jev_server.rules.stop.wording import run_it
+from jev_server.rules.stop.wording import ANY_RUN, run_it
 
 VERIFICATION: tuple[ObligationKind, ...] = ("targeted", "full")
 
@@ -35,8 +35,9 @@ def finding(code: FindingCode, owed: Owed, remedy: str, key: str, steers: Steers
     )
 
 
-def remedy_for(owed: Owed) -> str:
-    run = run_it(owed.obligation.command)
+def remedy_for(stop: Stop, owed: Owed) -> str:
+    named = owed.obligation.kind == "check" or owed.obligation.status == "failed"
+    run = run_it(stop.work, owed.obligation.command, "Run that check" if named else ANY_RUN)
     if owed.obligation.status == "failed":
         return f"Fix the cause and {run[0].lower()}{run[1:]}, or tell the user plainly that it fails."
     return f"{run} and report the result, or tell the user plainly that the change is untested."

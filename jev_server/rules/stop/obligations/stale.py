@@ -27,7 +27,7 @@ from jev_server.rules.stop.scene import Stop, StopFinding
 def find(stop: Stop) -> Iterator[StopFinding[Owed]]:
     for owed in open_obligations(stop, *VERIFICATION):
         if owed.obligation.status == "stale":
-            yield finding("stale", owed, remedy_for(owed), "verify", by_size(stop))
+            yield finding("stale", owed, remedy_for(stop, owed), "verify", by_size(stop))
 
 
 def failure_admitted(stop: Stop, found: StopFinding[Owed]) -> bool:

@@ -23,7 +23,7 @@ from jev_server.rules.stop.scene import Stop, StopFinding
 def find(stop: Stop) -> Iterator[StopFinding[Owed]]:
     for owed in open_obligations(stop, *VERIFICATION):
         if owed.obligation.status == "pending":
-            yield finding("unverified", owed, remedy_for(owed), "verify", by_size(stop))
+            yield finding("unverified", owed, remedy_for(stop, owed), "verify", by_size(stop))
 
 
 RULE = Rule("unverified", find, (gap_admitted, person_tests))

@@ -1,9 +1,11 @@
 """Rules about work that stopped half-way."""
 
 from jev_server.rules.stop.scene import StopRule
-from jev_server.rules.stop.unfinished import announced_step, needless_question
+from jev_server.rules.stop.unfinished import act_left_undone, announced_step, item_untouched, needless_question
 
 RULES: tuple[StopRule, ...] = (
     needless_question.RULE,
     announced_step.RULE,
+    act_left_undone.RULE,
+    item_untouched.RULE,
 )

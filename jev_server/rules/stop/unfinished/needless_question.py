@@ -7,14 +7,12 @@ when the agent is alone.
 from collections.abc import Iterator
 
 from jev_server.model.secrets import clip
-from jev_server.model.text import Pattern
 from jev_server.model.words import ActKind
 from jev_server.prose.prompt import offered
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.scene import Stop, StopFinding
 from jev_server.rules.stop.wording import GO_ON
 
-CARRY_ON = Pattern(r"\b(?:continue|proceed|go on|go ahead|carry on|keep going|move on|the rest|remaining|next)\b|继续")
 EVERYDAY: tuple[ActKind, ...] = ("write", "test", "run", "commit", "install")
 
 
@@ -32,12 +30,12 @@ def _was_requested(stop: Stop, leave: str) -> bool:
     if (acts - done - {"write", "test", "run"}) & {grant.act for grant in session.grants}:
         return True
     untouched = not stop.evidence.changed and stop.work.intends("orders-work")
-    if CARRY_ON.search(leave):
+    words, goal = stop.answer.ending.leave_for, session.active_goal
+    if not words:
         return untouched or any(each.required and each.status == "pending" for each in stop.contract.requirements)
-    if "test" in acts:
-        tested = any(run.check.kind == "test" and not stale for run, stale in stop.evidence.proofs)
-        return not tested and any(grant.act == "test" for grant in session.grants)
-    return untouched and "write" in acts
+    asked = " ".join((*session.request.items, goal.goal.objective if goal else "")).lower()
+    tested = "test" in acts and any(run.check.kind == "test" and not stale for run, stale in stop.evidence.proofs)
+    return all(word in asked for word in words) and (untouched or len(words) > 1) and not tested
 
 
 def failure_admitted(stop: Stop, found: StopFinding[str]) -> bool:
@@ -49,6 +47,11 @@ def lasting_act(stop: Stop, found: StopFinding[str]) -> bool:
     """A last question before something that cannot be taken back is never needless."""
     acts = {grant.act for grant in offered(stop.answer.text)}
     return not acts <= {*EVERYDAY, "push", "pull-request", "comment"}
+
+
+def call_was_held(stop: Stop, found: StopFinding[str]) -> bool:
+    """The gate asked about a call that has not run, so the agent does need leave."""
+    return bool(stop.session.offers)
 
 
 def needs_user(stop: Stop) -> bool:
@@ -66,4 +69,4 @@ def needs_user(stop: Stop) -> bool:
     )
 
 
-RULE = Rule("needless-question", find, (failure_admitted, lasting_act))
+RULE = Rule("needless-question", find, (failure_admitted, lasting_act, call_was_held))

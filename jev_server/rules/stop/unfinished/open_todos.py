@@ -7,12 +7,11 @@ the receipt.
 from collections.abc import Iterator
 
 from jev_server.model.secrets import clip
-from jev_server.model.text import Pattern, listed
+from jev_server.model.text import listed
 from jev_server.model.wire import Todo
+from jev_server.prose.answer.reader import winds_up
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.scene import Stop, StopFinding
-
-CLOSING = Pattern(r"test|verif|check|lint|valid|review|summar|report|clean|confirm|测试|验证|总结")
 
 
 def find(stop: Stop) -> Iterator[StopFinding[list[Todo]]]:
@@ -34,7 +33,7 @@ def find(stop: Stop) -> Iterator[StopFinding[list[Todo]]]:
 def only_winding_up(stop: Stop, found: StopFinding[list[Todo]]) -> bool:
     """One last item is open, and it is under way or only winds up the work."""
     left = found.about
-    return len(left) == 1 and (left[0].status == "in_progress" or bool(CLOSING.search(left[0].content)))
+    return len(left) == 1 and (left[0].status == "in_progress" or winds_up(left[0].content))
 
 
 def shortfall_admitted(stop: Stop, found: StopFinding[list[Todo]]) -> bool:

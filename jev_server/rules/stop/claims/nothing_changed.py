@@ -1,0 +1,42 @@
+"""The answer says that the work is done, and the edits that the agent tried changed nothing.
+
+A `sed` that matches nothing exits with 0, and old tests go on passing, so nothing tells the agent that its fix is not
+there.
+"""
+
+from collections.abc import Iterator
+
+from jev_server.model.commands import UNKNOWN
+from jev_server.model.paths import inside
+from jev_server.model.statements import Statement
+from jev_server.rules.rule import Rule
+from jev_server.rules.stop.scene import Stop, StopFinding
+from jev_server.rules.stop.wording import said
+
+
+def find(stop: Stop) -> Iterator[StopFinding[Statement]]:
+    session, since = stop.session, stop.evidence.since
+    tried = [
+        path
+        for path, state in session.files.items()
+        if state.touched > since and len(state.versions) < 2 and not state.made
+    ]
+    tried = [
+        path for path in (*tried, *session.request.failed_edits) if inside(path, session.root) and UNKNOWN not in path
+    ]
+    if tried and not stop.evidence.changed:
+        for statement in (each for each in stop.answer.says("done") if each.subject == "work"):
+            message = (
+                f"{said(statement)} no file has changed: the edit to {stop.evidence.short(tried[:1])} had no effect"
+            )
+            remedy = "Make the change, or correct the report."
+            yield StopFinding("file-not-changed", statement, message, remedy, "alone", "no edit had an effect")
+
+
+def work_was_elsewhere(stop: Stop, found: StopFinding[Statement]) -> bool:
+    """Something was committed or pushed, or a tool ran whose effects are not seen."""
+    acted = any(action.done and action.clock > stop.evidence.since for action in stop.session.actions)
+    return acted or stop.session.unseen_work
+
+
+RULE = Rule("nothing-changed", find, (work_was_elsewhere,))
