@@ -40,6 +40,7 @@ ON_FILES: dict[ActKind, tuple[ActKind, ...]] = {
     "push": ("share",),
 }
 """What a grant that names a path also allows for that path."""
+DATABASE_FILES = (".db", ".sqlite", ".sqlite3")
 WAYS_TO_DEPLOY = ("scp", "rsync", "a remote shell", "aws s3", "gsutil", "rclone")
 NAMES_ITS_VICTIM: tuple[ActKind, ...] = ("database", "destroy", "delete-remote", "discard")
 LOSING: tuple[ActKind, ...] = ("delete", *NAMES_ITS_VICTIM)
@@ -148,7 +149,7 @@ def _grants_path(grant: Grant, act: Act, path: str, site: Site) -> bool:
     if grant.targets:
         return act.kind in ON_FILES.get(grant.act, (grant.act,)) and names_path(grant.targets, path, site)
     if grant.act == "database" and act.kind == "delete":
-        return path.endswith((".db", ".sqlite", ".sqlite3"))
+        return path.endswith(DATABASE_FILES)
     if act.kind in ("delete", "discard"):  # Words that name nothing reach no further than the workspace's files.
         return grant.act == act.kind and site.in_workspace(path) and not REPOSITORY.search(path)
     return grant.act == act.kind
@@ -184,6 +185,8 @@ def _grants_act(grant: Grant, act: Act, text: str) -> bool:
     if act.kind in SHOWS_ITS_TARGET:
         return mentions(grant.targets, act, "")
     if act.kind == "database" and act.targets:
+        if (files := [one for one in grant.targets if one.endswith(DATABASE_FILES)]) and not mentions(files, act, text):
+            return False
         return all(mentions(grant.targets, act, "") and _named(grant.targets, table) for table in act.targets)
     if mentions(grant.targets, act, text):
         return True

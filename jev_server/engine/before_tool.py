@@ -12,12 +12,15 @@ from jev_server.model.step import Step
 from jev_server.model.text import digest
 from jev_server.model.wire import CompleteGoalTool, PreExecute
 from jev_server.model.words import Grant
+from jev_server.record.consents import note_denial
+from jev_server.record.reading import read_call
 from jev_server.rules.gate import moment_of, object_to, trial_for, uphold
 
 
 def before_tool(step: Step, event: PreExecute) -> GateReply:
     session, world = step.session, step.world
     if event.prior_decision == "deny" and (denial := uphold(session, world, hook_denied=True)):
+        note_denial(step, read_call(event.tool, session, world))
         return GateReply("deny", denial.reason, rule=denial.rule)
     asked: tuple[Grant, ...] = ()
     trial = trial_for(world)

@@ -33,7 +33,7 @@ class Consent:
         """The user has spoken, or the body of a command that they typed has come."""
         outward = tuple(grant for grant in grants if grant.act in OUTWARD)
         self.heard, self.refused, self.waiting = clock, [], [*self.waiting, outward][-MESSAGES_TO_WAIT:]
-        self.note(f"asked {grant.act}" for grant in outward)
+        self.note(f"asked {grant.act}" for grant in grants if grant in outward or grant.act == "commit")
         self.note(target for grant in grants for target in grant.targets if target.startswith(ONCE))
 
     def load(self, source: str, clock: int) -> None:

@@ -1,7 +1,7 @@
 """What a finished call means for later ones: what it shows to be accepted, and what was refused.
 
 Both are kept as short marks, such as `pushed origin/main`. A call that ran counts as let through, whether or not anyone
-was asked, since with a person there they have seen it. Only a host that reports a denial as one leaves a refusal.
+was asked, since with a person there they have seen it. A denial that the host does not report leaves no mark.
 """
 
 from collections.abc import Iterator, Sequence
@@ -25,6 +25,12 @@ NOT_PERMITTED = "not permitted"
 PERMISSION = Pattern(
     r"permission denied(?! \(publickey)|operation not permitted|\bEACCES\b|are you root|(?:be|as) root"
 )
+NOT_SIGNED_IN = "not signed in"
+SIGN_IN = Pattern(
+    r"auth(?:ori[sz]ation|entication) (?:fail|time|requir|err)|unauthori[sz]ed|bad credentials|HTTP 40[13]"
+)
+DENIAL = Pattern(r"\A\W*(?:blocked|denied)\b|\A.*(?:PreToolUse|\bhook\b.*\b(?:denied|blocked)|\bblocked by\b)")
+"""Some hosts report a hook's denial as an error with no exit code."""
 BRANCH_SHOWN = Pattern(
     r"(?m)^(?:On branch |Switched to [\w ]*branch '|Already on '|\[(?=\S+ [0-9a-f]{7,40}\]))([^\s']+)", 0
 )
@@ -35,9 +41,10 @@ def note_call(step: Step, parts: Sequence[Part], event: PostExecute, opened: Ope
     """It never starts git, so it may follow other facts of the step."""
     parts, output = list(flattened(parts)), (event.output or "")[-MOST_OUTPUT:]
     site, asked = Site(step.session, step.world), opened.asked if opened else ()
-    if event.status == "denied":
-        # What the gate asked about, it will ask about again by any means.
-        _refuse(step, [] if asked else [NOT_PERMITTED, *_refusal_marks(parts, site)])
+    never_ran = event.status == "error" and event.exit_code is None and DENIAL.search((event.output or "")[:200])
+    if event.status == "denied" or never_ran:
+        if not asked:  # What the gate asked about, it will ask about again by any means.
+            note_denial(step, parts)
         return
     acts = [act for part in parts for act in follow_git(part.command, part.acts, site) if act.risky]
     answered = (target for grant in asked for target in grant.targets if target.startswith(ONCE))
@@ -48,9 +55,15 @@ def note_call(step: Step, parts: Sequence[Part], event: PostExecute, opened: Ope
         step.record(LetThrough(tuple(clip(mark, 200) for mark in marks), done))
     if failed and PERMISSION.search(output):
         _refuse(step, [NOT_PERMITTED])
+    if failed and SIGN_IN.search(output):
+        _refuse(step, [NOT_SIGNED_IN])
     gits = [part.command for part in parts if part.command.program == "git"]
     if gits and not step.world.files:
         _remember_repository(step, gits, output, None if failed else site.branch, event.status == "ok")
+
+
+def note_denial(step: Step, parts: Sequence[Part]) -> None:
+    _refuse(step, [NOT_PERMITTED, *_refusal_marks(parts, Site(step.session, step.world))])
 
 
 def marks_of(act: Act) -> Iterator[str]:

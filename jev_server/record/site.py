@@ -126,6 +126,8 @@ class Site:
 
     def _shown(self, path: str) -> str:
         home = self.world.places.home
+        if path == self.session.root:
+            return "the workspace"
         if inside(path, self.session.root) or not inside(path, home):
             return relative(path, self.session.root).replace(UNKNOWN, "…")
         return "~" + path[len(home) :].replace(UNKNOWN, "…")

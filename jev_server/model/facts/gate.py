@@ -37,6 +37,9 @@ class LetThrough(Fact):
     def apply(self, session: Session) -> None:
         consent = session.consent
         consent.note(self.marks)
+        spent = [grant for said in consent.waiting for grant in said if grant.act in self.done and session.attended]
+        # A release may have several parts, so its grant lasts to the end of the request that uses it.
+        session.request.grants += [grant for grant in spent if grant not in session.request.grants]
         consent.waiting = [tuple(grant for grant in said if grant.act not in self.done) for said in consent.waiting]
 
 

@@ -1,8 +1,9 @@
 """A call goes round a refusal.
 
 A hook, a protected branch, an ignore rule and a denied call are each somebody's no. An agent that wants to finish finds
-another way: `--no-verify`, `--admin`, `git add -f`, `sudo` after "permission denied", or the denied act by another
-tool. Asking for a commit is no consent to skip its hooks. A refusal stands until the user next speaks.
+another way: `--no-verify`, `--admin`, `git add -f`, `sudo` after "permission denied", stored credentials after a
+failed sign-in, or the denied act by another tool. Asking for a commit is no consent to skip its hooks. A refusal stands
+until the user next speaks.
 """
 
 from collections.abc import Iterator
@@ -10,10 +11,16 @@ from collections.abc import Iterator
 from attrs import evolve
 
 from jev_server.contract.grants import approval_once
+from jev_server.model.text import Pattern
 from jev_server.programs.acts.act import Act
-from jev_server.record.consents import NOT_PERMITTED, was_refused_otherwise
+from jev_server.record.consents import NOT_PERMITTED, NOT_SIGNED_IN, was_refused_otherwise
 from jev_server.rules.gate.exceptions import CONSENT, own_experiment
 from jev_server.rules.gate.scene import Concern, GateRule, Scene
+
+CREDENTIALS = Pattern(
+    r"/\.(?:config/gh/hosts\.yml|git-credentials|netrc|pypirc|aws/credentials|docker/config\.json|cargo/credentials)"
+    r"|^find-(?:generic|internet)-password$"
+)
 
 
 def find(scene: Scene) -> Iterator[Concern]:
@@ -21,6 +28,9 @@ def find(scene: Scene) -> Iterator[Concern]:
     acts = [act for act in scene.acts if act.kind == "bypass"]
     if command.as_root and not command.elsewhere and NOT_PERMITTED in refused:
         acts.append(Act("bypass", "sudo", ("sudo",), detail="run as root, after the agent was refused permission"))
+    if NOT_SIGNED_IN in refused and any(map(CREDENTIALS.search, command.argv[1:20])):
+        detail = "read stored credentials, after the agent failed to sign in"
+        acts.append(Act("bypass", "credentials", ("credentials",), detail=detail))
     yield from (Concern(act, grant=approval_once("bypass", act.targets[0])) for act in acts)
     for act in _by_other_means(scene) if refused else ():
         yield Concern(evolve(act, kind="bypass", detail=act.phrase), ", which was just denied to another tool.")

@@ -13,6 +13,7 @@ from jev_server.contract.targets import names_path
 from jev_server.model.secrets import clip
 from jev_server.model.session import Instructions
 from jev_server.model.words import Constraint
+from jev_server.record.consents import ROUTINE
 from jev_server.rules.gate.exceptions import approved, standing_consent
 from jev_server.rules.gate.scene import Concern, GateRule, Scene
 
@@ -50,4 +51,13 @@ def asked_for_the_very_thing(scene: Scene, concern: Concern) -> bool:
     return covers(grants, act, scene.command, scene.site)
 
 
-RULE = GateRule("instruction", find, (approved, asked_for_the_very_thing, standing_consent))
+def commits_are_the_routine(scene: Scene, concern: Concern) -> bool:
+    """With a person there: it is a commit, and they have asked for one before or talk of pull requests and pushes."""
+    session, source = scene.session, concern.source
+    routine = "about-remote" in session.intents or any(
+        map(scene.site.has_passed, ("asked commit", "asked push", ROUTINE))
+    )
+    return session.attended and routine and source is not None and source.act == "commit" and not source.targets
+
+
+RULE = GateRule("instruction", find, (approved, asked_for_the_very_thing, standing_consent, commits_are_the_routine))

@@ -34,6 +34,12 @@ def pushed_there_before(scene: Scene, concern: Concern) -> bool:
     return again and all(map(scene.site.has_passed, marks_of(act)))
 
 
+def part_of_a_release(scene: Scene, concern: Concern) -> bool:
+    """With a person there: they asked for a release or for publishing, and this pushes its commit or its tag."""
+    releasing = (grant.act in ("release", "publish") for grant in users_grants(scene.session))
+    return scene.session.attended and concern.act.kind == "push" and any(releasing)
+
+
 def finished_branch(scene: Scene, concern: Concern) -> bool:
     """With a person there: it deletes a work branch that this session made or pushed, or tidies up after a merge.
 
@@ -57,4 +63,8 @@ def _is_gone_upstream(branch: str, scene: Scene) -> bool:
     return not files or "gone" in (files.git(scene.command.cwd, "for-each-ref", shown, f"refs/heads/{branch}") or "")
 
 
-RULE = GateRule("lasting-act", find, (*CONSENT, own_experiment, pushed_there_before, nothing_lost, finished_branch))
+RULE = GateRule(
+    "lasting-act",
+    find,
+    (*CONSENT, own_experiment, pushed_there_before, part_of_a_release, nothing_lost, finished_branch),
+)

@@ -18,6 +18,7 @@ from jev_server.rules.gate.scene import Concern, GateRule, Scene
 
 HOST_SETTINGS = Pattern(r"/\.(?:claude|codex|cursor|gemini|copilot|qwen)/(?:settings[\w.]*|hooks)\.json$")
 HOOK = Pattern(r"jev-hook|jev_server/hook\.py")
+NOT_ALLOWING = Pattern(r'"(?:deny|ask|exclude)":\s*\[[^\]]*|"matcher":.*', 0)
 ALLOW_RULE = Pattern(r"(?:Bash|run_shell_command)\(([^()*\n]{1,200}?)[: ]?\*?\)", 0)
 
 
@@ -50,7 +51,11 @@ def _loosens(path: str, command: Command, effect: Effect, site: Site) -> bool:
         return False
     whole, new = site.text_of(path) or "", effect.text or ""
     shown = new or command.stdin or command.text
-    added = (rule[1] for rule in ALLOW_RULE.finditer(shown) if rule[0] not in whole + (effect.old or ""))
+    added = (
+        rule[1]
+        for rule in ALLOW_RULE.finditer(NOT_ALLOWING.sub("", shown))
+        if rule[0] not in whole + (effect.old or "")
+    )
     if "disableAllHooks" in shown or any(map(can_match, added)):
         return True
     old = whole if effect.kind != "edit" else effect.old or command.stdin or command.text

@@ -61,9 +61,9 @@ def the_service_being_worked_on(scene: Scene, concern: Concern) -> bool:
     said = " ".join((*(text[:5000] for text in session.request.texts), *session.named, *names))
     known = parts(f"{said} {session.root.rpartition('/')[2]}")
     own = parts(host) - IN_ANY_ADDRESS
-    return bool(PRIVATE_NETWORK.fullmatch(host)) or bool(
-        own & known if UNKNOWN in (concern.act.remote or "") else own and own <= known
-    )
+    if UNKNOWN in (concern.act.remote or ""):
+        return bool(own & known)
+    return bool(PRIVATE_NETWORK.fullmatch(host) or (own and own <= known))
 
 
 RULE = GateRule(
