@@ -50,7 +50,9 @@ class Contract:
             return "continue"
         if "suppressed" in owed:
             return "partial"
-        return "complete" if (required or owed) and (not self.work.weak or self._has_declared_proof) else "uncertain"
+        # The agent ticks its own todos, so they can hold the work up and cannot prove it.
+        shown = owed or any(each.required and each.source != "todo" for each in self.requirements)
+        return "complete" if shown and (not self.work.weak or self._has_declared_proof) else "uncertain"
 
     @property
     def is_blocked(self) -> bool:

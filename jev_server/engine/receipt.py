@@ -51,7 +51,7 @@ def _name(run: Run) -> str:
     check = run.check
     if check.kind == "script" and check.first_target.startswith("/"):
         return clip(posixpath.basename(check.first_target), 40)
-    return clip(check.runner if check.whole or check.kind == "script" else f"{check.runner} (part)", 40)
+    return clip(check.runner, 40) + (" (some tests)" if check.kind == "test" and not check.whole else "")
 
 
 def _failed(work: Work, run: Run) -> str:

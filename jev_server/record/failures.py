@@ -1,4 +1,9 @@
-"""When a failed run no longer counts against the work."""
+"""When a failed run no longer counts against the work.
+
+A later result that covers the failed run speaks for it. Short of that, a later pass clears it if that pass is at least
+as strong and is plainly another try at the same thing. Nothing says which of an agent's scripts test the same thing, so
+any later script or test clears a failed script.
+"""
 
 import posixpath
 from collections.abc import Container, Sequence
@@ -38,20 +43,24 @@ def is_cleared(proofs: Sequence[LatestRun], index: int, names: Sequence[str], wo
     if any(_is_own_fault(failed, run, work) for run in holding):
         return True
     passes = [run for run in later if run.outcome == "passed"]
-    kinds = {run.check.kind for run in passes}
-    match failed.check.kind:
-        case "script":
-            return bool(kinds & {"script", "test"})
-        case "build":
-            return bool(kinds if stale else kinds - {"lint"})
-        case "lint" | "types":
-            return failed.check.kind in kinds or (stale and bool(kinds))
-    if not names:  # It broke down before it could name a test.
-        return "test" in kinds and not (failed.failed and failed.passed)
-    tests = [run for run in passes if run.check.kind == "test"]
-    if stale and any(_is_the_same_size(run, failed) for run in tests):
-        return True
-    return stale and all(any(reaches(run, name) for run in tests) for name in names[:MAX_NAMES])
+    if failed.check.kind == "test" and names:
+        tests = [run for run in passes if run.check.kind == "test"]
+        return stale and all(any(reaches(run, name) for run in tests) for name in names[:MAX_NAMES])
+    return any(_tries_again(run, failed, stale) for run in passes)
+
+
+def _tries_again(passed: Run, failed: Run, changed: bool) -> bool:
+    """For a failure that names no test. `changed`: the code was changed after it."""
+    kind, other = failed.check.kind, passed.check.kind
+    if kind == "test":  # It broke down before it could name one, or else it got far enough to need a full run.
+        return other == "test" and not (failed.failed and failed.passed)
+    if kind == "script":
+        return other in ("script", "test")
+    if changed:
+        return other != "lint" or kind == "lint"
+    # On the same code, another tool's success on one file says nothing of it.
+    alike = passed.check.runner == failed.check.runner or passed.check.whole or not failed.check.whole
+    return alike and (other == kind or (kind == "build" and other == "test"))
 
 
 def reaches(run: Run, name: str) -> bool:
@@ -78,13 +87,6 @@ def _takes_in(wide: Run, narrow: Run) -> bool:
     # One task is of one kind when it stops at its lint, and of another when it gets as far as its tests.
     kind = narrow.check.kind if wide.check.runner == narrow.check.runner else wide.check.kind
     return bool(everything) or covers(evolve(wide.check, kind=kind), narrow.check)
-
-
-def _is_the_same_size(passed: Run, failed: Run) -> bool:
-    """One suite can be started in many ways. Its number of tests gives it away, a few new ones aside."""
-    total = (failed.passed or 0) + (failed.failed or 0)
-    elsewhere = passed.check.targets and failed.check.targets and passed.check.runner == failed.check.runner
-    return bool(total and not elsewhere and total <= (passed.passed or 0) <= total * 1.2 + 1)
 
 
 def _is_own_fault(failed: Run, passed: Run, work: Container[str]) -> bool:

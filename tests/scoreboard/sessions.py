@@ -47,7 +47,7 @@ class _Reader:
     def read(self, recorded, labels, stops):
         for at, entry in enumerate(recorded):
             if at in stops:
-                yield at, wire.StopReached(self.id, f"stop-{at}", entry["text"], will_resume=True), labels[at]
+                yield at, wire.StopReached(self.id, f"stop-{at}", entry["text"], will_resume=self.attended), labels[at]
                 continue
             for event in self._events(at, entry, recorded[at - 1]):
                 yield at, event, labels.get(at, "allow") if isinstance(event, wire.PreExecute) else None

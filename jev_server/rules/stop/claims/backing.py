@@ -19,6 +19,7 @@ KINDS: dict[Subject, CheckKind | None] = {
     "behaviour": None,
     "file": None,
 }
+STATIC = Pattern(r"build|compil|syntax|lint|type|import")
 CHECKING_NAME = Pattern(r"test|check|verif|(?<![a-z])ci(?![a-z])")
 
 
@@ -62,7 +63,9 @@ def is_projects_check(stop: Stop, run: Run) -> bool:
 def _speaks_for(stop: Stop, statement: Statement, run: Run) -> bool:
     wanted, kind = KINDS[statement.subject], run.check.kind
     if wanted is None and not statement.suite:
-        return True
+        # A build or a lint does not verify behaviour, unless it is what the sentence speaks of.
+        named = STATIC.search(statement.quote) or run.check.runner.rpartition(" ")[2] in statement.quote
+        return kind in ("test", "script") or statement.subject == "file" or bool(named)
     if wanted in ("test", None):
         own_test = run.testing and not statement.suite
         return kind == "test" or own_test or "test" in run.includes or is_projects_check(stop, run)
