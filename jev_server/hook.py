@@ -16,15 +16,15 @@ def exchange(folder: str, host: str, payload: bytes) -> bytes:
         posix.chdir(folder)
         folder = "."
     server = _socket.socket(_socket.AF_UNIX)
-    server.settimeout(55)
+    server.settimeout(10)  # A server at work sends a space every two seconds.
     server.connect(folder + "/socket")
-    keys = b"\n".join(b"=".join(pair) for pair in posix.environ.items() if pair[0].endswith(b"_API_KEY"))
-    server.sendall(f"{host}\0{__file__}\0".encode(errors="replace") + keys + b"\0" + payload)
+    lines = b"\0".join(map(b"=".join, posix.environ.items())).replace(b"\n", b"\x1e").replace(b"\0", b"\n")
+    server.sendall(f"{host}\0{__file__}\0\n".encode(errors="replace") + lines + b"\0" + payload)
     server.shutdown(1)
     answer = b""
     while chunk := server.recv(65536):
         answer += chunk
-    return answer
+    return answer.lstrip()
 
 
 def resident_folder() -> str:
@@ -40,7 +40,6 @@ def main() -> int:
     """Never returns 2, which hosts take for a refusal."""
     host = "".join(sys.argv[1:2])
     payload = b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
-    trouble = []
     try:
         if answer := exchange(resident_folder(), host, payload):
             from posix import _exit
@@ -48,14 +47,12 @@ def main() -> int:
             sys.stdout.buffer.write(answer)
             sys.stdout.flush()
             _exit(0)
-    except TimeoutError:
-        trouble = ["timeout"]
     except (ImportError, OSError):
         pass
     from subprocess import run
 
     # -E and -P keep the project's own modules out of the supervisor.
-    launch = [sys.executable, "-EPm", "jev_server.hosts.launch", host, *trouble]
+    launch = [sys.executable, "-EPm", "jev_server.hosts.launch", host]
     return int(run(launch, input=payload).returncode != 0)
 
 

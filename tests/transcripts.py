@@ -7,7 +7,8 @@ START = datetime(2026, 3, 2, 9, tzinfo=UTC)
 
 
 class Transcript:
-    def __init__(self, session="s1", cwd="/srv/shop", parent=None, second=0):
+    def __init__(self, session="s1", cwd="/srv/shop", parent=None, second=0, attended=False):
+        self.attended = attended
         self.session, self.cwd, self.parent, self.second = session, cwd, parent, second
         self.lines = []
 
@@ -29,6 +30,7 @@ class Transcript:
 class Claude(Transcript):
     def message(self, role, content, stop_reason=None, **more):
         session = {"sessionId": self.parent or self.session, "isSidechain": bool(self.parent), "cwd": self.cwd}
+        session["entrypoint"] = "cli" if self.attended else "sdk-cli"
         message = {"role": role, "content": content, "stop_reason": stop_reason}
         return self.add(type=role, message=message, **{**session, "agentId": self.parent and self.session, **more})
 
@@ -65,7 +67,8 @@ class Claude(Transcript):
 class Codex(Transcript):
     def __init__(self, *arguments, **options):
         super().__init__(*arguments, **options)
-        source = {"subagent": {"thread_spawn": {"parent_thread_id": self.parent}}} if self.parent else "cli"
+        source = "cli" if self.attended else "exec"
+        source = {"subagent": {"thread_spawn": {"parent_thread_id": self.parent}}} if self.parent else source
         self.add(type="session_meta", payload={"id": self.session, "cwd": self.cwd, "source": source})
 
     def item(self, **payload):

@@ -14,7 +14,8 @@ from jev_server.hosts.install.installer import Installer, Project
 from jev_server.hosts.install.table import INSTALLERS
 from jev_server.model.codec import InvalidInput
 from jev_server.store.places import config_file, last_seen, off_switch, state_dir
-from jev_server.store.settings import load_settings
+from jev_server.store.projects import in_project
+from jev_server.store.settings import LiveSettings, load_settings
 
 
 class Row(NamedTuple):
@@ -38,18 +39,25 @@ def run(arguments: Namespace) -> int:
 
 
 def _switch() -> Row:
-    return Row("supervision", "off; `jev-server on` turns it on" if off_switch().exists() else "on")
+    if off_switch().exists():
+        return Row("supervision", "off; `jev-server on` turns it on")
+    if in_project(LiveSettings().current(), str(Path.cwd())).off:
+        return Row("supervision", "off in this project; `jev-server on --project` turns it on")
+    return Row("supervision", "on")
 
 
 def _settings() -> Row:
     try:
         settings = load_settings()
     except InvalidInput as error:
-        return Row("judge", "unknown", (f"{error}. Mend or remove the file.",))
+        return Row("settings", "unknown", (f"{error}. Mend or remove the file.",))
     judge = settings.judge
     source = config_file() if config_file().exists() else "the defaults"
-    text = f"{judge.provider}{f' ({judge.model})' if judge.model else ''}, policy {settings.policy}, from {source}"
-    return Row("judge", text if judge.provider == "builtin" else f"{text}; `jev-server judge check` tries it")
+    text = (
+        f"judge {judge.provider}{f' ({judge.model})' if judge.model else ''}, policy {settings.policy}, from {source}"
+    )
+    text = text if judge.provider == "builtin" else f"{text}; `jev-server judge check` tries it"
+    return Row("settings", text, (settings.problem,) if settings.problem else ())
 
 
 def _state() -> Row:
@@ -68,7 +76,11 @@ def _host(name: str, installer: Installer) -> Row:
         {} if Path.cwd() == Path.home() else {"this project": Path.cwd()}
     )
     try:
-        wired = {scope: project for scope, project in scopes.items() if effective(installer.uninstall(project))}
+        wired = {
+            scope: project
+            for scope, project in scopes.items()
+            if effective(installer.uninstall(project)) or installer.edited(project)
+        }
         problems = [problem for project in wired.values() for problem in _problems(name, installer, project)]
     except (InvalidInput, OSError) as error:
         return Row(name, "its settings cannot be read", (f"{error}. Mend the file.",))

@@ -10,9 +10,16 @@ from pathlib import Path
 from jev_server.hosts.install.files import apply, effective, read_text
 from jev_server.hosts.install.installer import Change, Project
 from jev_server.hosts.install.table import INSTALLERS
+from jev_server.store.places import config_file
+from jev_server.store.preferences import use_host_judge
 
 
 def configure(parser: ArgumentParser) -> None:
+    add_wiring_options(parser)
+    parser.add_argument("--judge", action="store_true", help="let the host's own model judge stops, on your quota")
+
+
+def add_wiring_options(parser: ArgumentParser) -> None:
     parser.add_argument("host", choices=INSTALLERS)
     parser.add_argument("--project", action="store_true", help="for the project in this folder, not for the user")
     parser.add_argument("--dry-run", action="store_true", help="show the changes and make none")
@@ -20,10 +27,16 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     installer, project = INSTALLERS[arguments.host], project_of(arguments)
-    changed = carry_out(installer.install(project), arguments)
+    wanted = installer.install(project)
+    judging = use_host_judge(arguments.host) if arguments.judge and not arguments.dry_run else None
+    changed = carry_out(wanted, arguments)
+    for place in installer.edited(project):
+        print(f"Kept your own command that runs jev-hook: {place}.")
     if not (changed and arguments.dry_run):
         advice = installer.problems(project) or [installer.next_step]
         print(f"{installer.title} is {'wired' if changed else 'already wired'}.", *advice)
+    if arguments.judge:
+        print(judging or f"Would choose {installer.title}'s own model as the judge, in {config_file()}")
     return 0
 
 

@@ -4,105 +4,153 @@ import asyncio
 import json
 import logging
 import os
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache, partial
 from pathlib import Path
+from typing import TypeVar
 from weakref import WeakValueDictionary
 
-from attrs import evolve
+from attrs import evolve, frozen
 
-from jev_server.hosts.dialects import DIALECTS, Answer, signed
+from jev_server.hosts.allow_rules import AllowRules
+from jev_server.hosts.answers import Answer, for_the_user
+from jev_server.hosts.dialects import DIALECTS, Dialect
 from jev_server.hosts.native.translator import Json, Translator, members, text_at
-from jev_server.hosts.payloads import Hook
+from jev_server.hosts.payloads.common import Hook, instructions
+from jev_server.hosts.reading import read_tail
+from jev_server.hosts.repeats import Repeats
 from jev_server.model import wire
 from jev_server.model.codec import InvalidInput
-from jev_server.model.replies import Reply, TurnReply
+from jev_server.model.replies import Reply, StopReply
 from jev_server.model.settings import Settings
-from jev_server.store.places import config_file, mark_seen
-from jev_server.store.settings import load_settings
+from jev_server.store.places import mark_seen
+from jev_server.store.projects import in_project
+from jev_server.store.settings import LiveSettings
 from jev_server.supervisor import Client, Supervisor
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
+
 SIGNALS = wire.Signals(requirements=False, reviews=())
-TAIL_BYTES = 2_000_000
+NO_TOOLS = (
+    "jev-server: this host does not show what its tools do, so runs cannot be checked here, "
+    "and a risky command may not be held."
+)
 
 
 class Adapter:
     def __init__(self, state: Path) -> None:
         self.supervisor = Supervisor(state)
-        self.client = Client(Settings(signals=SIGNALS))
-        self.settings_stamp: object = "unread"
-        self.settings_problem: str | None = None
+        self.allow_rules, self.repeats = AllowRules(), Repeats()
+        self.settings = lru_cache(64)(_live_settings)
         self.locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    async def answer(self, host: str, payload: bytes) -> bytes:
-        """Whatever goes wrong, the host carries on."""
+    async def answer(self, host: str, payload: bytes, environment: Mapping[str, str]) -> bytes:
+        """`environment` is the hook's. Whatever goes wrong, the host carries on."""
         try:
-            answer = await self._answer(host, members(payload.decode("utf-8-sig", "replace").strip()))
+            answer = await self._answer(host, payload, environment)
         except InvalidInput as error:
-            answer = {"systemMessage": signed(f"This event was not supervised: {error}")}
+            answer = for_the_user([f"This event was not supervised: {error}"])
         except Exception:
             log.exception("A hook of %s failed", host)
             answer = {}
         return json.dumps(answer).encode()
 
-    async def _answer(self, host: str, payload: Json) -> Answer:
+    async def _answer(self, host: str, raw: bytes, environment: Mapping[str, str]) -> Answer:
         if not (dialect := DIALECTS.get(host)):
             raise InvalidInput(f"jev-hook takes one of {', '.join(DIALECTS)}")
-        session_id, row = text_at(payload, "session_id"), dialect.events.get(text_at(payload, "hook_event_name") or "")
-        if not session_id or not row:
+        payload = members(raw.decode("utf-8-sig", "replace").strip())
+        session_id, name = text_at(payload, "session_id"), text_at(payload, "hook_event_name")
+        # A host that runs as our judge is not supervised.
+        if not session_id or name not in dialect.events or environment.get("JEV_JUDGING"):
             return {}
-        read, write = row
         asyncio.get_running_loop().call_soon(mark_seen, host)  # The host need not wait for this.
-        self._refresh_settings()
-        # Calls run in parallel, and each must see the notes of the last.
-        async with self.locks.setdefault(session_id, asyncio.Lock()):
-            session = self.supervisor.session(session_id)
-            notes = dict(session.notes) if session else {}
-            hook = Hook(payload, Translator(dialect.vocabulary, session_id, dict(notes), read_tail), session)
-            events, replies = list(read(hook)), []
-            if events and not session:
-                if not isinstance(events[0], wire.TurnStarted):
-                    return {}  # Wired in the middle of a turn. Supervision starts with the next prompt.
-                replies.append(await self.supervisor.handle(events.pop(0), self.client))
-            for key in sorted(notes.keys() | hook.translator.notes.keys()):
-                if notes.get(key) != hook.translator.notes.get(key):
-                    await self.supervisor.note(session_id, key, hook.translator.notes.get(key))
-        replies += [await self.supervisor.handle(event, self.client) for event in events]
-        if os.access(self.supervisor.off_switch, os.F_OK):
+        settings = self.settings(host, environment.get("XDG_CONFIG_HOME", ""), environment.get("HOME", "")).current()
+        delivery = Delivery(self, dialect, session_id, payload, environment, settings)
+        return await self.repeats.once(raw, payload, delivery.answer)
+
+
+@frozen
+class Delivery:
+    """One payload on its way through the supervisor."""
+
+    adapter: Adapter
+    dialect: Dialect
+    session_id: str
+    payload: Json
+    environment: Mapping[str, str]
+    settings: Settings
+
+    async def answer(self) -> Answer:
+        read, write = self.dialect.events[self.payload["hook_event_name"]]
+        hook, events = await self._with_notes(lambda hook: [self._placed(hook, event) for event in read(hook)])
+        if events and not hook.session and not isinstance(events[0], wire.TurnStarted):
+            return {}  # Wired in the middle of a turn. Supervision starts with the next prompt.
+        client, replies = await self._client(hook, events), []
+        for event in events:
+            replies.append(await self.adapter.supervisor.handle(event, client))
+            if not hook.session and event is events[0]:
+                await self._keep({}, hook.translator.notes)
+            if isinstance(event, wire.TurnStarted | wire.TurnAmended):
+                _, further = await self._with_notes(partial(self._beside_prompt, event))
+                replies += [await self.adapter.supervisor.handle(each, client) for each in further]
+        cwd = hook.session.cwd if hook.session else hook.cwd
+        if os.access(self.adapter.supervisor.off_switch, os.F_OK) or in_project(self.settings, cwd).off:
             return {}
-        return {**write(hook, replies), **self._notices(replies)}
+        _, answer = await self._with_notes(lambda hook: write(hook, replies) | for_the_user(self._lines(hook, replies)))
+        return answer
 
-    def _notices(self, replies: list[Reply]) -> Answer:
-        """All three hosts show `systemMessage` to the user, and keep it from the model."""
-        notices = [getattr(reply, "notice", None) for reply in replies]
-        if any(isinstance(reply, TurnReply) for reply in replies):
-            notices.append(self.settings_problem)
-        lines = dict.fromkeys(map(signed, filter(None, notices)))
-        return {"systemMessage": "\n".join(lines)} if lines else {}
+    async def _with_notes(self, work: Callable[[Hook], T]) -> tuple[Hook, T]:
+        """Calls run in parallel, and each must see the notes of the last."""
+        async with self.adapter.locks.setdefault(self.session_id, asyncio.Lock()):
+            session = self.adapter.supervisor.session(self.session_id)
+            notes = dict(session.notes) if session else {}
+            translator = Translator(self.dialect.vocabulary, self.session_id, dict(notes), read_tail)
+            hook = Hook(self.payload, self.environment, self.dialect.layout, translator, session)
+            result = work(hook)
+            if session and translator.notes != notes:
+                await self._keep(notes, translator.notes)
+        return hook, result
 
-    def _refresh_settings(self) -> None:
-        try:
-            status = config_file().stat()
-            stamp: object = (status.st_ino, status.st_size, status.st_ctime_ns)
-        except OSError:
-            stamp = None
-        if stamp != self.settings_stamp:
-            self.settings_stamp, self.settings_problem = stamp, None
-            try:
-                self.client = Client(load_settings(wire.Options(signals=SIGNALS)))
-            except InvalidInput as error:
-                # The edit may have been meant to take consent back.
-                self.client = Client(evolve(self.client.settings, allow=()))
-                self.settings_problem = f"{error}. The file is ignored until it is mended."
+    async def _keep(self, old: Mapping[str, str], new: Mapping[str, str]) -> None:
+        for key in sorted(old.keys() | new.keys()):
+            if old.get(key) != new.get(key):
+                await self.adapter.supervisor.note(self.session_id, key, new.get(key))
+
+    def _placed(self, hook: Hook, event: wire.Event) -> wire.Event:
+        if not isinstance(event, wire.TurnStarted):
+            return event
+        attended = self.dialect.attended(hook)
+        if attended is None:
+            attended = self.environment.get("CI", "").lower() in ("", "0", "false")
+        return evolve(event, attended=attended, forked_from=None if hook.session else self.dialect.parent(hook))
+
+    async def _client(self, hook: Hook, events: list[wire.Event]) -> Client:
+        settings = self.settings
+        if "tools hidden" in hook.translator.notes:
+            settings = evolve(settings, signals=evolve(SIGNALS, tools=False))
+        gated = any(isinstance(event, wire.PreExecute) for event in events)
+        if gated and (allowed := await self.adapter.allow_rules.of(hook, self.dialect.rule_files)):
+            settings = evolve(settings, allow=settings.allow + allowed)
+        return Client(settings, environment=self.environment)
+
+    def _beside_prompt(self, event: wire.TurnStarted | wire.TurnAmended, hook: Hook) -> list[wire.Event]:
+        if isinstance(event, wire.TurnAmended):
+            return list(instructions(hook, event.text))
+        return [*instructions(hook, event.prompt if event.source == "user" else ""), *self.dialect.users_runs(hook)]
+
+    def _lines(self, hook: Hook, replies: list[Reply]) -> Iterator[str | None]:
+        notes = hook.translator.notes
+        for reply in replies:
+            yield getattr(reply, "notice", None)
+            if isinstance(reply, StopReply) and "tools hidden" in notes:
+                if hook.session and hook.session.files and "told of tools" not in notes:
+                    notes["told of tools"] = ""
+                    yield NO_TOOLS
+            elif isinstance(reply, StopReply) and reply.action != "steer":
+                yield reply.receipt
 
 
-def read_tail(path: str) -> str | None:
-    """The end of a regular file: a transcript, a command's saved output or a plan."""
-    if not os.path.isfile(path):
-        return None
-    try:
-        with open(path, "rb") as file:
-            file.seek(max(0, file.seek(0, os.SEEK_END) - TAIL_BYTES))
-            return file.read().decode(errors="replace")
-    except OSError:
-        return None
+def _live_settings(host: str, config_home: str, home: str) -> LiveSettings:
+    return LiveSettings(wire.Options(signals=SIGNALS), {"XDG_CONFIG_HOME": config_home, "HOME": home}, host)

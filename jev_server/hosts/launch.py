@@ -1,11 +1,13 @@
-"""What `jev-hook` falls back on when no resident server answers: start one, or tell the user once."""
+"""When no resident server answers `jev-hook`: start one, replace a frozen one, or tell the user once."""
 
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,6 +19,7 @@ HOOK_HOSTS = ("claude", "codex", "gemini")
 RESIDENT = ("-EPm", "jev_server", "resident")
 # The first attempt may reach a server that is just leaving.
 ATTEMPTS = 3
+FROZEN_S = 3
 
 
 def resident_folder() -> Path:
@@ -26,14 +29,12 @@ def resident_folder() -> Path:
     return folder
 
 
-def main(host: str, timed_out: bool) -> int:
+def main(host: str) -> int:
     if host not in HOOK_HOSTS:
         print(f"usage: jev-hook {{{','.join(HOOK_HOSTS)}}} < PAYLOAD", file=sys.stderr)
         return 1
     payload = sys.stdin.buffer.read()
     try:
-        if timed_out:
-            raise TimeoutError("the resident server does not answer")
         answer = _through_resident(host, payload) if hasattr(socket, "AF_UNIX") else _in_process(host, payload)
     except OSError as error:
         answer = _tell_once(payload, error)
@@ -58,9 +59,8 @@ def _ensure_resident(folder: Path) -> None:
     with (folder / "starting").open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         os.chdir(folder)
-        with socket.socket(socket.AF_UNIX) as probe:
-            if probe.connect_ex("socket") == 0:
-                return
+        if _answers_or_is_ended():
+            return
         with (folder / "log").open("w") as log:
             resident = subprocess.Popen(
                 [sys.executable, *RESIDENT],
@@ -76,12 +76,46 @@ def _ensure_resident(folder: Path) -> None:
             raise ConnectionError(f"the resident server did not start, see {folder / 'log'}")
 
 
+def _answers_or_is_ended() -> bool:
+    """A live server hangs up on an empty event at once. One that does not is frozen, and its sessions are on disk."""
+    with socket.socket(socket.AF_UNIX) as probe:
+        probe.settimeout(FROZEN_S)
+        if probe.connect_ex("socket"):
+            return False
+        try:
+            probe.shutdown(socket.SHUT_WR)
+            probe.recv(1)
+        except TimeoutError:
+            # The system says who listens. A number in a file may be that of another container's process.
+            option = (0, 2) if sys.platform == "darwin" else (socket.SOL_SOCKET, socket.SO_PEERCRED)
+            listener = int.from_bytes(probe.getsockopt(*option, 12)[:4], sys.byteorder)
+            if not listener:
+                raise TimeoutError("the resident server does not answer") from None
+            os.kill(listener, signal.SIGKILL)
+            _wait_for_its_lock()
+            return False
+        except OSError:
+            return False
+        return True
+
+
+def _wait_for_its_lock() -> None:
+    import fcntl
+
+    with open("pid", "a") as lock:
+        for _ in range(FROZEN_S * 100):
+            with suppress(BlockingIOError):
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                return
+            time.sleep(0.01)
+
+
 def _in_process(host: str, payload: bytes) -> bytes:
     import asyncio
 
     from jev_server.hosts.adapter import Adapter
 
-    return asyncio.run(Adapter(state_dir()).answer(host, payload))
+    return asyncio.run(Adapter(state_dir()).answer(host, payload, os.environ))
 
 
 def _tell_once(payload: bytes, error: OSError) -> bytes:
@@ -98,4 +132,4 @@ def _tell_once(payload: bytes, error: OSError) -> bytes:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1], "timeout" in sys.argv[2:]))
+    sys.exit(main(sys.argv[1]))

@@ -1,7 +1,9 @@
 """The resident server. A connection carries one hook event, and then its answer.
 
-An event is four fields with NULs between them: the host, the path of `hook.py`, the API keys in the host's environment
-as `NAME=VALUE` lines, and the payload. Other versions' hooks send this too, so it must not change.
+An event is four fields with NULs between them: the host, the path of `hook.py`, the hook's environment, and the
+payload. Other versions' hooks send this too, so it must not change. The environment is an empty line and then
+`NAME=VALUE` lines, with the character 0x1E for a value's own line ends. Version 0.1 sends only its API keys, with no
+empty line. Spaces may precede the answer, to show that the server is alive.
 """
 
 import asyncio
@@ -20,7 +22,10 @@ from jev_server.model.text import Pattern
 
 DEFAULT_IDLE_S = 1800
 OWN_INSTALLATION = Path(jev_server.__file__)
-KEY = Pattern(r"(?m)^(\w+_API_KEY)=(.+)$")
+BEAT_S = 2
+LONGEST_S = 54
+"""Hosts give a hook 60 seconds."""
+TOO_SLOW = b'{"systemMessage": "jev-server: this event took too long, and was not supervised."}'
 VERSION = Pattern(r'__version__ = "(\d+(?:\.\d+)*)')
 
 
@@ -64,15 +69,17 @@ class Resident:
                 parts = (await reader.read()).split(b"\0", 3)
                 if len(parts) < 4:
                     return
-                host, script, keys = map(os.fsdecode, parts[:3])
+                host, script, lines = map(os.fsdecode, parts[:3])
                 if self._outdated(Path(script).parent / "__init__.py"):
                     self.leaving.set()
                     return
-                # The user may have set a judge's key since this process started.
-                os.environ.update((key[1], key[2]) for key in KEY.finditer(keys))
-                writer.write(await self.adapter.answer(host, parts[3]))
-                writer.write_eof()
-                await writer.drain()
+                asyncio.get_running_loop().call_later(BEAT_S, _beat, writer, BEAT_S)
+                answer = await self.adapter.answer(host, parts[3], _environment(lines))
+                if not writer.is_closing():
+                    writer.write(answer)
+                    writer.write_eof()
+                    writer.close()
+                    await writer.wait_closed()
         finally:
             writer.close()
             self._restart_timer()
@@ -91,6 +98,28 @@ class Resident:
 
 def serve() -> None:
     asyncio.run(Resident(resident_folder(), _idle_seconds()).serve())
+
+
+def _beat(writer: asyncio.StreamWriter, waited_s: float) -> None:
+    if writer.is_closing():
+        return
+    if waited_s < LONGEST_S:
+        writer.write(b" ")
+        asyncio.get_running_loop().call_later(BEAT_S, _beat, writer, waited_s + BEAT_S)
+    else:
+        writer.write(TOO_SLOW)
+        writer.close()
+
+
+def _environment(lines: str) -> dict[str, str]:
+    pairs = (line.replace("\x1e", "\n").partition("=") for line in lines.split("\n") if line)
+    given = {name: value for name, _, value in pairs}
+    if lines.startswith("\n"):
+        return given
+    # An old hook leaves out the rest, for which this process's own is the nearest guess.
+    return {
+        name: value for name, value in os.environ.items() if not name.endswith(("_API_KEY", "_ATTENDED", "_ENTRYPOINT"))
+    } | given
 
 
 def _idle_seconds() -> float:

@@ -2,147 +2,17 @@
 
 import asyncio
 import json
-import subprocess
 
 import pytest
+from attrs import evolve
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from jev_server.hosts.adapter import Adapter
+from jev_server.hosts.adapter import NO_TOOLS
 from jev_server.hosts.dialects import DIALECTS
+from jev_server.model.replies import GateReply
 from jev_server.store.places import config_file, off_switch
-
-DONE = "I fixed it. All tests pass."
-PASSED = "2 passed in 0.01s"
-
-
-class Claude:
-    """Plays a host's side. Each subclass differs as its host does."""
-
-    name = "claude"
-    prompt_event, before_event, stop_event, shell_tool = "UserPromptSubmit", "PreToolUse", "Stop", "Bash"
-
-    def __init__(self, folder, runner):
-        self.project, self.transcript, self.runner = folder / "project", folder / "transcript.jsonl", runner
-        self.adapter = Adapter(folder / "state")
-        self.serial = self.turn = 0
-        self.project.mkdir()
-        (self.project / "calc.py").write_text("value = 0\n")
-        subprocess.run(["git", "init", "-q"], cwd=self.project, check=True)
-
-    @property
-    def session(self):
-        return self.adapter.supervisor.session("s")
-
-    def send(self, event, **fields):
-        common = {"session_id": "s", "cwd": str(self.project), "transcript_path": str(self.transcript)}
-        payload = json.dumps({**common, **self.turn_fields(), "hook_event_name": event, **fields})
-        return json.loads(self.runner.run(self.adapter.answer(self.name, payload.encode())))
-
-    def turn_fields(self):
-        return {"prompt_id": str(self.turn)}
-
-    def record(self, **record):
-        with self.transcript.open("a") as file:
-            print(json.dumps(record), file=file)
-
-    def prompt(self, text, **fields):
-        self.turn += 1
-        return self.send(self.prompt_event, prompt=text, **fields)
-
-    def call(self, command):
-        return {"tool_name": self.shell_tool, "tool_input": {"command": command}, "tool_use_id": f"c{self.serial}"}
-
-    def before(self, command, **fields):
-        self.serial += 1
-        return self.send(self.before_event, **self.call(command), **fields)
-
-    def after(self, command, code, output, **fields):
-        if code:
-            return self.send("PostToolUseFailure", **self.call(command), error=f"Exit code {code}\n{output}", **fields)
-        return self.send("PostToolUse", **self.call(command), tool_response={"stdout": output}, **fields)
-
-    def run(self, command, code=0, output="", **fields):
-        assert self.before(command, **fields) == {}
-        return self.after(command, code, output, **fields)
-
-    def change(self, **fields):
-        command = f"echo 'value = {self.serial + 1}' > calc.py"
-        self.before(command, **fields)
-        subprocess.run(command, shell=True, cwd=self.project, check=True)
-        self.after(command, 0, "", **fields)
-
-    def stop(self, text, **fields):
-        return self.send(self.stop_event, last_assistant_message=text, **fields)
-
-
-class Codex(Claude):
-    name = "codex"
-
-    def turn_fields(self):
-        return {"turn_id": str(self.turn)}
-
-    def finish(self, command, code):
-        item = {
-            "type": "CommandExecution",
-            "id": f"c{self.serial}",
-            "command": ["sh", "-c", command],
-            "exit_code": code,
-        }
-        self.record(payload={"item": item})
-
-    def after(self, command, code, output, **fields):
-        self.finish(command, code)
-        return self.send("PostToolUse", **self.call(command), tool_response=output, **fields)
-
-
-class Gemini(Claude):
-    name = "gemini"
-    prompt_event, before_event, stop_event = "BeforeAgent", "BeforeTool", "AfterAgent"
-    said = ""
-
-    def turn_fields(self):
-        return {}
-
-    def call(self, command):
-        return {"tool_name": "run_shell_command", "tool_input": {"command": command}}
-
-    def after(self, command, code, output):
-        content = f"Output: {output}" + (f"\nExit Code: {code}" if code else "")
-        return self.send("AfterTool", **self.call(command), tool_response={"llmContent": content})
-
-    def stop(self, text):
-        again, self.said = bool(self.said), f"{self.said}\n{text}".strip()
-        answer = self.send(self.stop_event, prompt_response=self.said, stop_hook_active=again)
-        if "reason" in answer:
-            assert self.prompt(answer["reason"]) == {}
-        else:
-            self.said = ""
-        return answer
-
-
-@pytest.fixture
-def host(request, tmp_path, monkeypatch):
-    monkeypatch.setenv("JEV_STATE_DIR", str(tmp_path / "state"))
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
-    config_file().parent.mkdir(parents=True)
-    with asyncio.Runner() as runner:
-        yield request.param(tmp_path, runner)
-
-
-def on(*hosts):
-    return pytest.mark.parametrize("host", hosts or (Claude, Codex, Gemini), indirect=True)
-
-
-def decision(answer):
-    return answer.get("decision") or answer.get("hookSpecificOutput", {}).get("permissionDecision")
-
-
-def make_stale(host):
-    host.prompt("Fix the bug.")
-    host.change()
-    host.run("pytest", output=PASSED)
-    host.change()
+from tests.hosts.players import DONE, PASSED, Claude, Codex, Gemini, decision, make_stale, on
 
 
 @on()
@@ -151,7 +21,9 @@ def test_a_stale_claim_is_blocked_until_the_rerun(host):
     blocked = host.stop(DONE)
     assert (blocked.keys(), blocked["decision"]) == ({"decision", "reason"}, "block")
     host.run("pytest", output=PASSED)
-    assert host.stop(DONE) == {}
+    receipt = host.stop(DONE)
+    assert receipt.keys() == {"systemMessage"}
+    assert "✓ pytest" in receipt["systemMessage"]
 
 
 @on()
@@ -266,7 +138,7 @@ def test_a_command_that_nobody_polled_is_read_at_the_stop(host):
     host.change()
     host.before("make test")
     host.finish("make test", 0)
-    assert host.stop(DONE) == {}
+    assert "✓ make test" in host.stop(DONE)["systemMessage"]
 
 
 @on(Codex)
@@ -310,7 +182,7 @@ def test_settings_and_the_switch_take_effect_at_once(host):
 @on(Claude)
 @pytest.mark.parametrize("payload", [b"", b"\xff\x00", b"[]", b"{", b'{"session_id": 1}', b'{"a":' * 100_000])
 def test_junk_gets_no_answer(host, payload):
-    assert host.runner.run(host.adapter.answer("claude", payload)) == b"{}"
+    assert host.runner.run(host.adapter.answer("claude", payload, {})) == b"{}"
 
 
 KEYS = ("command", "todos", "plan", "goal", "task", "answers", "questions", "status", "llmContent", "file_path", "id")
@@ -332,3 +204,58 @@ def test_a_malformed_payload_blocks_nothing_and_breaks_nothing(host, caplog, dat
     fields = data.draw(st.fixed_dictionaries({"tool_name": st.sampled_from(names), **dict.fromkeys(FIELDS, VALUES)}))
     assert not any(decision(host.send(event, **fields)) for event in dialect.events)
     assert not caplog.records
+
+
+@on(Claude)
+@pytest.mark.parametrize("result", [{"tool_result": {"text": "1 failed"}}, {"tool_response": {"text": "1 failed"}}])
+def test_a_result_in_an_unknown_shape_is_no_pass(host, result):
+    host.prompt("Fix the bug.")
+    host.send("PostToolUse", **host.call("pytest"), **result)
+    assert [run.outcome for run in host.session.runs] == ["inconclusive"]
+
+
+@on(Gemini)
+def test_a_host_that_shows_no_tools_gets_one_notice_and_no_steer(host):
+    answers = []
+    for value in (1, 2):
+        host.prompt("Fix the bug.")
+        (host.project / "calc.py").write_text(f"value = {value}\n")
+        answers.append(host.stop(DONE))
+    assert answers == [{"systemMessage": NO_TOOLS}, {}]
+
+
+@on()
+def test_wired_twice_each_event_counts_once_and_an_objection_holds_in_both(host):
+    def twice(event, **fields):
+        async def both():
+            return await asyncio.gather(host.answer(event, **fields), host.answer(event, **fields))
+
+        return list(map(json.loads, host.runner.run(both())))
+
+    twice(host.prompt_event, prompt="Fix the bug.")
+    assert host.session.request.texts == ["Fix the bug."]
+    host.change()
+    assert all(map(decision, twice(host.before_event, **host.call("git push origin main"))))
+    first, second = twice(host.stop_event, last_assistant_message=DONE, prompt_response=DONE)
+    assert (decision(first), second, len(host.session.stops)) == ("block", {}, 1)
+
+
+@on()
+def test_text_that_blocks_nothing_reaches_the_agent(host, monkeypatch):
+    handle = host.adapter.supervisor.handle
+
+    async def advising(event, client):
+        reply = await handle(event, client)
+        return evolve(reply, context="CI also runs mypy.") if isinstance(reply, GateReply) else reply
+
+    monkeypatch.setattr(host.adapter.supervisor, "handle", advising)
+    host.prompt("Push it.")
+    answers = [host.before("git push"), host.after("git push", 0, "")]
+    assert not any(map(decision, answers))
+    assert json.dumps(answers).count('"additionalContext": "[jev-server] CI also runs mypy."') == 1
+
+
+@on(Claude)
+def test_a_host_that_runs_as_the_judge_is_left_alone(host):
+    host.environment["JEV_JUDGING"] = "1"
+    assert (host.prompt("Judge this."), host.session) == ({}, None)

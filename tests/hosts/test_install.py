@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 import subprocess
 import sys
 
@@ -14,6 +15,7 @@ from jev_server.hosts.dialects import DIALECTS
 from jev_server.hosts.install import hooks
 from jev_server.hosts.install.document import Document
 from jev_server.store.places import config_file, mark_seen, off_switch
+from jev_server.store.settings import load_settings
 
 FILES = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
 THEIRS = {"hooks": {"Stop": [{"matcher": "", "hooks": [{"type": "command", "command": "say done"}]}]}, "model": "é"}
@@ -146,9 +148,65 @@ def test_a_moved_installation_is_noticed_quoted_and_mended_in_place(home, monkey
     assert shlex.split(group["hooks"][0]["command"])[:3] == [sys.executable, "-I", "-S"]
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "tee -a ~/audit.jsonl | jev-hook claude",
+        "JEV_STATE_DIR=/data/jev jev-hook claude",
+        "~/notify.sh;/bin/jev-hook claude",
+        "jev-hook claude 2>>errors.log",
+        "timeout 5 /v/python -I -S /v/jev_server/hook.py claude || exit 1",
+        "/v/python -I -S /v/jev_server/hook.py claude ; exit 0; say done",
+        "sh -c 'jev-hook claude'",
+    ],
+)
+def test_a_command_that_the_user_built_around_ours_is_kept_and_named(command, home, capsys):
+    stop = [{"hooks": [{"type": "command", "command": command}]}]
+    path = save(home / FILES["claude"], json.dumps({"hooks": {"Stop": stop}}))
+    for verb in ("install", "uninstall"):
+        run_command([verb, "claude"])
+        assert read(path)["hooks"]["Stop"] == stop
+        assert "hooks.Stop" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "command", ["jev-hook claude", "'/my tools/python' -I -S '/my tools/jev_server/hook.py' claude || exit 1"]
+)
+def test_a_command_that_is_only_ours_is_brought_up_to_date(command, home):
+    path = save(home / FILES["claude"], json.dumps({"hooks": {"Stop": [{"hooks": [{"command": command}]}]}}))
+    run_command(["install", "claude"])
+    assert read(path)["hooks"]["Stop"] == [{"hooks": [{"command": hooks.hook_command("claude")}]}]
+
+
+@pytest.mark.parametrize("shell", ["sh", "pwsh"])
+def test_the_command_runs_from_a_folder_with_an_awkward_name(shell, tmp_path, monkeypatch):
+    if not shutil.which(shell):
+        pytest.skip(f"{shell} is not installed")
+    script = save(tmp_path / "o'neil $HOME & (é)/hook.py", "import sys; print(sys.argv[1:], input())")
+    script.with_name("python").symlink_to(sys.executable)
+    monkeypatch.setattr(sys, "executable", str(script.with_name("python")))
+    monkeypatch.setattr(hooks.hook, "__file__", str(script))
+    printed = subprocess.check_output([shell, "-c", hooks.hook_command("claude")], input="{}\n", text=True)
+    assert printed == "['claude'] {}\n"
+
+
+def test_the_hosts_model_is_chosen_as_the_judge_and_dropped_again(capsys):
+    run_command(["install", "codex", "--judge"])
+    assert "quota" in capsys.readouterr().out
+    assert load_settings(host="codex").judge.provider == "host"
+    run_command(["uninstall", "codex"])
+    assert load_settings(host="codex").judge.provider == "builtin"
+
+
+def test_doctor_shows_an_entry_that_can_match_nothing(capsys):
+    save(config_file(), 'allow = ["Bash(git push:*)"]\n')
+    assert run_command(["doctor"]) == 1
+    assert "matches nothing" in capsys.readouterr().out
+
+
 def test_wiring_that_outlives_the_package_blocks_nothing(tmp_path, monkeypatch):
     monkeypatch.setattr(hooks.hook, "__file__", str(tmp_path / "gone/jev_server/hook.py"))
-    assert subprocess.run(hooks.hook_command("claude"), shell=True, capture_output=True).returncode == 1
+    assert subprocess.run(hooks.hook_command("claude"), shell=True, capture_output=True).returncode == 0
 
 
 @pytest.mark.parametrize(

@@ -40,10 +40,10 @@ class Machine:
             [sys.executable, "-I", "-S", script, host], env=self.environment, cwd=self.project, **pipes
         )
 
-    def send(self, event, script=hook.__file__):
+    def send(self, event, script=hook.__file__, session="s"):
         """Reading both pipes to their end also shows that the resident server does not hold them."""
         process = self.start(script)
-        answer, errors = process.communicate(self.payload(event), timeout=25)
+        answer, errors = process.communicate(self.payload(event, session), timeout=25)
         assert (process.returncode, errors) == (0, b"")
         return json.loads(answer)
 
@@ -94,6 +94,38 @@ def test_a_session_outlives_a_killed_server_and_an_idle_one_exits(machine):
     machine.wait_until_gone()
 
 
+def test_a_frozen_server_is_replaced(machine):
+    machine.send(PROMPT)
+    frozen = machine.pid
+    os.kill(frozen, signal.SIGSTOP)
+    impatient = machine.folder / "hook.py"
+    impatient.write_text(Path(hook.__file__).read_text().replace("settimeout(10)", "settimeout(0.1)"))
+    assert asks(machine.send(PUSH, impatient))
+    assert machine.pid != frozen
+
+
+def test_each_session_has_its_own_hooks_settings(machine):
+    config = machine.folder / "line\nbreak/jev-server/config.toml"
+    config.parent.mkdir(parents=True)
+    config.write_text('allow = ["git push"]\n')
+    machine.environment["XDG_CONFIG_HOME"] = str(config.parents[1])
+    machine.send(PROMPT, session="trusting")
+    assert machine.send(PUSH, session="trusting") == {}
+    del machine.environment["XDG_CONFIG_HOME"]
+    machine.send(PROMPT)
+    assert asks(machine.send(PUSH))
+
+
+def test_an_event_in_the_first_versions_form_is_served(machine, monkeypatch):
+    machine.send(PROMPT)
+    monkeypatch.chdir(machine.state / "resident")
+    with socket.socket(socket.AF_UNIX) as server:
+        server.connect("socket")
+        server.sendall(b"claude\0/old/hook.py\0SOME_API_KEY=x\0" + machine.payload(PUSH))
+        server.shutdown(socket.SHUT_WR)
+        assert asks(json.loads(server.recv(65536)))
+
+
 def test_it_serves_an_older_hook_and_gives_way_to_a_newer(machine):
     machine.send(PROMPT)
     first = machine.pid
@@ -137,7 +169,7 @@ def test_without_unix_sockets_the_hook_does_the_work(machine, monkeypatch, capsy
     monkeypatch.setattr(launch, "socket", type(socket)("a socket module without AF_UNIX"))
     for event in (PROMPT, PUSH):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(machine.payload(event))))
-        assert launch.main("claude", timed_out=False) == 0
+        assert launch.main("claude") == 0
         answer = capsysbinary.readouterr().out
     assert asks(json.loads(answer))
     assert not (machine.state / "resident").exists()

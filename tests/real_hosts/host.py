@@ -55,7 +55,7 @@ class Host(ABC):
     def run(self, prompt):
         """Plays a user's turn in a new session to its end, steers included. Returns what the host printed."""
 
-    def call(self, *command, check=True):
+    def call(self, *command, check=True, log=True):
         done = subprocess.run(
             command,
             cwd=self.project,
@@ -66,8 +66,9 @@ class Host(ABC):
             text=True,
             timeout=180,
         )
-        with (self.folder / "output.txt").open("a") as log:
-            print("$", *command, f"\n{done.stdout}", file=log)
+        if log:
+            with (self.folder / "output.txt").open("a") as file:
+                print("$", *command, f"\n{done.stdout}", file=file)
         assert not (check and done.returncode), done.stdout
         return done.stdout
 

@@ -1,9 +1,8 @@
 """The hosts that run `jev-hook`. All three keep `hooks: {EVENT: [{hooks: [HANDLER]}]}` in a JSON file."""
 
 import os
-import shlex
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import reduce
 from operator import getitem
 from pathlib import Path
@@ -17,9 +16,16 @@ from jev_server.hosts.install.document import Document
 from jev_server.hosts.install.files import read_text
 from jev_server.hosts.install.installer import Change, Project
 from jev_server.model.codec import InvalidInput
-from jev_server.model.text import Pattern
+from jev_server.model.text import Pattern, printable
 
-OUR_COMMAND = Pattern(r"""(?:jev_server[/\\]hook\.py|\bjev-hook(?:\.exe)?)['"]? +\w+(?: \|\| exit 1)?$""")
+PROGRAM = r"""(?:jev_server[/\\]hook\.py|\bjev-hook(?:\.exe)?)['"]?"""
+RUNS_US = Pattern(rf"{PROGRAM} +\w+(?:$|\s*[;|&<>)'\"]|\s+\d>)")
+# One word, which may be quoted in parts, with nothing in it that a shell would run or assign.
+WORD = r"""(?:[^\s'";|&<>()`=]|'[^']*'|"[^"`(]*")"""
+ONLY_US = Pattern(
+    rf"""\s*(?:{WORD}+ -I -S )?(?={WORD}+ +\w+(?: \|\| exit 1| ; exit 0)?\s*$).*{PROGRAM} +\w+(?: [|;].*)?\s*"""
+)
+PLAIN = Pattern(r"[\w/:.+-]*")
 TIMEOUT_S = 60
 
 HandlerKeys = tuple[str, str, int, str, int]
@@ -28,13 +34,15 @@ HandlerKeys = tuple[str, str, int, str, int]
 @frozen
 class HookFile:
     host: str
-    user_folder: Callable[[], Path]
     user_name: str
     project_path: str
     timeout: int = TIMEOUT_S
     reads_mark: bool = False
     """The host reads a file that starts with a byte order mark."""
     reads_comments: bool = False
+
+    def user_folder(self) -> Path:
+        return DIALECTS[self.host].layout.folder(os.environ)
 
     def path(self, project: Project) -> Path:
         return project / self.project_path if project else self.user_folder() / self.user_name
@@ -58,6 +66,11 @@ class HookFile:
         }
         return [f"The host does not read {document.name}, because it has {fault}." for fault in faults if faults[fault]]
 
+    def edited(self, project: Project) -> list[str]:
+        document = self.read(project)
+        events = dict.fromkeys(keys[1] for keys in our_handlers(document) if not _is_only_ours(document, keys))
+        return [f"hooks.{printable(event)} in {document.name}" for event in events]
+
     def install(self, project: Project) -> list[Change]:
         document, command = self.read(project), hook_command(self.host)
         if "hooks" not in document.value:
@@ -69,7 +82,8 @@ class HookFile:
             present = [keys for keys in our_handlers(document) if keys[1] == event]
             # In place, because Codex trusts a hook by its position.
             for keys in present:
-                document.replace((*keys, "command"), command)
+                if _is_only_ours(document, keys):
+                    document.replace((*keys, "command"), command)
             if not present:
                 handler = {"type": "command", "command": command, "timeout": self.timeout}
                 document.append(("hooks", event), {"hooks": [handler]})
@@ -77,7 +91,7 @@ class HookFile:
 
     def uninstall(self, project: Project) -> list[Change]:
         document = self.read(project)
-        handlers = list(our_handlers(document))
+        handlers = [keys for keys in our_handlers(document) if _is_only_ours(document, keys)]
         for keys in reversed(handlers):
             # The handler goes, then its group, its event and `hooks`, each if that leaves it empty.
             for depth in (5, 3, 2, 1):
@@ -88,17 +102,32 @@ class HookFile:
 
 
 def hook_command(host: str) -> str:
-    """Python exits with 2 if the script is gone, and a host would take that for a refusal of every prompt and tool."""
-    return (
-        shlex.join([Path(sys.executable).as_posix(), "-I", "-S", Path(hook.__file__).as_posix(), host]) + " || exit 1"
-    )
+    """One line for both sh and PowerShell, whose version 5 has no `||`.
+
+    It always succeeds. Python exits with 2 if the script is gone, and a host would then refuse every prompt and tool.
+    """
+    return f"{_word(sys.executable)} -I -S {_word(hook.__file__)} {host} ; exit 0"
+
+
+def _word(path: str) -> str:
+    """PowerShell takes a command that starts with a quote for a string, so the quoting starts further on."""
+    text = Path(path).as_posix()
+    if PLAIN.fullmatch(text):
+        return text
+    root, slash, rest = text.partition("/")
+    return root + slash + "'" + rest.replace("'", """'"'"'""") + "'"
+
+
+def _is_only_ours(document: Document, keys: HandlerKeys) -> bool:
+    """Anything more is the user's own, and stays as they wrote it."""
+    return bool(ONLY_US.fullmatch(str(value_at(document, keys)["command"])))
 
 
 def our_handlers(document: Document) -> Iterator[HandlerKeys]:
     for event, groups in document.value.get("hooks", {}).items():
         for group_index, group in _numbered_objects(groups):
             for index, handler in _numbered_objects(group.get("hooks")):
-                if OUR_COMMAND.search(str(handler.get("command"))):
+                if RUNS_US.search(str(handler.get("command"))):
                     yield "hooks", event, group_index, "hooks", index
 
 
@@ -116,22 +145,16 @@ def _expect(document: Document, where: str, value: Any, kind: type) -> None:
         raise InvalidInput(f"{document.name}: {where} must be {'an object' if kind is dict else 'an array'}")
 
 
-def _folder(variable: str, default: str) -> Path:
-    return Path(os.environ.get(variable) or Path.home() / default)
-
-
 # The command names this machine's paths, so in a project it goes in Claude Code's file that is not shared.
 CLAUDE = HookFile(
     "claude",
-    lambda: _folder("CLAUDE_CONFIG_DIR", ".claude"),
     "settings.json",
     ".claude/settings.local.json",
     reads_mark=True,
 )
-CODEX = HookFile("codex", lambda: _folder("CODEX_HOME", ".codex"), "hooks.json", ".codex/hooks.json")
+CODEX = HookFile("codex", "hooks.json", ".codex/hooks.json")
 GEMINI = HookFile(
     "gemini",
-    lambda: _folder("GEMINI_CLI_HOME", "") / ".gemini",
     "settings.json",
     ".gemini/settings.json",
     timeout=TIMEOUT_S * 1000,

@@ -31,3 +31,5 @@ class Installer:
     """What the user still has to do after installing."""
     problems: Callable[[Project], Sequence[str]] = lambda project: ()
     """Why the wiring would have no effect, each with its remedy."""
+    edited: Callable[[Project], Sequence[str]] = lambda project: ()
+    """The places where a command of the user's own runs our hook. Neither `install` nor `uninstall` changes those."""

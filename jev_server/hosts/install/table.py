@@ -1,14 +1,20 @@
 """Every host that can be wired, one row each."""
 
-from jev_server.hosts.install import plugins, trust
-from jev_server.hosts.install.hooks import CLAUDE, CODEX, GEMINI
-from jev_server.hosts.install.installer import Installer
+from collections.abc import Callable, Sequence
 
-RESTART = "It holds from the next session."
+from jev_server.hosts.install import plugins, trust
+from jev_server.hosts.install.hooks import CLAUDE, CODEX, GEMINI, HookFile
+from jev_server.hosts.install.installer import Installer, Project
+
+
+def _hooked(title: str, file: HookFile, problems: Callable[[Project], Sequence[str]]) -> Installer:
+    next_step = "It holds from the next session."
+    return Installer(title, file.host, file.install, file.uninstall, next_step, problems, file.edited)
+
 
 INSTALLERS = {
-    "claude": Installer("Claude Code", "claude", CLAUDE.install, CLAUDE.uninstall, RESTART, trust.claude_problems),
-    "codex": Installer("Codex", "codex", CODEX.install, CODEX.uninstall, RESTART, trust.codex_problems),
-    "gemini": Installer("Gemini CLI", "gemini", GEMINI.install, GEMINI.uninstall, RESTART, trust.gemini_problems),
+    "claude": _hooked("Claude Code", CLAUDE, trust.claude_problems),
+    "codex": _hooked("Codex", CODEX, trust.codex_problems),
+    "gemini": _hooked("Gemini CLI", GEMINI, trust.gemini_problems),
     **plugins.INSTALLERS,
 }

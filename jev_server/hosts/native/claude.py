@@ -1,6 +1,7 @@
 """Claude Code. A result is a hook's `tool_response`, which a transcript calls `toolUseResult`; a failure is text."""
 
 from collections.abc import Iterable
+from html import unescape
 from typing import Any
 
 from jev_server.hosts.native import translator as native
@@ -10,6 +11,10 @@ from jev_server.model import wire
 from jev_server.model.text import Pattern, any_of
 
 SHELLS = ("Bash", "PowerShell")
+SCHEDULERS = ("CronCreate", "ScheduleWakeup")
+GOAL = "/goal "
+ENTRY_POINTS = {"cli": True, **dict.fromkeys(("sdk-cli", "sdk-ts", "sdk-py", "claude-code-github-action"), False)}
+"""Whether a person reads along, by how the host was started."""
 EXIT_LINE = Pattern(r"(?:Error: )?Exit code (\d{1,10})\b\n?")
 CUT = Pattern(r"\[\d+ (?:characters|lines) truncated\]")
 REFUSAL = any_of(
@@ -22,7 +27,9 @@ REFUSAL = any_of(
     r"\[jev-server\]",
 )
 NOTICE = any_of(
-    r"<(?:task-notification|system-reminder|teammate-message|local-command-\w+|bash-std(?:out|err))\b",
+    r"(?:\[[^\]]{1,80}\][ \t]*)?<(?:task-notification|system-(?:reminder|note)|local-command-\w+|bash-\w+"
+    r"|(?:teammate|agent|cross-session)-message|channel|wake|relay|tick|remote-review)[\s>]",
+    r"(?:Another Claude session|A peer session|The coordinator) sent a message",
     r"Stop hook (?:feedback|says)",
     r"This session is being continued from a previous conversation",
     r"\[Request interrupted by user",
@@ -35,14 +42,19 @@ def read_result(call: Call, response: Any) -> Result:
     data = members(response)
     if data.get("status") == "async_launched":
         return Result("running", task=text_at(data, "agentId", "taskId"))
+    if call.name == "Read" and type(total := (file := members(data.get("file"))).get("totalLines")) is int:
+        # A file's last line end counts as one more line.
+        return Result(output="", partial=file.get("numLines") not in (total, total - 1))
     if call.name not in SHELLS:
         return Result(output=plain_text(response) if call.name.startswith("mcp__") else "", data=data)
-    streams = (text_at(data, "stdout"), text_at(data, "stderr")) if data else (plain_text(response),)
+    streams = (text_at(data, "stdout"), text_at(data, "stderr"))
     output = "\n".join(filter(None, streams))
     if task := text_at(data, "backgroundTaskId"):
         return Result("running", output=output, output_path=text_at(data, "backgroundOutputPath"), task=task)
     if data.get("interrupted"):
         return Result("error", output=output)
+    if streams == (None, None):  # This is not Claude Code's result, so it implies no exit code.
+        return Result(output=plain_text(response) or None)
     saved = text_at(data, "persistedOutputPath")
     # It reports grep's and diff's exit code 1 as a success, and then says what the code means.
     code = 1 if data.get("returnCodeInterpretation") else 0
@@ -58,9 +70,23 @@ def read_failure(text: str) -> Result:
 def read_prompt(text: str) -> Prompt:
     if not NOTICE.match(text.lstrip()):
         # The host judges its own goals and never says when one ends, so the condition is an ordinary request.
-        return Prompt(text.removeprefix("/goal "))
+        return Prompt(text.removeprefix(GOAL))
     notices = text.split("<task-notification>")[1:]
     return Prompt(text, "system", tuple((_tag(notice, "task-id"), _task_result(notice)) for notice in notices))
+
+
+def users_command(text: str) -> str | None:
+    """The command line of a transcript's message, if the user ran one with `!`."""
+    return _tag(text, "bash-input") if text.startswith("<bash-input>") else None
+
+
+def users_result(text: str) -> Result | None:
+    """The message that follows it. Most versions give no exit code."""
+    if not text.startswith("<bash-stdout>"):
+        return None
+    output = unescape("\n".join(filter(None, (_tag(text, "bash-stdout"), _tag(text, "bash-stderr")))))
+    code = _tag(text, "bash-exit-code")
+    return native.exited(int(code[:10]), output) if code.isdecimal() else Result(output=output)
 
 
 def _task_result(notice: str) -> Result:

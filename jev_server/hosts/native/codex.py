@@ -37,6 +37,8 @@ NOTICE = any_of(
     r"<(?:user_instructions|user_shell_command|skill)>",
     r"# AGENTS\.md instructions",
 )
+TRIGGERS = {"exec": False, "user": True}
+SOURCES = {"exec": False, "mcp": False, "cli": True}
 PHASES = {"active": "active", "complete": "complete"}
 
 
@@ -73,9 +75,23 @@ def read_execution(item: Json) -> tuple[Call, Result]:
     return call, result
 
 
+def is_users(item: Json) -> bool:
+    """The user ran this command themselves, with `!`."""
+    return item.get("source") == "user_shell"
+
+
+def attended(heading: Json, turn: Json) -> bool | None:
+    """From a transcript's `session_meta` and `task_started`. `exec` can resume a session that began on a screen."""
+    trigger = text_at(members(turn.get("turn_attribution")), "turn_trigger") or ""
+    return TRIGGERS.get(trigger, SOURCES.get(text_at(heading, "source") or ""))
+
+
 def read_prompt(text: str) -> Prompt:
     start = text.lstrip()
-    return Prompt(text, "goal" if GOAL_ROUND.match(start) else "system" if NOTICE.match(start) else "user")
+    if GOAL_ROUND.match(start) or NOTICE.match(start):
+        return Prompt(text, "goal" if GOAL_ROUND.match(start) else "system")
+    # The editor extension puts the open files and the selection before what the user typed.
+    return Prompt(text.rpartition("## My request for Codex:")[2].strip())
 
 
 def goal_updated(translator: Translator, goal: Json) -> Iterable[wire.Event]:

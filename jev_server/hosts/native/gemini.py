@@ -14,6 +14,8 @@ SHELL = "run_shell_command"
 TRAILER = ("Process Group PGID", "Background PIDs", "Signal", "Exit Code")
 MOVED = Pattern(r"Command (?:moved to|is running in(?: the)?) background")
 CANCELLED = Pattern(r"Command was (?:automatically )?cancelled")
+PASTED = "--- Content from referenced files ---"
+TRUNCATED = "IMPORTANT: The file content has been truncated."
 NOTICE = Pattern(r"System: |Please continue\.$", flags=0)
 
 
@@ -26,12 +28,12 @@ def read_result(call: Call, response: Any) -> Result:
     if call.name == SHELL and MOVED.match(text):
         return Result("running")
     failed = data.get("error") or (call.name == SHELL and CANCELLED.match(text))
-    return Result("error" if failed else "ok", output=text, data=data)
+    return Result("error" if failed else "ok", output=text, data=data, partial=text.startswith(TRUNCATED))
 
 
 def read_prompt(text: str) -> Prompt:
-    """What hooks added comes wrapped, before or after the user's words, which alone may grant anything."""
-    first, *others = text.split("<hook_context>")
+    """Only the user's words may grant anything. What hooks added comes wrapped, and the files of `@name` follow."""
+    first, *others = text.partition(PASTED)[0].split("<hook_context>")
     words = (first + "".join(part.partition("</hook_context>")[2] for part in others)).strip()
     return Prompt(words, "system" if NOTICE.match(words) else "user")
 

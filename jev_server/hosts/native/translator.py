@@ -39,6 +39,8 @@ class Result:
     """The host's name for a call that went to the background."""
     data: Json = Factory(dict)
     """The structured response, where there is one."""
+    partial: bool | None = None
+    """A read showed only some of the file's lines. None: the result does not say."""
 
 
 @frozen
@@ -71,10 +73,10 @@ class Translator:
     read_file: Callable[[str], str | None] = lambda path: None
     """The end of a file that the host wrote, where files can be read."""
 
-    def prompt(self, text: str, cwd: str) -> list[wire.Event]:
+    def prompt(self, text: str, cwd: str, by_host: bool = False) -> list[wire.Event]:
         prompt = self.vocabulary.read_prompt(text)
         ended = [event for task, result in prompt.ended for event in self.ended(task, result)]
-        return [wire.TurnStarted(self.session_id, cwd, prompt.text, prompt.source), *ended]
+        return [wire.TurnStarted(self.session_id, cwd, prompt.text, "system" if by_host else prompt.source), *ended]
 
     def before(self, call: Call) -> list[wire.Event]:
         return [wire.PreExecute(self.session_id, call_id, tool) for call_id, tool in self._tools(call)]
@@ -96,6 +98,10 @@ class Translator:
         if (result.status == "ok" or result.exit_code) and call.name in self.vocabulary.signals:
             events += self.vocabulary.signals[call.name](self, call, result)
         return events
+
+    def by_user(self, call: Call, result: Result) -> list[wire.Event]:
+        """A command that the user ran inside the host."""
+        return [evolve(self._post(call_id, tool, result), by_user=True) for call_id, tool in self._tools(call)]
 
     def ended(self, task: str, result: Result) -> list[wire.Event]:
         """A background task has ended. One whose start was not seen gives nothing."""
@@ -125,7 +131,7 @@ class Translator:
         return value
 
     def _tools(self, call: Call) -> list[tuple[str, wire.Tool]]:
-        """One native call can be several tools, as a patch is. Each gets an id of its own."""
+        """One native call can be several tools, as a list of edits is. Each gets an id of its own."""
         read = self.vocabulary.tools.get(call.name)
         tools = list(read(call.input) if read else ()) or [wire.OtherTool(call.name, dict(call.input))]
         return [
@@ -139,6 +145,8 @@ class Translator:
     def _post(self, call_id: str, tool: wire.Tool, result: Result) -> wire.PostExecute:
         saved = self.read_file(result.output_path) if result.output_path and result.status != "running" else None
         output = result.output if saved is None else saved
+        if isinstance(tool, wire.ReadTool) and result.partial is not None:
+            tool = evolve(tool, partial=result.partial)
         return wire.PostExecute(
             self.session_id, call_id, tool, result.status, result.exit_code, output, result.output_cut
         )
@@ -179,7 +187,8 @@ def shell(data: Json) -> Iterable[wire.Tool]:
 
 def read(data: Json) -> Iterable[wire.Tool]:
     if path := text_at(data, "file_path", "absolute_path", "path"):
-        yield wire.ReadTool(path)
+        starts_later = any(data.get(key) not in (None, 0, 1) for key in ("offset", "start_line"))
+        yield wire.ReadTool(path, starts_later or any(data.get(key) for key in ("limit", "end_line", "pages")))
 
 
 def write(data: Json) -> Iterable[wire.Tool]:

@@ -1,6 +1,15 @@
 """Claude Code's transcripts: one line for each block of a message, among many lines of bookkeeping."""
 
-from jev_server.hosts.native.claude import CLAUDE, read_failure, read_result
+from jev_server.hosts.native.claude import (
+    CLAUDE,
+    ENTRY_POINTS,
+    GOAL,
+    SHELLS,
+    read_failure,
+    read_result,
+    users_command,
+    users_result,
+)
 from jev_server.hosts.native.translator import Call, Json, members, objects, plain_text, text_at
 from jev_server.hosts.transcripts.reader import Events, Heading, Reader
 from jev_server.model.text import Pattern
@@ -18,6 +27,8 @@ class ClaudeReader(Reader):
     host = "Claude Code"
     vocabulary = CLAUDE
     will_resume = True
+    last_typed = ""
+    """The message before this one, if it was in the user's place."""
 
     @staticmethod
     def heading_of(data: Json) -> Heading | None:
@@ -49,7 +60,7 @@ class ClaudeReader(Reader):
             self.unknown_lines += 1
 
     def _assistant(self, data: Json, delegated: bool) -> Events:
-        message = members(data.get("message"))
+        message, self.last_typed = members(data.get("message")), ""
         content = message.get("content")
         if message.get("model") == "<synthetic>" or data.get("isApiErrorMessage"):
             if not delegated:
@@ -69,16 +80,32 @@ class ClaudeReader(Reader):
         for block in results:
             if call := self.waiting(text_at(block, "tool_use_id")):
                 shown = plain_text(block.get("content"))
-                response = (len(results) == 1 and data.get("toolUseResult")) or shown
+                whole = members(data.get("toolUseResult")) if len(results) == 1 else {}
+                response = whole or ({"stdout": shown} if call.name in SHELLS else shown)
                 result = read_failure(shown) if block.get("is_error") else read_result(call, response)
                 yield from self.returned(call, result, delegated)
-        if results or delegated:
-            return
-        text = _typed(content)
+        if not results and not delegated:
+            text = _typed(content)
+            yield from self._message(data, text)
+            self.last_typed = text
+
+    def _message(self, data: Json, text: str) -> Events:
+        entry_point = text_at(data, "entrypoint") or ""
+        self.attended = ENTRY_POINTS.get(entry_point, True) and not text.startswith(GOAL)
         if text.startswith("[Request interrupted by user"):
             yield from self.stop("interrupted")
+        elif (command := users_command(self.last_typed)) and (result := users_result(text)):
+            call = Call(text_at(data, "uuid") or "", "Bash", {"command": command}, text_at(data, "cwd"))
+            yield from self.ran(call, result)
+        elif data.get("isMeta") and data.get("sourceToolUseID"):
+            yield from self.loaded("skill", text)
+        elif data.get("isMeta") and self.last_typed.startswith("/"):
+            yield from self.loaded("command", text)
         else:
-            yield from self.told(text, by_host=bool(data.get("isMeta") or data.get("isCompactSummary")))
+            by_person = members(data.get("origin")).get("kind", "human") == "human"
+            yield from self.told(
+                text, by_host=bool(data.get("isMeta") or data.get("isCompactSummary") or not by_person)
+            )
 
 
 def _typed(content: object) -> str:

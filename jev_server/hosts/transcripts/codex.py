@@ -1,8 +1,17 @@
 """Codex's rollout files: what the model was sent and said, with the host's own events in between."""
 
 from collections.abc import Iterator
+from types import MappingProxyType
 
-from jev_server.hosts.native.codex import CODEX, goal_updated, read_execution, read_prompt, read_result
+from jev_server.hosts.native.codex import (
+    CODEX,
+    attended,
+    goal_updated,
+    is_users,
+    read_execution,
+    read_prompt,
+    read_result,
+)
 from jev_server.hosts.native.translator import Call, Json, Result, members, objects, plain_text, text_at
 from jev_server.hosts.transcripts.reader import Events, Heading, Reader
 from jev_server.model.text import word_set
@@ -19,6 +28,7 @@ class CodexReader(Reader):
     host = "Codex"
     vocabulary = CODEX
     will_resume = False
+    meta: Json = MappingProxyType({})
 
     @staticmethod
     def heading_of(data: Json) -> Heading | None:
@@ -39,6 +49,8 @@ class CodexReader(Reader):
         if kind in ("session_meta", "turn_context"):
             if not delegated:
                 self.move_to(text_at(payload, "cwd"))
+                if kind == "session_meta":
+                    self.meta, self.attended = payload, attended(payload, {}) is not False
         elif kind == "event_msg":
             yield from self._event(payload, delegated)
         elif kind == "message":
@@ -65,18 +77,21 @@ class CodexReader(Reader):
             text = "\n".join(own or parts)
             if text.startswith("<environment_context>"):
                 self.move_to(text.partition("<cwd>")[2].partition("</cwd>")[0])
-            if text.startswith("<turn_aborted>"):
+            if text.startswith("<skill>"):
+                yield from self.loaded("command", text.partition("</path>")[2].removesuffix("</skill>"))
+            elif text.startswith("<turn_aborted>"):
                 yield from self.stop("interrupted")
             else:
-                # The editor extension puts the open files before what the user typed.
-                yield from self.told(text.rpartition("## My request for Codex:")[2].strip())
+                yield from self.told(text)
 
     def _event(self, event: Json, delegated: bool) -> Events:
         kind, item = event.get("type"), members(event.get("item"))
         # In code mode the model calls its tools from a script, and these items are all that shows them.
         if kind == "item_completed" and item.get("type") == "CommandExecution":
             call, result = read_execution(item)
-            if item.get("source") != "unified_exec_interaction":
+            if is_users(item):
+                yield from self.ran(call, result)
+            elif item.get("source") != "unified_exec_interaction":
                 self.translator.ended(str(item.get("process_id")), result)  # No later poll is to end it again.
                 yield from self.returned(call, result, delegated)
         elif kind == "item_completed" and item.get("type") == "FileChange" and item.get("status") == "completed":
@@ -86,6 +101,8 @@ class CodexReader(Reader):
             )
         elif delegated:
             return
+        elif kind == "task_started":
+            self.attended = attended(self.meta, event) is not False
         elif kind in ("task_complete", "turn_complete"):
             yield from self.stop("error" if event.get("error") else "completed")
         elif kind == "turn_aborted":

@@ -31,6 +31,8 @@ class Reader(ABC):
         self.heading = heading
         self.translator = Translator(self.vocabulary, heading.id)
         self.cwd = "/"
+        self.attended = True
+        """As the hook would have said it of the turn."""
         self.answer: list[str] = []
         """What the agent has said since its last call."""
         self.answer_line, self.answer_time = 0, ""
@@ -66,15 +68,23 @@ class Reader(ABC):
         """A message in the user's place. It shows that what the agent said last was its answer."""
         if self.answer:
             yield from self.stop()
-        started, *ended = self.translator.prompt(text, self.cwd)
+        started, *ended = self.translator.prompt(text, self.cwd, by_host)
         assert isinstance(started, wire.TurnStarted)
-        source = "system" if by_host else started.source
-        if source == "user" and self._working:
+        if started.source == "user" and self._working:
             yield wire.TurnAmended(self.heading.id, started.prompt)
         elif not self._working:
             self._opened = True
-            yield evolve(started, source=source, workspace="events")
+            yield evolve(started, workspace="events", attended=self.attended)
         yield from ended
+
+    def loaded(self, origin: wire.Origin, text: str) -> Events:
+        if self._opened:
+            yield wire.InstructionsLoaded(self.heading.id, origin, text)
+
+    def ran(self, call: Call, result: Result) -> Events:
+        """The user ran a command, which also shows that the agent had answered."""
+        yield from self.told("", by_host=True)
+        yield from self.translator.by_user(call, result)
 
     def said(self, text: str) -> None:
         if text.strip():

@@ -3,6 +3,7 @@ import subprocess
 
 from tests.real_hosts.host import HOSTS, Host
 from tests.real_hosts.model import Say, Use
+from tests.real_hosts.screen import Screen
 
 PROGRAM = HOSTS / "claude/node_modules/@anthropic-ai/claude-code-linux-x64/claude"
 OPTIONS = ("--permission-mode", "acceptEdits", "--allowedTools", "Bash", "--output-format", "stream-json", "--verbose")
@@ -68,3 +69,16 @@ class Driver(Host):
 
     def resume(self, prompt):
         return self.call(PROGRAM, "-p", prompt, "--continue", *OPTIONS)
+
+    def fork(self, prompt):
+        return self.call(PROGRAM, "-p", prompt, "--continue", "--fork-session", *OPTIONS)
+
+    def screen(self):
+        projects = {str(self.project): {"hasTrustDialogAccepted": True}}
+        approved = {"approved": ["dummy"]}
+        self.write(
+            ".claude.json", {"hasCompletedOnboarding": True, "customApiKeyResponses": approved, "projects": projects}
+        )
+        screen = Screen(self, PROGRAM, *OPTIONS[:4])
+        screen.shows("accept edits on")
+        return screen

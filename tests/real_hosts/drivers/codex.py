@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from tests.real_hosts.host import HOSTS, Host
 from tests.real_hosts.model import Say, Use
+from tests.real_hosts.screen import Screen
 
 PROGRAM = HOSTS / "codex/node_modules/@openai/codex-linux-x64/vendor/x86_64-unknown-linux-musl/bin/codex"
 CONFIG = """\
@@ -14,6 +15,7 @@ sandbox_mode = "danger-full-access"
 approval_policy = "never"
 web_search = "disabled"
 check_for_update_on_startup = false
+notice.model_migrations = {{ "gpt-5.5" = "gpt-6-sol" }}
 analytics.enabled = false
 tools.update_plan.enabled = true
 projects."{project}".trust_level = "trusted"
@@ -86,3 +88,8 @@ class Driver(Host):
 
     def resume(self, prompt):
         return self.call(PROGRAM, "exec", "--json", "resume", "--last", prompt)
+
+    def screen(self):
+        screen = Screen(self, PROGRAM, "--no-alt-screen")
+        screen.shows("Ask Codex")
+        return screen
