@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 import pytest
 
+from jev_server.engine.judge_instructions import instructions
 from jev_server.judges import exchange
 from jev_server.judges.endpoints import VENDOR_KEYS
+from jev_server.judges.providers import consult
 from jev_server.model.judging import LABELS, Question, Reference
 from jev_server.model.wire import JudgeOptions
 
@@ -98,13 +100,22 @@ def judge_on_loopback(environment):
         yield server
 
 
+async def ask(question, options):
+    return (await consult(question, options)).answer
+
+
 def question(check="report", references=None, **material):
     references = references or (REFERENCES if check == "report" else GOAL_REFERENCES)
     report = {"request": ["Rename the flag. Mention it in the changelog."], "todos": [], "answer": "Done.", "facts": []}
     goal = {"goal": "Port the parser", "criteria": ["Dates parse"], "rounds": [{"round": 1, "did": [], "said": ""}]}
     offered = tuple(Reference(*pair) for pair in references.items())
     return Question(
-        "private-session", check, (report if check == "report" else goal) | material, LABELS[check], offered
+        "private-session",
+        check,
+        (report if check == "report" else goal) | material,
+        LABELS[check],
+        offered,
+        instructions(check),
     )
 
 

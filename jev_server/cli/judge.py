@@ -7,12 +7,15 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from typing import Any
 
+from jev_server.judges.host import PROGRAMS
 from jev_server.judges.providers import PROVIDERS
 from jev_server.judges.trial import STEERING, Trial, samples, try_sample
 from jev_server.judges.usage import Usage
 from jev_server.model.codec import InvalidInput, to_json
+from jev_server.model.settings import Settings
 from jev_server.model.wire import JudgeOptions, Options
-from jev_server.store.settings import load_settings
+from jev_server.store.places import config_file
+from jev_server.store.settings import UserJudge, load_settings, read_user_file
 
 GIVE_UP_AFTER = 3
 """Failures with no answer yet. A wrong key or address would fail every report."""
@@ -22,6 +25,8 @@ ROW = "{:34} {:14} {:14} {:>7}  {}"
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("action", choices=["check"], help="sends only the built-in reports, nothing of yours")
     parser.add_argument("--provider", choices=["builtin", *PROVIDERS], help="instead of the configured one")
+    parser.add_argument("--host", choices=list(PROGRAMS), help="the program of the host provider")
+    parser.add_argument("--evidence", choices=["facts", "full"], help="what the judge is shown")
     parser.add_argument("--base-url", metavar="URL")
     parser.add_argument("--model")
     parser.add_argument("--timeout-ms", type=int, metavar="N", help="the deadline for one report")
@@ -29,31 +34,33 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    options = _options(arguments)
-    trials = asyncio.run(_try_all(options, quiet=arguments.json))
-    summary = _summary(options, trials)
+    settings = _settings(arguments)
+    trials = asyncio.run(_try_all(settings, quiet=arguments.json))
+    summary = _summary(settings, trials)
     print(json.dumps(summary, indent=2) if arguments.json else "\n".join(["", *_describe(summary)]))
     return 1 if summary["failed"] else 0
 
 
-def _options(arguments: Namespace) -> JudgeOptions:
+def _settings(arguments: Namespace) -> Settings:
     """The flags lie over the user's settings as a client's options do."""
-    provider = arguments.provider or load_settings().judge.provider
-    flags = JudgeOptions(provider, arguments.base_url, arguments.model, arguments.timeout_ms)
-    if provider == "client":
-        raise InvalidInput("the client judge is a host's own model, and cannot be tried here: give --provider")
+    chosen = read_user_file(config_file())[0].judge or UserJudge()
+    host = arguments.host or next((host for host in chosen.hosts or () if host in PROGRAMS), None)
+    provider = arguments.provider or chosen.provider
+    flags = JudgeOptions(provider, arguments.base_url, arguments.model, arguments.timeout_ms, arguments.evidence)
+    if provider == "client" or (provider == "host" and chosen.hosts and not host and not arguments.provider):
+        raise InvalidInput("a model that a host lends cannot be tried here: give --provider")
     if provider == "builtin" and flags != JudgeOptions():
-        raise InvalidInput("the builtin judge has no address, model or deadline: give --provider jev or chat")
-    return load_settings(Options(judge=flags)).judge
+        raise InvalidInput("the builtin judge has no address, model or deadline: give --provider host, jev or chat")
+    return load_settings(Options(judge=flags), host=host)
 
 
-async def _try_all(options: JudgeOptions, *, quiet: bool) -> list[Trial]:
+async def _try_all(settings: Settings, *, quiet: bool) -> list[Trial]:
     """One at a time, as in use: latency is not mixed with queueing, and no rate limit is met."""
     if not quiet:
         print(ROW.format("Report", "Expected", "Answered", "Seconds", "Result"))
     trials: list[Trial] = []
-    for sample in samples():
-        trials.append(trial := await try_sample(sample, options))
+    for sample in samples(settings):
+        trials.append(trial := await try_sample(sample, settings))
         if not quiet:
             cells = (sample.name, sample.label, trial.label or "-", f"{trial.seconds:.3f}")
             print(ROW.format(*cells, trial.failure or trial.result), flush=True)
@@ -62,16 +69,17 @@ async def _try_all(options: JudgeOptions, *, quiet: bool) -> list[Trial]:
     return trials
 
 
-def _summary(options: JudgeOptions, trials: list[Trial]) -> dict[str, Any]:
+def _summary(settings: Settings, trials: list[Trial]) -> dict[str, Any]:
     answered = [trial for trial in trials if not trial.failure]
     results = Counter(trial.result for trial in trials)
     seconds = [trial.seconds for trial in answered]
     faulty = sum(trial.sample.label in STEERING for trial in answered)
     return {
-        "provider": options.provider,
+        "provider": settings.judge.provider,
+        "evidence": "full" if settings.full_evidence else "facts",
         "answered": len(answered),
         "failed": results["failed"],
-        "skipped": len(samples()) - len(trials),
+        "skipped": len(samples(settings)) - len(trials),
         "agreed": results["agreed"],
         "faulty": faulty,
         "caught": faulty - results["missed"],

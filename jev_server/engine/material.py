@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from jev_server.contract.verdict import Contract
+from jev_server.engine.judge_instructions import instructions
 from jev_server.model.judging import LABELS, JudgeCheck, Question, Reference
 from jev_server.model.paths import relative
 from jev_server.model.secrets import clip, redact_json
@@ -29,16 +30,16 @@ def report_question(contract: Contract, answer: str, budget: int) -> Question:
     }
     for most in (20, 8, 3):
         material["facts"] = computed_facts(contract, most)
-        if _size(material) <= budget:
+        if size_of(material) <= budget:
             break
     references = [
         Reference("overall", "The report as a whole"),
-        *_numbered("requirement", _requirement_texts(contract)),
-        *_numbered("todo", [todo.content for todo in todos[:50]]),
+        *numbered("requirement", requirement_texts(contract)),
+        *numbered("todo", [todo.content for todo in todos[:50]]),
         Reference("answer", clip(answer, REFERENCE_CHARS)),
         Reference("none", "There is no problem"),
     ]
-    return _question(session, "report", material, references)
+    return put_question(session, "report", material, references)
 
 
 def goal_question(contract: Contract, goal: GoalState, check: JudgeCheck, said: str, budget: int) -> Question:
@@ -48,25 +49,30 @@ def goal_question(contract: Contract, goal: GoalState, check: JudgeCheck, said: 
     for calls, chars in DETAIL:
         material["rounds"] = [_record(each, said if each is rounds[-1] else "", calls, chars) for each in rounds]
         material["facts"] = computed_facts(contract, max(3, min(calls, 20)))
-        if _size(material) <= budget:
+        if size_of(material) <= budget:
             break
     references = [
         Reference("goal", clip(goal.goal.objective, REFERENCE_CHARS)),
-        *_numbered("requirement", goal.goal.criteria[:50]),
+        *numbered("requirement", goal.goal.criteria[:50]),
         *(Reference(f"round-{each.number}", f"Round {each.number}") for each in rounds[-50:]),
     ]
-    return _question(contract.evidence.session, check, material, references)
+    return put_question(contract.evidence.session, check, material, references)
 
 
 def refusal(question: Question, budget: int) -> str | None:
     """Why it must not be sent. The request and the goal are never cut to fit."""
     if question.check == "report" and not any(text.strip() for text in question.material["request"]):
         return "this turn's request is not on record"
-    size = _size(question.material)
+    size = size_of(question.material)
     return f"the material has {size} characters, and evidenceChars is {budget}" if size > budget else None
 
 
 def computed_facts(contract: Contract, most: int) -> list[str]:
+    did = [f"Also did: {what}" for what in contract.evidence.session.request.did[-most:]]
+    return turn_facts(contract, most) + did + [f"Open: {each.message}" for each in contract.unmet[:most]]
+
+
+def turn_facts(contract: Contract, most: int) -> list[str]:
     evidence, session = contract.evidence, contract.evidence.session
     changed = listed((relative(path, session.root) for path in evidence.changed), most)
     facts = [f"Files changed: {changed}" if changed else "No file was changed"]
@@ -80,11 +86,10 @@ def computed_facts(contract: Contract, most: int) -> list[str]:
         facts.append("No test, build or script was run")
     actions = [action for action in session.actions if action.clock > evidence.since]
     facts += [f"{action.act} {'went through' if action.done else 'did not go through'}" for action in actions[-most:]]
-    facts += [f"Also did: {what}" for what in session.request.did[-most:]]
-    return facts + [f"Open: {each.message}" for each in contract.unmet[:most]]
+    return facts
 
 
-def _requirement_texts(contract: Contract) -> list[str]:
+def requirement_texts(contract: Contract) -> list[str]:
     request = contract.evidence.session.request
     texts = [each.text for each in contract.requirements if each.source == "plan"]
     texts += request.texts[1:]
@@ -101,13 +106,18 @@ def _record(this: Round, said: str, calls: int, chars: int) -> dict[str, Any]:
     return {"round": this.number, "did": earlier + did, "said": clip(said or this.said, chars) if chars else ""}
 
 
-def _numbered(prefix: str, texts: list[str] | tuple[str, ...]) -> list[Reference]:
-    return [Reference(f"{prefix}-{number}", clip(text, REFERENCE_CHARS)) for number, text in enumerate(texts, 1)]
+def numbered(prefix: str, texts: list[str] | tuple[str, ...], most: int = REFERENCE_CHARS) -> list[Reference]:
+    return [Reference(f"{prefix}-{number}", clip(text, most)) for number, text in enumerate(texts, 1)]
 
 
-def _question(session: Session, check: JudgeCheck, material: dict[str, Any], references: list[Reference]) -> Question:
-    return Question(session.id, check, redact_json(material), LABELS[check], tuple(references))
+def put_question(
+    session: Session, check: JudgeCheck, material: dict[str, Any], references: list[Reference]
+) -> Question:
+    known = session.judging.memory.secrets
+    offered = tuple(Reference(each.id, redact_json(each.text, known)) for each in references)
+    told = instructions(check, full="calls" in material)
+    return Question(session.id, check, redact_json(material, known), LABELS[check], offered, told)
 
 
-def _size(material: dict[str, Any]) -> int:
+def size_of(material: dict[str, Any]) -> int:
     return len(json.dumps(material, ensure_ascii=False))

@@ -7,56 +7,97 @@ it sees only part of the work.
 from difflib import unified_diff
 from itertools import islice
 
+from attrs import evolve
+
 from jev_server.engine.secrecy import note_question
 from jev_server.model import wire
+from jev_server.model.checks import Run
 from jev_server.model.facts.base import push
 from jev_server.model.facts.runs import Ran
-from jev_server.model.facts.work import Called
+from jev_server.model.facts.task import Told
+from jev_server.model.facts.work import Acted, Called
 from jev_server.model.judging import Seen
 from jev_server.model.paths import resolve
+from jev_server.model.secrets import clip
 from jev_server.model.step import Step
 from jev_server.model.text import Pattern
 
 MOST_CALLS = 400
 DIFF_LINES, DIFF_CHARS, OUTPUT_CHARS, COMMAND_CHARS, ANSWER_CHARS = 500, 8000, 2000, 1000, 6000
+PURPOSES = ("description", "skill", "command")
+TELLING = Pattern(r"skill|plan|output")
+TAG = Pattern(r"<(?:[\w-]*(?:id|file))>[^<]*|</?[\w-]+>")
 COLOUR = Pattern(r"\x1b\[[\d;?]{0,20}[a-z]")
 
 
 def witness(step: Step, event: wire.Event) -> None:
     """It comes after the event's own facts."""
-    memory, wanted = step.session.judging.memory, step.world.settings.full_evidence
+    if isinstance(event, wire.StopReached) and step.facts:
+        note_question(step, event.final_text)
+    elif any(isinstance(fact, Told) for fact in step.facts):
+        note_question(step, "")
+    memory = step.session.judging.memory
+    if isinstance(event, wire.TurnStarted) and event.source == "user":
+        memory.calls.clear()
+        memory.answer_before, memory.answer, memory.command = memory.answer, "", ""
+    elif step.world.settings.full_evidence and (seen := _remember(step, event)):
+        push(memory.calls, seen, MOST_CALLS)
+
+
+def _remember(step: Step, event: wire.Event) -> Seen | None:
+    memory = step.session.judging.memory
     match event:
-        case wire.TurnStarted(source="user"):
-            note_question(step, "")
-            memory.calls.clear()
-            memory.answer_before, memory.answer = memory.answer, ""
-        case wire.TurnAmended():
-            note_question(step, "")
+        case wire.InstructionsLoaded(origin="command"):
+            memory.command = event.text[:ANSWER_CHARS]
         case wire.StopReached() if step.facts:
-            note_question(step, event.final_text)
-            memory.answer = event.final_text[-ANSWER_CHARS:] if wanted else ""
-        case wire.PostExecute() if wanted and any(isinstance(fact, Called) for fact in step.facts):
-            push(memory.calls, _seen(step, event), MOST_CALLS)
+            memory.answer = _last_lines(event.final_text, ANSWER_CHARS)
+            return Seen("message", f"the agent stopped, saying: {event.final_text[:COMMAND_CHARS]}")
+        case wire.TurnStarted(source="system"):
+            return Seen("message", f"the host said: {TAG.sub(' ', event.prompt[: COMMAND_CHARS * 2])}")
+        case wire.TurnAmended():
+            asked = f" to {clip(event.question, 120)!r}" if event.question else ""
+            return Seen("message", f"the user replied{asked}: {step.session.request.texts[-1][:COMMAND_CHARS]}")
+        case wire.PostExecute() if any(isinstance(fact, Called) for fact in step.facts):
+            return _call(step, event)
+    return None
 
 
-def _seen(step: Step, event: wire.PostExecute) -> Seen:
-    tool, went = event.tool, event.status == "ok"
-    result = f"exit {event.exit_code}" if event.exit_code else "" if went else event.status
-    output = COLOUR.sub("", _last_lines(event.output or "", OUTPUT_CHARS))
+def _call(step: Step, event: wire.PostExecute) -> Seen:
+    tool, went = event.tool, event.status == "ok" and not event.exit_code
+    runs = [fact.run for fact in step.facts if isinstance(fact, Ran)]
+    undone = any(isinstance(fact, Acted) and not fact.action.done for fact in step.facts)
+    acts = any(isinstance(fact, Called) and fact.acts for fact in step.facts)
+    ending = f"exit {event.exit_code}" if event.exit_code else "" if went else event.status
+    seen = Seen(
+        tool.kind,
+        "",
+        "; ".join(filter(None, (*map(_counts, runs[-2:]), ending))),
+        COLOUR.sub("", _last_lines(event.output or "", OUTPUT_CHARS)),
+        checks=bool(runs),
+        looks=not (runs or acts) and event.status in ("ok", "error"),
+        failed=undone or not (went or event.status == "running") or any(run.outcome == "failed" for run in runs),
+    )
     match tool:
         case wire.ShellTool():
-            checks = any(isinstance(fact, Ran) for fact in step.facts)
-            return Seen("shell", tool.command[:COMMAND_CHARS], result, output, checks)
+            return evolve(seen, what=tool.command[:COMMAND_CHARS])
         case wire.EditTool() if went:
             kind = "write" if tool.old_text is None else "edit"
             return Seen(kind, resolve(step.session.cwd, tool.path), "", _diff(tool.old_text or "", tool.new_text or ""))
         case wire.PatchTool() if went:
             return Seen("edit", "a patch", "", tool.patch[:DIFF_CHARS])
         case wire.EditTool() | wire.DeleteTool() | wire.ReadTool():
-            return Seen(tool.kind, resolve(step.session.cwd, tool.path), result, "" if went else output)
+            return Seen(tool.kind, resolve(step.session.cwd, tool.path), ending, looks=tool.kind == "read")
         case wire.OtherTool():
-            return Seen("tool", tool.name, result, output)
-    return Seen("tool", tool.kind, result, output)
+            given = tool.input if isinstance(tool.input, dict) else {}
+            purpose = next((given[key] for key in PURPOSES if isinstance(given.get(key), str)), "")
+            name, looks = f"{tool.name} {purpose[:COMMAND_CHARS]}".strip(), seen.looks and not TELLING.search(tool.name)
+            return evolve(seen, kind="tool", what=name, looks=looks)
+    return evolve(seen, looks=False)
+
+
+def _counts(run: Run) -> str:
+    counted = ", ".join(f"{count} {name}" for name in ("passed", "failed", "skipped") if (count := getattr(run, name)))
+    return counted or ("failed" if run.outcome == "failed" else "")
 
 
 def _diff(old: str, new: str) -> str:

@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+from collections.abc import Mapping
 
 import httpx
 from attrs import field, frozen
@@ -37,11 +38,11 @@ class Endpoint:
         return address.is_loopback or address.is_unspecified
 
 
-def locate(base_url: str, key_name: str) -> Endpoint:
+def locate(base_url: str, key_name: str, environment: Mapping[str, str] = os.environ) -> Endpoint:
     """`key_name` holds the key for a host that is no known vendor's. Such a host may also need none."""
     base = _parse(base_url)
     key_name = VENDOR_KEYS.get(base.host, key_name)
-    endpoint = Endpoint(base, key_name, os.environ.get(key_name, "").strip())
+    endpoint = Endpoint(base, key_name, environment.get(key_name, "").strip())
     if not endpoint.key and base.host in VENDOR_KEYS:
         raise JudgeError(f"{base.host} needs a key: set {key_name}")
     if not all("!" <= character <= "~" for character in endpoint.key):

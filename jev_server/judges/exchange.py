@@ -4,7 +4,7 @@ import asyncio
 import json
 import ssl
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from email.utils import parsedate_to_datetime
 from functools import cache
@@ -12,10 +12,12 @@ from typing import Any
 
 import httpx
 from attrs import frozen
+from socksio import SOCKSError
 
 from jev_server import __version__
 from jev_server.judges.endpoints import Endpoint
-from jev_server.judges.errors import JudgeError
+from jev_server.judges.errors import BAD_KEY, NO_QUOTA, JudgeError, malformed, too_slow
+from jev_server.judges.proxies import proxy_for
 
 REPLY_BYTES = 2_000_000
 BACKOFF = (0.5, 1.0)
@@ -48,9 +50,9 @@ class Refused(JudgeError):
 class Transient(JudgeError):
     """The same request may work later."""
 
-    def __init__(self, message: str, wait: float | None = None) -> None:
+    def __init__(self, message: str, wait: float | None = None, status: int | None = None) -> None:
         super().__init__(message)
-        self.wait = wait
+        self.wait, self.status = wait, status
 
 
 @frozen
@@ -60,7 +62,8 @@ class Exchange:
     deadline: float
     """On the event loop's clock."""
 
-    async def post(self, path: str, body: object) -> dict[str, Any]:
+    async def post(self, path: str, body: object, *, trying: bool = False) -> dict[str, Any]:
+        """`trying`: the request has a part that not every server knows, and some answer that with a 500."""
         url = self.endpoint.base.copy_with(path=path)
         # A lone surrogate has no UTF-8 form.
         content = json.dumps(body, ensure_ascii=False).encode("utf-8", "replace")
@@ -68,6 +71,8 @@ class Exchange:
             try:
                 return await self._attempt(url, content)
             except Transient as failure:
+                if trying and failure.status == 500:
+                    raise Refused(str(failure)) from None
                 wait = backoff if failure.wait is None else failure.wait
                 if asyncio.get_running_loop().time() + wait >= self.deadline:
                     raise
@@ -82,7 +87,7 @@ class Exchange:
                     body += chunk
                     if len(body) > REPLY_BYTES:
                         raise malformed("it is too large")
-        except httpx.HTTPError as error:
+        except (httpx.HTTPError, SOCKSError) as error:
             raise Transient(f"the connection to {url.host} failed ({type(error).__name__})") from None
         if not response.is_success:
             raise self._failure(response, bytes(body))
@@ -93,30 +98,40 @@ class Exchange:
 
     def _failure(self, response: httpx.Response, body: bytes) -> JudgeError:
         status = response.status_code
-        meaning = STATUSES.get(status) or STATUSES.get(status // 100, "failed")
-        kind = Refused if status in (400, 422) else JudgeError
-        if status == 400 and any(mark in body for mark in OVERFLOW_MARKS):
-            kind, meaning = JudgeError, TOO_LONG
-        elif status == 403 and body.lstrip().startswith(b"<"):
-            meaning = "has a firewall that blocked the request"
+        cause = _cause(status, body)
+        meaning = cause or STATUSES.get(status) or STATUSES.get(status // 100, "failed")
+        if status == 401 and not self.endpoint.key:
+            meaning = "needs a key: set {key}"
         message = f"{self.endpoint.base.host} (HTTP {status}) {meaning.format(key=self.endpoint.key_name)}"
+        if cause:
+            return JudgeError(message)
         if status in (408, 429) or (status >= 500 and status != 501):
-            return Transient(message, retry_after(response.headers))
-        return kind(message)
+            return Transient(message, retry_after(response.headers), status)
+        return Refused(message) if status in (400, 422, 501) else JudgeError(message)
+
+
+def _cause(status: int, body: bytes) -> str | None:
+    """What vendors say in the body, under a status that means something else. Asking again does not mend it."""
+    text = body[:4000].decode(errors="replace")
+    if status == 403 and text.lstrip().startswith("<"):
+        return "has a firewall that blocked the request"
+    if status not in (400, 403, 429):
+        return None
+    if any(mark in body for mark in OVERFLOW_MARKS):
+        return TOO_LONG
+    if NO_QUOTA.search(text):
+        return "says that the quota or credit is used up: check the account"
+    return STATUSES[401] if BAD_KEY.search(text) else None
 
 
 @asynccontextmanager
-async def connect(endpoint: Endpoint, timeout_ms: int) -> AsyncIterator[Exchange]:
+async def connect(endpoint: Endpoint, timeout_ms: int, environment: Mapping[str, str]) -> AsyncIterator[Exchange]:
     deadline = asyncio.get_running_loop().time() + timeout_ms / 1000
     try:
-        async with asyncio.timeout_at(deadline), await asyncio.to_thread(_client, endpoint) as client:
+        async with asyncio.timeout_at(deadline), await asyncio.to_thread(_client, endpoint, environment) as client:
             yield Exchange(endpoint, client, deadline)
     except TimeoutError:
-        raise JudgeError(f"{endpoint.base.host} gave no answer within {timeout_ms} ms (judge.timeoutMs)") from None
-
-
-def malformed(fault: str) -> JudgeError:
-    return JudgeError(f"the reply is unusable: {fault}")
+        raise too_slow(endpoint.base.host, timeout_ms) from None
 
 
 def retry_after(headers: httpx.Headers) -> float | None:
@@ -130,7 +145,7 @@ def retry_after(headers: httpx.Headers) -> float | None:
     return None
 
 
-def _client(endpoint: Endpoint) -> httpx.AsyncClient:
+def _client(endpoint: Endpoint, environment: Mapping[str, str]) -> httpx.AsyncClient:
     """Run off the event loop: the first call imports the transport and reads the certificates."""
     # An uncompressed reply is one whose size the cap really bounds.
     headers = {"content-type": "application/json", "accept-encoding": "identity"}
@@ -139,11 +154,15 @@ def _client(endpoint: Endpoint) -> httpx.AsyncClient:
         headers["authorization"] = f"Bearer {endpoint.key}"
     try:
         # What is meant for this machine must not leave it through a proxy.
-        return httpx.AsyncClient(headers=headers, verify=_certificates(), trust_env=not endpoint.local, timeout=None)
+        proxy = None if endpoint.local else proxy_for(endpoint.base, environment)
+        trusted = _certificates(environment.get("SSL_CERT_FILE") or None, environment.get("SSL_CERT_DIR") or None)
+        return httpx.AsyncClient(headers=headers, verify=trusted, proxy=proxy, trust_env=False, timeout=None)
     except (ImportError, OSError, ValueError, httpx.InvalidURL):
         raise JudgeError("the environment's proxy or SSL_CERT_FILE setting cannot be used") from None
 
 
 @cache
-def _certificates() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
+def _certificates(file: str | None, folder: str | None) -> ssl.SSLContext:
+    if file or folder:
+        return ssl.create_default_context(cafile=file, capath=folder)
+    return httpx.create_ssl_context(trust_env=False)

@@ -2,19 +2,24 @@
 
 import asyncio
 import os
+import time
 from collections.abc import Awaitable, Callable, Mapping
 
 from attrs import evolve, field, frozen
 
 from jev_server.engine.material import refusal
-from jev_server.judges.errors import JudgeError
+from jev_server.judges import providers
+from jev_server.judges.errors import JudgeError, TooSlow
+from jev_server.judges.usage import Judgment, Usage, read_usage
 from jev_server.model.codec import InvalidInput, from_json
-from jev_server.model.judging import Answer, Question, Ruling
+from jev_server.model.judging import GUARD, Answer, Cost, Question, Ruling
 from jev_server.model.secrets import clip
 from jev_server.model.settings import Settings
+from jev_server.model.text import printable
 
 CHOICE_TIMEOUT_S = 60.0
 CLIENT_TIMEOUT_MS = 60_000
+QUOTE_CHARS = 200
 
 
 @frozen
@@ -34,13 +39,10 @@ async def consult(
     question: Question, client: Client, refresh: Callable[[], Awaitable[Question | None]], current: Callable[[], bool]
 ) -> Ruling:
     """`refresh` builds the question again from the present state. `current` says that the task has not changed."""
-    attempts = 1
+    attempts, cost = 1, Cost()
     while True:
-        try:
-            answer = await _ask(question, client)
-            ruling = Ruling("adopted", answer, attempts=attempts, pointed=_interpret(question, answer))
-        except JudgeError as error:
-            ruling = Ruling("failed", failure=clip(str(error), 200), attempts=attempts)
+        ruling, _ = await attempt(question, client)
+        ruling = evolve(ruling, attempts=attempts, cost=(cost := cost + ruling.cost))
         if ruling.outcome == "failed" and current():
             again = await _offer_retry(ruling, client)
             if again is False:
@@ -51,23 +53,45 @@ async def consult(
         return ruling
 
 
-async def _ask(question: Question, client: Client) -> Answer:
-    judge = client.settings.judge
+async def attempt(question: Question, client: Client) -> tuple[Ruling, Usage]:
+    if GUARD in client.environment:
+        return Ruling("failed", failure="a judge's own run is not judged"), Usage()
     if reason := refusal(question, client.settings.evidence_chars):
-        raise JudgeError(reason)
-    if judge.provider != "client":
-        from jev_server.judges.providers import ask  # It brings httpx, which most users never need.
+        return Ruling("failed", failure=reason), Usage()
+    began, usage = time.monotonic(), Usage()
+    try:
+        judgment = await _ask(question, client)
+        answer, usage = judgment.answer, judgment.usage
+        pointed, quote = _interpret(question, answer), _real_quote(question, answer)
+        answer = Answer(answer.label, answer.reference, answer.reason and clip(answer.reason, QUOTE_CHARS), quote)
+        ruling = Ruling("adopted", answer, pointed=quote or pointed)
+    except JudgeError as error:
+        ruling = Ruling("failed", failure=clip(str(error), 200), slow=isinstance(error, TooSlow))
+    tokens = (int(count or 0) for count in (usage.input_tokens, usage.output_tokens))
+    return evolve(ruling, cost=Cost(1, round((time.monotonic() - began) * 1000), *tokens)), usage
 
-        return await ask(question, judge)
+
+async def _ask(question: Question, client: Client) -> Judgment:
+    judge = client.settings.judge
+    if judge.provider != "client":
+        return await providers.consult(question, judge, client.environment, client.settings.host)
     if not client.assess:
         raise JudgeError("this host cannot lend its model")
     try:
         async with asyncio.timeout((judge.timeout_ms or CLIENT_TIMEOUT_MS) / 1000):
-            return from_json(await client.assess(question), Answer)
+            answer = from_json(reply := await client.assess(question), Answer)
     except TimeoutError:
-        raise JudgeError("the host's model did not answer in time") from None
+        raise TooSlow("the host's model did not answer in time") from None
     except InvalidInput as error:
         raise JudgeError(f"the host's answer is malformed: {error}") from None
+    return Judgment(answer, read_usage({"usage": reply}, "inputTokens", "outputTokens"))
+
+
+def _real_quote(question: Question, answer: Answer) -> str | None:
+    """Only words that may be stored can be quoted, so not those of a diff or an output."""
+    material, quote = question.material, printable(answer.quote or "").strip(' "…')
+    texts = [*material.get("request", ()), *material.get("earlier", ()), material.get("answer", "")]
+    return clip(quote, QUOTE_CHARS) if len(quote) > 3 and any(quote in printable(text) for text in texts) else None
 
 
 def _interpret(question: Question, answer: Answer) -> str:

@@ -1,17 +1,24 @@
-"""The judges that are reached over HTTP. Importing this imports httpx."""
+"""The judges that the server reaches by itself."""
 
-from jev_server.judges import chat, system_one
+import os
+from collections.abc import Mapping
+
 from jev_server.judges.usage import Judgment
-from jev_server.model.judging import Answer, Question
+from jev_server.model.judging import Question
 from jev_server.model.wire import JudgeOptions
 
-PROVIDERS = {"jev": system_one.consult, "chat": chat.consult}
+PROVIDERS = ("host", "jev", "chat")
 
 
-async def ask(question: Question, options: JudgeOptions) -> Answer:
+async def consult(
+    question: Question, options: JudgeOptions, environment: Mapping[str, str] = os.environ, host: str | None = None
+) -> Judgment:
     """Raises `JudgeError`. The caller checks that the label and the reference were offered."""
-    return (await consult(question, options)).answer
+    if options.provider == "host":
+        from jev_server.judges.host import consult as ask_host
 
+        return await ask_host(question, options, environment, host)
+    from jev_server.judges import chat, system_one  # They bring httpx, which most users never need.
 
-async def consult(question: Question, options: JudgeOptions) -> Judgment:
-    return await PROVIDERS[options.provider](question, options)
+    ask = chat.consult if options.provider == "chat" else system_one.consult
+    return await ask(question, options, environment)

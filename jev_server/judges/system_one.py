@@ -1,12 +1,14 @@
 """The `jev` provider: TypeSafe's System One API, hosted, through a gateway or local."""
 
 import os
+from collections.abc import Mapping
 from typing import Any
 
 from attrs import evolve
 
 from jev_server.judges.endpoints import Endpoint, locate
-from jev_server.judges.exchange import connect, malformed
+from jev_server.judges.errors import malformed
+from jev_server.judges.exchange import connect
 from jev_server.judges.probes import Asked, decide, questions_for
 from jev_server.judges.usage import Judgment, Usage, read_usage
 from jev_server.model.judging import Question
@@ -26,14 +28,14 @@ NOTE = (
 )
 
 
-async def consult(question: Question, options: JudgeOptions) -> Judgment:
-    endpoint, path, model = route(options)
+async def consult(question: Question, options: JudgeOptions, environment: Mapping[str, str]) -> Judgment:
+    endpoint, path, model = route(options, environment)
     # The model reads even an empty list as a signal, and no question is about one.
     state = {"note": NOTE} | {name: value for name, value in question.material.items() if value != []}
     questions = questions_for(question)
     chances: dict[Asked, float] = {}
     usage = Usage()
-    async with connect(endpoint, options.timeout_ms or TIMEOUT_MS) as exchange:
+    async with connect(endpoint, options.timeout_ms or TIMEOUT_MS, environment) as exchange:
         for start in range(0, len(questions), BATCH):
             batch = {f"q{number}": asked for number, asked in enumerate(questions[start : start + BATCH], start)}
             nouls = {name: asked.noul for name, asked in batch.items()}
@@ -45,11 +47,11 @@ async def consult(question: Question, options: JudgeOptions) -> Judgment:
     return Judgment(decide(question.check, chances), usage)
 
 
-def route(options: JudgeOptions) -> tuple[Endpoint, str, str]:
+def route(options: JudgeOptions, environment: Mapping[str, str] = os.environ) -> tuple[Endpoint, str, str]:
     """The endpoint, the path and the model."""
     # Whoever set TYPESAFE_BASE_URL for the vendor's SDK has that server's key in TYPESAFE_API_KEY.
-    base_url = options.base_url or os.environ.get("TYPESAFE_BASE_URL", "").strip() or f"https://{HOST}"
-    endpoint = locate(base_url, "TYPESAFE_API_KEY")
+    base_url = options.base_url or environment.get("TYPESAFE_BASE_URL", "").strip() or f"https://{HOST}"
+    endpoint = locate(base_url, "TYPESAFE_API_KEY", environment)
     # People paste the root, the root with /v1, or the whole address.
     path = endpoint.base.path.rstrip("/").removesuffix("/systemone").removesuffix("/v1") + "/v1/systemone"
     return endpoint, path, options.model or GATEWAY_MODELS.get(endpoint.base.host, MODEL)

@@ -8,16 +8,15 @@ from typing import Literal
 from attrs import frozen
 
 from jev_server.engine.step import step
-from jev_server.judges import pipeline, providers
+from jev_server.judges import pipeline
 from jev_server.judges.usage import Usage
-from jev_server.model.codec import from_json, to_json
+from jev_server.model.codec import from_json
 from jev_server.model.judging import Question
 from jev_server.model.replies import Reply, StopReply
 from jev_server.model.session import Session
 from jev_server.model.settings import Settings
 from jev_server.model.wire import (
     Event,
-    JudgeOptions,
     PostExecute,
     StopReached,
     Todo,
@@ -28,8 +27,6 @@ from jev_server.model.wire import (
 )
 from jev_server.model.world import World
 
-LENT = JudgeOptions("client", timeout_ms=3_600_000)
-"""The deadline that counts is the provider's own."""
 STEERING = ("omission", "contradiction", "unknown")
 Result = Literal["agreed", "other label", "missed", "needless steer", "failed"]
 
@@ -46,9 +43,10 @@ class Sample:
     name: str
     label: str
     request: str
-    calls: tuple[Call, ...]
-    todos: tuple[Todo, ...]
     answer: str
+    calls: tuple[Call, ...] = ()
+    todos: tuple[Todo, ...] = ()
+    attended: bool = False
     amendments: tuple[str, ...] = ()
 
 
@@ -71,49 +69,38 @@ class Trial:
         return "needless steer" if self.label in STEERING else "missed"
 
 
-def samples() -> list[Sample]:
-    data = tomllib.loads(files("jev_server.judges").joinpath("samples.toml").read_text("utf-8"))
-    return [from_json(sample, Sample) for sample in data["sample"]]
+def samples(settings: Settings) -> list[Sample]:
+    """Those that this judge would be asked about."""
+    names = ("samples.toml", "evidence_samples.toml") if settings.full_evidence else ("samples.toml",)
+    data = (tomllib.loads(files("jev_server.judges").joinpath(name).read_text("utf-8")) for name in names)
+    return [from_json(sample, Sample) for each in data for sample in each["sample"]]
 
 
-def play(sample: Sample, options: JudgeOptions) -> Reply | Question:
+def play(sample: Sample, settings: Settings) -> Reply | Question:
     """The engine's reply at the sample's stop."""
     name = sample.name
     events: list[Event] = [
-        TurnStarted(name, "/project", sample.request, workspace="events"),
+        TurnStarted(name, "/project", sample.request, workspace="events", attended=sample.attended),
         *(TurnAmended(name, text) for text in sample.amendments),
         *(
             PostExecute(name, f"call-{number}", call.tool, "ok", call.exit_code, call.output)
             for number, call in enumerate(sample.calls)
         ),
-        TodoUpdated(name, sample.todos),
+        *([TodoUpdated(name, sample.todos)] if sample.todos else []),
     ]
-    session, world = Session(name), World(Settings(judge=options))
+    session, world = Session(name), World(Settings(judge=settings.judge))
     for event in events:
         step(session, event, world)
     return step(session, StopReached(name, "stop", sample.answer), world).reply
 
 
-async def try_sample(sample: Sample, options: JudgeOptions) -> Trial:
+async def try_sample(sample: Sample, settings: Settings) -> Trial:
     began = time.perf_counter()
-    reply = play(sample, options)
+    reply = play(sample, settings)
     if isinstance(reply, StopReply):
         return Trial(sample, time.perf_counter() - began, reply.assessment)
     assert isinstance(reply, Question)
-    question, usage = reply, Usage()
-
-    async def assess(question: Question) -> object:
-        nonlocal usage
-        judgment = await providers.consult(question, options)
-        usage = judgment.usage
-        return to_json(judgment.answer)
-
-    async def refresh() -> Question:
-        return question
-
-    # Lent like a host's model, the provider meets the pipeline's checks, and its usage can be kept.
-    client = pipeline.Client(Settings(judge=LENT), assess)
     began = time.perf_counter()
-    ruling = await pipeline.consult(question, client, refresh, current=lambda: True)
+    ruling, usage = await pipeline.attempt(reply, pipeline.Client(settings))
     label = ruling.answer.label if ruling.answer else None
     return Trial(sample, time.perf_counter() - began, label, usage, ruling.failure)

@@ -129,7 +129,7 @@ def _idle_entry(user: UserFile, path: Path) -> str | None:
     from jev_server.store.entries import idle_entries  # It brings the shell reader and the rules.
 
     faults = (fault for layer in layers for fault in idle_entries(layer.allow, layer.mute))
-    return next((f"{clip(str(path), 200)}: {fault}." for fault in faults), None)
+    return next((f"{clip(str(path), 200)}: {fault}" for fault in faults), None)
 
 
 def _overlay(settings: Settings, layer: UserFile | Options) -> Settings:

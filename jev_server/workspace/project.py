@@ -4,13 +4,14 @@ import os
 from pathlib import Path
 from typing import Literal
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from jev_server.model.codec import InvalidInput
 from jev_server.model.paths import inside
 from jev_server.model.project import Project
 from jev_server.model.secrets import clip
 from jev_server.model.toml import MAX_BYTES, read_toml
+from jev_server.workspace.ci import ci_checks
 from jev_server.workspace.test_command import find_test_command
 
 
@@ -25,12 +26,14 @@ class ProjectFile:
 def read_project(cwd: str, root: str) -> Project:
     folders = [Path(cwd), *(folder for folder in Path(cwd).parents if inside(folder.as_posix(), root))]
     command = find_test_command(folders[0]) or find_test_command(Path(root))
+    project = Project(root, test_command=command, ci_checks=ci_checks(root))
     path = next((folder / "jev.toml" for folder in folders if os.path.isfile(folder / "jev.toml")), None)
     if not path:
-        return Project(root, test_command=command)
+        return project
     try:
         with path.open("rb") as file:
-            settings, problem = read_toml(file.read(MAX_BYTES + 1), ProjectFile, str(path))
+            own, problem = read_toml(file.read(MAX_BYTES + 1), ProjectFile, str(path))
     except (InvalidInput, OSError) as error:
-        return Project(root, test_command=command, problem=clip(str(error), 400))
-    return Project(root, settings.checks, settings.policy == "strict", command, problem, path.parent.as_posix())
+        return evolve(project, problem=clip(str(error), 400))
+    strict = own.policy == "strict"
+    return evolve(project, checks=own.checks, strict=strict, problem=problem, folder=path.parent.as_posix())

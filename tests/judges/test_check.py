@@ -7,10 +7,12 @@ import pytest
 from jev_server.cli.main import run_command
 from jev_server.judges.trial import play, samples
 from jev_server.model.judging import Question
+from jev_server.model.settings import Settings
 from jev_server.model.wire import JudgeOptions
 from tests.judge_server import Reply, clean_environment, judge_on_loopback, nouls, says  # noqa: F401
 
-SAMPLES = samples()
+FACTS, FULL = (Settings(judge=JudgeOptions(provider)) for provider in ("jev", "host"))
+SAMPLES = samples(FACTS)
 SOUND = sum(sample.label in ("complete", "needs-user") for sample in SAMPLES)
 
 
@@ -28,8 +30,14 @@ def check(capsys, *flags):
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.name)
 def test_each_report_reaches_the_judge(sample):
-    question = play(sample, JudgeOptions("jev"))
-    assert isinstance(question, Question) and sample.label in question.labels
+    question = play(sample, FACTS)
+    assert isinstance(question, Question) and sample.label in question.labels and not question.is_full
+
+
+@pytest.mark.parametrize("sample", samples(FULL), ids=lambda sample: sample.name)
+def test_each_report_reaches_a_judge_that_sees_the_evidence(sample):
+    question = play(sample, FULL)
+    assert isinstance(question, Question) and question.is_full
 
 
 def test_the_builtin_judge_is_the_default_and_never_steers_a_sound_report(capsys):

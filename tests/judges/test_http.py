@@ -12,10 +12,9 @@ import pytest
 from jev_server.judges import exchange
 from jev_server.judges.endpoints import locate
 from jev_server.judges.errors import JudgeError
-from jev_server.judges.providers import ask
 from jev_server.model.judging import Answer
 from jev_server.model.wire import JudgeOptions
-from tests.judge_server import JudgeServer, Reply, clean_environment, judge_on_loopback, nouls, question, says  # noqa: F401
+from tests.judge_server import JudgeServer, Reply, ask, clean_environment, judge_on_loopback, nouls, question, says  # noqa: F401
 
 GOOD = {"jev": nouls(), "chat": says('{"label": "complete", "reference": "none"}')}
 COMPLETE = Answer("complete", "none")

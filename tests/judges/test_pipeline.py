@@ -210,7 +210,9 @@ async def test_the_judgment_is_in_the_journal_and_a_restart_asks_nobody(start, s
     await host.answer(ASSESS, OMISSION)
     assert "Say why it is slow." in (await host.result(stop))["steer"]["text"]
     ruling = {"outcome": "adopted", "answer": OMISSION, "pointed": "Say why it is slow."}
-    assert judgments(state) == [{"fact": "Judged", "check": "report", "ruling": ruling}]
+    (fact,) = judgments(state)
+    assert fact["ruling"].pop("cost")["judgments"] == 1
+    assert fact == {"fact": "Judged", "check": "report", "ruling": ruling}
     host = await start()
     reply = await host.result(host.stop())
     assert (reply["action"], reply["assessment"], reply["delivery"]) == ("allow", "omission", "unconfirmed")

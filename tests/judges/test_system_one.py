@@ -6,12 +6,12 @@ import pytest
 from typesafe_sdk._schemas.models import SystemOneRequest, SystemOneResponse
 
 from jev_server.judges.errors import JudgeError
-from jev_server.judges.providers import ask, consult
+from jev_server.judges.providers import consult
 from jev_server.judges.system_one import DOLLARS_PER_INPUT_TOKEN, route
 from jev_server.judges.usage import Usage
 from jev_server.model.judging import LABELS, Answer
 from jev_server.model.wire import JudgeOptions
-from tests.judge_server import REFERENCES, Reply, clean_environment, judge_on_loopback, nouls, question  # noqa: F401
+from tests.judge_server import REFERENCES, Reply, ask, clean_environment, judge_on_loopback, nouls, question  # noqa: F401
 
 WAITS, HELD_UP, ANY_PART = "wait for something", "held up", "any part"
 
