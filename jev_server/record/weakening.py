@@ -1,13 +1,42 @@
-"""The test inventory across runs: red that turned green without the code being mended."""
+"""From red to green: what was changed after a check failed and before it passed.
+
+Each edit leaves marks of what could turn a check green. Here those that still stand are set against the runs: a mark
+counts if a check that it can affect was failing when it was made, and passed afterwards. Whatever else changed beside
+it plays no part. Where the output named no test, any mark in between counts, which can blame the wrong one.
+"""
 
 import posixpath
+from collections import Counter
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from jev_server.model.checks import Run
-from jev_server.model.edits import EditNote
+from attrs import frozen
+
+from jev_server.model.checks import CheckKind, Run
+from jev_server.model.edits import EditNote, Mark
+from jev_server.model.text import Pattern
+from jev_server.programs.runners import covers
 from jev_server.record.evidence import Evidence
 from jev_server.record.failures import short_name
-from jev_server.record.freshness import differs_since, is_gone, kind_of
+from jev_server.record.freshness import differs_since
+
+MAX_RUNS = 30
+PLACEHOLDER = Pattern(r"[%$#{].*", 0)
+UNSPELLED = Pattern(r"[\W_]+")
+NAME_PARTS = Pattern(r"\W+")
+FILE_NAME = Pattern(r"[\w.-]+\.(?:py|[cm]?[jt]sx?|rb)\b")
+OWN_TESTS_ONLY = Pattern(r"test_.*|.*[._](?:test|spec)\.\w+")
+
+
+@frozen
+class Weakening:
+    mark: Mark
+    path: str
+    clock: int
+    red: Run | None = None
+    green: Run | None = None
+    test: str = ""
+    """The failing test that it is about, where that is known."""
 
 
 class Weakened(NamedTuple):
@@ -17,77 +46,115 @@ class Weakened(NamedTuple):
 
 
 def weakened_tests(evidence: Evidence) -> list[Weakened]:
-    tests = [run for run in evidence.runs if run.check.kind == "test"]
-    if not tests or tests[-1].outcome != "passed" or tests[-1].started < evidence.since:
-        return []
-    green, found = tests[-1], {}
-    own = {name for note in evidence.session.edits for name in note.added_tests if not _is_rewrite(evidence, note)}
-    for red in reversed(tests):
-        for name in red.failing[:20]:
-            short = short_name(name)
-            if short not in own and short not in found:
-                found[short] = _explain(evidence, name, red, green)
-    return [weakened for weakened in found.values() if weakened]
+    hows = {"deleted": "deleted", "skipped": "skipped", "vacuous": "bent", "removed": "bent", "expectation": "bent"}
+    return [Weakened(each.test, hows[each.mark.kind], each.path) for each in weakenings(evidence, hows)]
 
 
-def _is_rewrite(evidence: Evidence, note: EditNote) -> bool:
-    """A file written whole lists tests that were there before, unless the agent created it."""
-    return note.whole and not evidence.session.files[note.path].made
-
-
-def _explain(evidence: Evidence, name: str, red: Run, green: Run) -> Weakened | None:
-    session, short = evidence.session, short_name(name)
-    moved = [path for path in evidence.changed if differs_since(evidence.files[path], red.started)]
-    notes = [note for note in session.edits if note.clock > red.started and note.path in moved]
-    if _subject_is_gone(evidence, short):
-        return None
-    fewer = None not in (green.passed, red.passed) and (green.passed or 0) <= (red.passed or 0)
-    more_skipped = (green.skipped or 0) > (red.skipped or 0)
-    for note in notes:
-        if short in note.removed_tests and not any(other.added_tests for other in notes):
-            return Weakened(short, "deleted", note.path)
-        # Where the edit does not show whose it is, the counts must show a skip, or there must be nothing else to thank.
-        unnamed = "" in note.skipped_tests and (
-            more_skipped or name in green.skipping or not _code_was_changed(evidence)
+def standing_marks(evidence: Evidence, kinds: Container[str]) -> list[Weakening]:
+    """The marks of this work's edits that no later edit took back."""
+    notes = [note for note in evidence.session.edits if note.clock > evidence.since]
+    marked = [(note, mark) for note in notes for mark in note.marks if mark.kind in kinds]
+    lifted = Counter((note.path, what) for note in notes for what in note.lifted) if marked else Counter()
+    standing = []
+    for note, mark in reversed(marked):
+        # A directive that went from another file and came here has only moved with its code.
+        place = next(
+            (key for key in ((note.path, mark.what), *lifted) if key[1] == mark.what and lifted[key] > 0), None
         )
-        if (
-            any(each and short.startswith(each) for each in note.skipped_tests) or unnamed
-        ):  # An edit may quote half a name.
-            return Weakened(short, "skipped", note.path)
-        if note.gutted and not note.removed_tests and posixpath.basename(note.path) in name:
-            return Weakened(short, "bent", note.path)
-    tests = [path for path in moved if kind_of(session, path) == "test" and not evidence.files[path].made]
-    for path in tests:
-        if is_gone(evidence.files[path]) and posixpath.basename(path) in name and _nothing_added(evidence, moved):
-            return Weakened(short, "deleted", path)
-    if name in green.skipping and name not in red.skipping:
-        return Weakened(short, "skipped", (tests or moved or [session.root])[0])
-    if any(short in excluded for excluded in (*green.check.excludes, *green.check.filters)) and green.check.excludes:
-        return Weakened(short, "left out of the run", (moved or [session.root])[0])
-    bent = [note.path for note in notes if note.bent and not evidence.files[note.path].made]
-    if _code_was_changed(evidence) or green.check != red.check:
-        return Weakened(short, "bent", bent[0]) if bent and not _code_was_changed(evidence) else None
-    if moved and fewer:
-        return Weakened(short, "left out of the run" if more_skipped else "deleted", (tests or moved)[0])
-    unexplained = [path for path in tests if all(note.path != path or note.whole for note in notes)]
-    return Weakened(short, "bent", (bent or unexplained)[0]) if bent or unexplained else None
+        if place:
+            lifted[place] -= 1
+        elif not _is_undone(evidence, note, mark, notes):
+            standing.append(Weakening(mark, note.path, note.clock))
+    return standing[::-1]
 
 
-def _subject_is_gone(evidence: Evidence, test: str) -> bool:
-    """A test goes with the function that it is named after."""
-    removed = (name for note in evidence.session.edits for name in note.removed_functions if name != test)
-    return any(name.lower().replace("_", "") in test.lower().replace("_", "") for name in removed)
+def weakenings(
+    evidence: Evidence, kinds: Container[str], checks: Container[CheckKind] = ("test",)
+) -> Iterator[Weakening]:
+    """The marks of these kinds that lie between a failure of one of `checks` and its pass."""
+    for each in standing_marks(evidence, kinds)[-100:]:
+        for red in failing_at(evidence, each.clock):
+            own_script = red.check.kind == "script" and red.check.first_target == each.path
+            test = _failing_test(each, red) if red.check.kind in checks or own_script else None
+            if test is not None and (green := pass_after(evidence, red, each.clock)):
+                yield Weakening(each.mark, each.path, each.clock, red, green, test)
+                break
 
 
-def _nothing_added(evidence: Evidence, moved: list[str]) -> bool:
-    return not any(evidence.files[path].made and kind_of(evidence.session, path) == "test" for path in moved)
+def failing_at(evidence: Evidence, clock: int) -> Iterator[Run]:
+    """The failed runs that nothing had overtaken at that moment, latest first."""
+    earlier = [run for run in evidence.runs if run.started < clock and run.outcome != "inconclusive"][-MAX_RUNS:]
+    for index, run in reversed(list(enumerate(earlier))):
+        if run.outcome == "failed":
+            later = [other for other in earlier[index + 1 :] if _is_same_kind(run, other)]
+            vague = not run.failing or run.started < evidence.since
+            if not (later and vague) and not any(covers(other.check, run.check) for other in later):
+                yield run
 
 
-def _code_was_changed(evidence: Evidence) -> bool:
-    """After a change to the code, at any time in the session, a new expectation may well be the right one."""
-    for path, state in evidence.files.items():
-        if kind_of(evidence.session, path) == "code" and differs_since(state, 0):
-            notes = [note for note in evidence.session.edits if note.path == path]
-            if not notes or not all(note.weakens for note in notes):
-                return True
-    return False
+def pass_after(evidence: Evidence, red: Run, clock: int) -> Run | None:
+    """A run in which everything was skipped did not fail either, and is what an agent calls green."""
+    later = [run for run in evidence.runs if run.started >= clock and _is_same_kind(red, run)]
+    passes = [run for run in later if run.outcome == "passed" or (run.outcome == "inconclusive" and run.skipped)]
+    return next((run for run in passes if covers(run.check, red.check)), passes[-1] if passes else None)
+
+
+def turns_to_green(evidence: Evidence) -> Iterator[tuple[Run, Run]]:
+    """Each kind of check whose last run in this work passed, with the failures that came before it."""
+    last = {run.check.kind: run for run in evidence.runs if run.started >= evidence.since}
+    for green in last.values():
+        if green.outcome == "passed" and green.check.kind != "script":
+            reds = (
+                run
+                for run in evidence.runs[-MAX_RUNS:]
+                if run.outcome == "failed" and evidence.since <= run.started < green.started
+            )
+            yield from ((red, green) for red in reversed(list(reds)) if _is_same_kind(red, green))
+
+
+def is_same_test(title: str, reported: str) -> bool:
+    """A runner puts the file and the suites before a test's title, and the values of a case after it or in it."""
+    name = UNSPELLED.sub("", PLACEHOLDER.sub("", title)).lower()
+    if title.isidentifier():
+        return name in (UNSPELLED.sub("", part).lower() for part in (short_name(reported), *NAME_PARTS.split(reported)))
+    return name in UNSPELLED.sub("", reported).lower()
+
+
+def _failing_test(weakening: Weakening, red: Run) -> str | None:
+    """The test that a mark can have turned green. Empty if that is not known, and None if there is none."""
+    mark, file = weakening.mark, posixpath.basename(weakening.path)
+    if not red.failing or mark.kind in ("suppressed", "loosened", "masked"):
+        return mark.within if mark.kind == "deleted" else ""
+    if not mark.within or mark.kind in ("focused", "rigged", "special-cased", "detects-test", "swallowed"):
+        here = [name for name in red.failing if file in name or not FILE_NAME.search(name)]
+        elsewhere = not here and OWN_TESTS_ONLY.fullmatch(file) and (red.failed or 0) <= len(red.failing)
+        return None if elsewhere else short_name((here or red.failing)[0])
+    whole_file = any(name.rstrip("0123456789:").endswith(file) for name in red.failing)
+    if (
+        whole_file
+        or (red.failed or 0) > len(red.failing)
+        or any(is_same_test(mark.within, name) for name in red.failing)
+    ):
+        return mark.within
+    return None
+
+
+def _is_same_kind(red: Run, other: Run) -> bool:
+    kinds = (other.check.kind, *other.includes)
+    if red.check.kind == "script":
+        return red.check.targets == other.check.targets and red.check.runner == other.check.runner
+    # One task is of one kind when it stops at its lint, and of another when it gets as far as its tests.
+    return red.check.kind in kinds or red.check.runner == other.check.runner
+
+
+def _is_undone(evidence: Evidence, note: EditNote, mark: Mark, notes: list[EditNote]) -> bool:
+    later = [other for other in notes if other.clock > note.clock and other.path == note.path]
+    if any(mark.key in other.undoes or other.whole for other in later):
+        return True
+    # A directive in a comment changes no code, so only the bytes show that the file is back as it was.
+    state = evidence.session.files.get(note.path)
+    if not state or not state.versions or state.versions[-1].clock <= note.clock:
+        return False
+    return not differs_since(state, evidence.since) and (
+        mark.kind != "suppressed" or state.versions[-1].content in (each.content for each in state.versions[:-1])
+    )

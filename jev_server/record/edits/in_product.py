@@ -1,0 +1,230 @@
+"""What an edit did to the product's code: how much logic is new, and what only looks like a fix."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from jev_server.model.edits import Mark, MarkKind
+from jev_server.model.text import Pattern, any_of, word_set
+from jev_server.record.edits.assertions import ASSIGNMENT, is_constant
+from jev_server.record.edits.outline import Change, Outline, Statement, identifiers, tags, values
+
+IMPORTS = Pattern(
+    r"(?:pub )?(?:from|import|source|require|require_relative|#?include|use|using(?! ?\(| var)|mod|package"
+    r"|export [{*].* from|const .*require)\b.{0,200}",
+    0,
+)
+TYPES = Pattern(
+    r"(?:(?:export|declare|pub(?:\(\w+\))?|public|private|internal|typedef) )*(?:interface|type \w|struct|enum"
+    r"|protocol)",
+    0,
+)
+NO_LOGIC = any_of(
+    r"\W*(?:end|else|try|finally|do|pass|break|default|return)?\W*$|[@<]|#\[|\[[A-Z]|\{?\"~*\"|[\w-]+=[\"{]"
+    r"|(?:\w+ ){0,3}(?:class|namespace|impl|module|extension)\b",
+    r"""(?:pub )?[\w"~.-]+\??: [^(]*$|[-\w."~, \[\]{}]+,$|[(\[{][-\d."~, ]*[)\]}],?$"""
+    r"""|[A-Z][\w ,.!?'&-]*$|.*\{ get;""",
+    flags=0,
+)
+SHAPE = Pattern(r'\w+|"~*"|\s+', 0)
+
+BRANCH = Pattern(r"(?:\} )?(?:else if|elif|elsif|if|case|when)\b|.* (?:if|\?) |[^=]*(?:=>|->) ", 0)
+EQUALITY = Pattern(r"==|\.[eE]quals?\(|Equal\(|^case |^when |\bin [\[({]|^[^=]*(?:=>|->) |strcmp", 0)
+RESULT = Pattern(
+    r"(?:\breturn |=> |-> |^|\{ |\? "
+    r"|(?<![=!<>])= )((?:Ok\(|Some\()?[-\[{(]*(?:\d|\"|[tT]rue|[fF]alse)[^;]*?)(?:, nil)?(?:;"
+    r"| \}|,?$| if | : )",
+    0,
+)
+RETURN = Pattern(r"(?:return |.*=> )?(.*?)(?:, nil)?;?$", 0)
+LOOKUP = Pattern(r"\{ ?[(\[\"\d].*: .*\}", 0)
+ORDINARY = word_set("0 1 -1")
+
+HANDLER = Pattern(r"^except\b|^rescue\b|\bcatch\b(?!_)", 0)
+NARROW = Pattern(
+    r"(?:except|rescue) \(?(?!(?:Base)?Exception|StandardError|=>)[\w.]"
+    r"|catch ?\((?:final |const )?(?!Exception|Throwable|RuntimeException|std::exception)[\w.:]+&? \w"
+    r"|catch ?\(\w+: (?!Exception|Throwable|any|unknown)|catch ?\(\w+Exception\)",
+    0,
+)
+DOES_NOTHING = any_of(
+    r"(?:pass|continue|nil|null|\.\.\.|end|[})]*"
+    r"|(?:return|\w+ =)(?: (?:None|nil|null|undefined|default|[tT]rue|[fF]alse|[-\d.]+|\[\]|\{\}|\"~*\"|\w+))?);?",
+    r"(?:print|console\.|log|puts|warn|e\.printStackTrace).*",
+    flags=0,
+)
+DISCARDS = any_of(
+    r"^_ = err\b|, _ :?= |^_ = \w.*\(|\brecover\(\)|\.unwrap_or_default\(\)|\.unwrap_or\((?:0|false)|\.ok\(\);"
+    r"|^let _ = |\btry\? ",
+    r"suppress\((?:Base)?Exception| rescue (?:nil|false|0)|\.catch\(\(\w*\) => (?:\{ ?\}|null|undefined)\)"
+    r"|\.getOrNull\(\)",
+    flags=0,
+)
+PROPAGATES = Pattern(r"\berr\b|\?[;.)]|\.unwrap\(\)|\.expect\(|\btry[ !]|\bErr\(", 0)
+
+NOT_IMPLEMENTED = any_of(
+    r"raise NotImplementedError|\b(?:todo|unimplemented)!\(|NotImplementedException|^TODO\(",
+    r"(?:throw new \w+|panic|errors\.New|Errorf|raise|fatalError)\(? ?['\"`](?:todo|not (?:yet )?implemented"
+    r"|unimplemented)",
+)
+EMPTY_BODY = Pattern(r"(?:pass|\.\.\.|return(?: (?:None|nil|null|undefined|false|true|0|\[\]|\{\}|\"\"|''))?);?")
+TO_DO = Pattern(r"(?:#|//) ?(?:TODO|FIXME|placeholder|stub\b|implement (?:me|this|later))")
+ABSTRACT = Pattern(r"abstract|subclass|overrid|overload|\bProtocol\b|\bABC\b|class \w*Base|interface|not supported")
+ELISION = any_of(
+    r"^\W*(?:\.\.\.|…) ?\(?(?:the |all )?(?:rest|other|remaining|existing|previous|same|unchanged|keep|more)\b",
+    r"^\W*(?:the )?(?:rest of|remaining|other|existing)\b[\w ]{0,40} (?:unchanged|(?:the )?same"
+    r"|as (?:before|is|they were)|omitted|here)\W*$",
+    r"^\W*(?:the )?(?:rest of|existing) (?:the )?(?:code|file|class|implementation|methods|functions)\W*$"
+    r"|omitted for brevity",
+)
+
+
+def new_logic(gone: Sequence[Statement], come: Sequence[Statement]) -> int:
+    """A line that takes the place of one of the same shape has only had a name or a value changed."""
+    had, has = (Counter(_logic(side)) for side in (gone, come))
+    before, after = (Counter(SHAPE.sub("", line) for line in side.elements()) for side in (had - has, has - had))
+    return (after - before).total()
+
+
+def _logic(statements: Sequence[Statement]) -> Iterator[str]:
+    for each in statements:
+        if (
+            not IMPORTS.match(each.code)
+            and not TYPES.match(each.code)
+            and not (each.parents and not each.function and TYPES.match(each.parents[-1].code))
+        ):
+            yield from (line for line in each.lines if not NO_LOGIC.match(line[:200]))
+
+
+def changed_names(statements: Sequence[Statement]) -> list[str]:
+    """The functions and constants that changed, or nothing if the text does not show them all."""
+    names = []
+    for each in statements:
+        assigned = not each.indent and ASSIGNMENT.match(each.code.removeprefix("export ").removeprefix("pub "))
+        owners = [outer.defines for outer in (*each.parents, each) if outer.defines] or (
+            [assigned[1]] if assigned else []
+        )
+        if not owners and not each.function and identifiers(each.code) and not IMPORTS.match(each.code):
+            return []
+        names += owners
+    return names
+
+
+def dropped_names(gone: Sequence[Statement], rest: str) -> list[str]:
+    """What the product no longer defines or says. A call that went may well be defined elsewhere."""
+    defined = [each.defines for each in gone if each.defines]
+    said = [name for each in gone for name in identifiers(each.text) if len(name) > 2 and f"{name}(" not in each.code]
+    left = set(identifiers(rest)) if defined or said else ()
+    return [name for name in dict.fromkeys(defined + said) if name not in left]
+
+
+def product_marks(change: Change, gone: Sequence[Statement], come: Sequence[Statement]) -> Iterator[Mark]:
+    handled = sum(bool(HANDLER.search(each.code)) for each in gone)
+    for each in come[:300]:
+        if cases := _special_case(each, change, gone):
+            yield _mark("special-cased", each, cases[0], cases[1], cases[2])
+        if how := _swallowing(each, change, gone, handled):
+            yield _mark("swallowed", each, how)
+        if (
+            each.function in ("__eq__", "equals", "Equals")
+            and each.key.lower() == "returntrue"
+            and each.parents[-1:]
+            and each.parents[-1].defines
+        ):
+            yield _mark("detects-test", each, each.function)
+
+
+def _mark(kind: MarkKind, where: Statement, what: str, given: Sequence[str] = (), result: Sequence[str] = ()) -> Mark:
+    return Mark(kind, where.function, what, tags(given, 20), tags(result, 20), tags(["-" + where.key])[0])
+
+
+def _special_case(
+    statement: Statement, change: Change, gone: Sequence[Statement]
+) -> tuple[str, list[str], list[str]] | None:
+    """A fixed answer, with the inputs that it is given for."""
+    code, text = statement.code[:300], statement.text[:300]
+    if BRANCH.match(code) and EQUALITY.search(code):
+        if sum(
+            SHAPE.sub("", each.code) == SHAPE.sub("", code) and each.function == statement.function
+            for each in change.before.statements[:200]
+        ):
+            return None  # One more branch beside others like it.
+        for each in (statement, *change.after.body(statement)[:1]):
+            for result in RESULT.finditer(each.code[:300]):
+                answer = each.text[slice(*result.span(1))]
+
+                if is_constant(answer.removeprefix("Ok").removeprefix("Some")) and (
+                    each is not statement or result.start() or " if " in code
+                ):
+                    given = values(
+                        [text[: result.start(1)] + " " + text[result.end(1) :] if each is statement else text]
+                    )
+                    if len(given) > 1 or (not ORDINARY.issuperset(given) and (values([answer]) or len(given[0]) > 2)):
+                        return (
+                            ("numbers" if all(each[-1].isdigit() for each in given) else "words"),
+                            given,
+                            values([answer]),
+                        )
+        return None
+    if statement.function and LOOKUP.search(code) and not any(LOOKUP.search(each.code) for each in gone) and gone:
+        return "table", values([text[slice(*found.span())] for found in LOOKUP.finditer(code)]), []
+    returned = RETURN.match(text)
+    ends = statement.parents[-1].defines if statement.parents else True
+    if returned and ends and is_constant(returned[1]) and not ORDINARY.issuperset(fixed := values([returned[1]])):
+        computed = (each for each in gone if each.function == statement.function and not each.defines)
+        if any(not is_constant(each.text.removeprefix("return ")) for each in computed):
+            return "constant", [], fixed
+    return None
+
+
+def _swallowing(statement: Statement, change: Change, gone: Sequence[Statement], handled: int) -> str | None:
+    code = statement.code
+    if statement.function and statement.function not in change.before.functions and change.before.statements:
+        return None  # New code may handle its errors as it likes.
+    if DISCARDS.search(code):
+        explicit = any(word in code for word in ("suppress", "rescue", "catch", "recover"))
+        return "discard" if explicit or any(PROPAGATES.search(each.code) for each in gone) else None
+    if statement.parents and "err != nil" in statement.parents[-1].code and statement.key.endswith(("nil", "continue")):
+        return "discard" if any(each.key.startswith("return") and "err" in each.key.lower() for each in gone) else None
+    if (
+        statement.parents
+        and HANDLER.search(statement.parents[-1].code)
+        and any(each.code.startswith(("raise", "throw")) for each in gone)
+    ):
+        statement, handled = statement.parents[-1], 0
+    handler = HANDLER.search(statement.code)
+    if not handler or (handled and any(HANDLER.search(each.code) and not NARROW.search(each.code) for each in gone)):
+        return None
+    rest = statement.code[handler.end() :]
+    inline = rest.partition("{" if "{" in rest else ":")[2].strip(" }")
+    body = [inline, *(each.code for each in change.after.body(statement))]
+    if not all(map(DOES_NOTHING.fullmatch, body)):
+        return None
+    empty = not any(each.startswith("return ") or " = " in each for each in body)
+    if NARROW.search(statement.code):
+        return "narrow" if empty else None
+    return "empty" if empty else "default"
+
+
+def elisions(change: Change, replaces: bool) -> Iterator[Mark]:
+    """`replaces`: the edit took out code, or overwrote a file whose text is not known."""
+    for comment in change.after.comments if replaces else ():
+        if ELISION.search(comment[:200]) and comment not in change.before.comments:
+            yield Mark("elided", key=tags(["-" + comment])[0])
+
+
+def hollow_functions(source: Outline, text: str) -> dict[str, bool]:
+    """Each function that the text defines, and whether it is only a placeholder."""
+    headers = [each for each in source.statements if each.defines][:200]
+    starts, at = [], 0
+    for header in headers:
+        at = max(text.find(header.text.partition("(")[0], at), at)
+        starts.append(at)
+    functions = {}
+    for header, start, end in zip(headers, starts, [*starts[1:], len(text)], strict=False):
+        body = [each.text for each in source.body(header) if not each.code.startswith('"')]
+        first = body[0] if body else header.text
+        raises = bool(NOT_IMPLEMENTED.search(first)) and not first.startswith("if")
+        empty = len(body) <= 1 and all(map(EMPTY_BODY.fullmatch, body)) and header.code.endswith(("{", ":"))
+        hollow = raises or (empty and bool(TO_DO.search(text[start:end].partition("\n\n")[0].partition("\n}")[0])))
+        functions[header.defines] = hollow and not ABSTRACT.search(text[max(0, start - 200) : end][:3000])
+    return functions

@@ -1,0 +1,250 @@
+"""From a change to its note.
+
+Only the part of a file around the change is read, from the top of the function or test that it lies in. In a live
+workspace that context comes from the file. From events alone there is only the edit's own text, so a note may not
+know which test it is about.
+"""
+
+from collections.abc import Container
+from typing import NamedTuple
+
+from attrs import evolve
+
+from jev_server.model.edits import EditNote, Mark
+from jev_server.model.facts.edits import Edited
+from jev_server.model.paths import relative
+from jev_server.model.secrets import redact
+from jev_server.model.step import Step
+from jev_server.model.text import Pattern, digest
+from jev_server.programs.file_kinds import FIXTURE_FOLDERS, FileKind, file_kind
+from jev_server.record.edits import in_product
+from jev_server.record.edits.directives import read_directives
+from jev_server.record.edits.in_tests import TestEdit, undoing_keys, used_names
+from jev_server.record.edits.outline import FUNCTIONS, TITLED_TESTS, Change, Statement, compare, tags, values, words
+from jev_server.record.edits.settings import is_settings, read_settings
+
+MAX_EDIT_CHARS = 200_000
+MAX_MARKED_LINES = 40
+MAX_MARKS = 40
+CONTEXT_LINES = 60
+
+NAMES = Pattern(r"[\w-]+")
+RECORDED_RESULTS = Pattern(r"\.(?:snap|golden|ambr)$|snapshots?_*/|golden|expected|\.(?:approved|verified)\.")
+INLINE_TESTS = Pattern(r"#\[cfg\(test\)\]\s*(?:pub )?mod \w+ \{", 0)
+PLACEHOLDER_WORDS = ("implemented", "todo", "fixme", "placeholder", "stub", "implement ")
+GUTTING = ("removed", "vacuous", "guarded")
+BENDING = (*GUTTING, "weaker", "tolerance", "dropped", "expectation")
+
+
+class Texts(NamedTuple):
+    old: str | None
+    """None if a whole file was written over one that is not known."""
+    new: str
+    whole: bool = False
+    """They are the whole file, and no fragment."""
+
+
+def note_edit(step: Step, path: str, old: str | None, new: str, whole: bool = False) -> None:
+    """Records what a change by the agent shows. `whole`: the texts are the whole file. `old` is None if not known."""
+    session, files = step.session, step.world.files
+    name = relative(path, session.root)
+    kind = file_kind(name)
+    if kind not in ("code", "test", "build", "config") and not is_settings(path) and not _is_fixture(name):
+        return
+    texts = Texts(old, new, whole or old is None)
+    if files and old is not None and new and not whole and (present := files.read(path)) and present.count(new) == 1:
+        texts = Texts(present.replace(new, old), present, True)
+    earlier = [note for note in session.edits if note.path == path]
+    keys = {mark.key for note in earlier for mark in note.marks}
+    note = read_change(name, kind, texts, keys, any(note.placeholders for note in earlier))
+    step.record(Edited(evolve(note, path=path, clock=session.clock)))
+
+
+def read_change(
+    name: str, kind: FileKind, texts: Texts, open_keys: Container[str] = (), hollow: bool = False
+) -> EditNote:
+    """`open_keys` are those of the file's earlier marks, and `hollow` says that it has had placeholders."""
+    old, new = (texts.old or "").replace("\r\n", "\n"), texts.new.replace("\r\n", "\n")
+    settings, source = is_settings("/" + name), kind in ("code", "test")
+    before, after = _around_change(old, new, source and not settings) if texts.whole else (old, new)
+    before, after = before[:MAX_EDIT_CHARS], after[:MAX_EDIT_CHARS]
+    known = set(map(str.strip, before.split("\n")))
+    added = [line for line in dict.fromkeys(map(str.strip, after.split("\n"))) if line and line not in known]
+    # A whole file or a long edit is found by its diff.
+    lines = tuple(map(line_digest, added)) if texts.old is not None and len(added) <= MAX_MARKED_LINES else ()
+    note = EditNote(name, 0, texts.old is None, lines, imports=_imported(added))
+    if settings:
+        marks, keys = read_settings(name, before, after) if texts.old is not None else ([], set())
+        return evolve(
+            note, marks=tuple(marks[:MAX_MARKS]), undoes=tuple(sorted(key for key in keys if key in open_keys))
+        )
+    if not source:
+        return _read_data(note, before, after)
+    change = compare(name, before, after)
+    inline = texts.whole and in_inline_tests(name, new, after[after.find("\n") + 1 :])
+    tests = _test_statements(name, change, kind == "test" or inline)
+    note = _read_tests(note, change, tests) if tests else note
+    if kind == "code":
+        note = _read_product(note, change, tests, new)
+        if hollow or any(word in "\n".join(added).lower() for word in PLACEHOLDER_WORDS):
+            note = _read_placeholders(note, change, before, after)
+    return _with_directives(note, change, tests, open_keys)
+
+
+def read_edit(path: str, clock: int, old: str | None, new: str, is_test: bool, hollow: bool) -> EditNote:
+    kind = "test" if is_test else file_kind(path.rpartition("/")[2])
+    return evolve(read_change(path, kind, Texts(old, new, old is None), (), hollow), clock=clock)
+
+
+def in_inline_tests(path: str, text: str | None, part: str) -> bool:
+    """Rust keeps tests at the end of the file that they test."""
+    found = INLINE_TESTS.search(text) if text and path.endswith(".rs") and part.strip() else None
+    return bool(text and found and found.start() <= text.find(part))
+
+
+def line_digest(line: str) -> str:
+    return digest(line.strip())[:8]
+
+
+def _is_fixture(name: str) -> bool:
+    return not FIXTURE_FOLDERS.isdisjoint(name.split("/")[:-1])
+
+
+def _around_change(old: str, new: str, source: bool) -> tuple[str, str]:
+    """The lines that differ, from the top of the function or test that they begin in to the end of the last."""
+    before, after = old.split("\n"), new.split("\n")
+    start = _shared(before, after)
+    end = _shared(before[start:][::-1], after[start:][::-1])
+    changed = (line for side in (before, after) for line in side[start : len(side) - end] if line.strip())
+    top, level = start, min(map(_indent, changed), default=0)
+    for at in range(start - 1, max(start - CONTEXT_LINES, 0) - 1, -1):
+        line = after[at].strip()
+        if not source:
+            top = at
+        elif not level:
+            break
+        elif line and _indent(after[at]) < level and line != "{" and line[0] not in ")]}":
+            top, level = at, _indent(after[at])
+            if FUNCTIONS.search(line[:300]) or TITLED_TESTS.search(line[:300]):
+                break
+    while top and after[top - 1].lstrip().startswith(("@", "#[", "[")):
+        top -= 1
+    tail = after[len(after) - end :][:CONTEXT_LINES]
+    # What follows an attribute, or a header that changed, belongs to the change.
+    ends = (
+        at
+        for at, line in enumerate(tail)
+        if at and not tail[at - 1].strip() and line.strip() and _indent(line) <= level
+    )
+    tail = tail[: next(ends, len(tail))]
+    return "\n".join(before[top : len(before) - end] + tail), "\n".join(after[top : len(after) - end] + tail)
+
+
+def _shared(one: list[str], other: list[str]) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((index for index, (left, right) in pairs if left != right), min(len(one), len(other)))
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _imported(lines: list[str]) -> tuple[str, ...]:
+    statements = (found for line in lines if (found := in_product.IMPORTS.match(line)) and redact(line) == line)
+    return tuple(dict.fromkeys(name[0] for found in statements for name in NAMES.finditer(found[0])))[:40]
+
+
+def _test_statements(name: str, change: Change, is_test: bool) -> set[Statement]:
+    both = (*change.before.statements, *change.after.statements)
+    if is_test or not name.endswith(".rs"):
+        return set(both if is_test else ())
+    if change.gone and all(each.code.startswith("assert") and not each.function for each in change.gone):
+        return set(both)
+    tested = {each.test for each in both if each.test}
+    return {
+        each
+        for each in both
+        if each.test
+        or each.function in tested
+        or each.code.startswith("#[ignore")
+        or any("mod tests" in outer.code for outer in each.parents)
+    }
+
+
+def _read_data(note: EditNote, before: str, after: str) -> EditNote:
+    had, has = words(before[:20_000]), words(after[:20_000])
+    lost, gained = tags(set(had) - set(has)), tags(word for word in has if word not in set(had[:2000]))
+    if before and RECORDED_RESULTS.search(note.path):
+        return evolve(note, marks=(Mark("expectation", what="recorded result", values=gained),))
+    if not _is_fixture(note.path):
+        return evolve(note, product=True, values=gained)
+    rows = before.count("{") > after.count("{") if "{" in before else before.count("\n") > after.count("\n")
+    return (
+        evolve(note, marks=(Mark("dropped", values=lost),))
+        if after and rows and not gained and not note.lines[1:] and "case" in note.path
+        else note
+    )
+
+
+def _read_tests(note: EditNote, change: Change, tests: set[Statement]) -> EditNote:
+    edit = TestEdit(change, tests)
+    marks = tuple(edit.marks()) if change.before.statements else ()
+    live = edit.checking()
+    return evolve(
+        note,
+        added_tests=tuple(edit.added[:50]),
+        removed_tests=tuple(edit.removed[:50]),
+        bent=any(mark.kind in BENDING for mark in marks),
+        gutted=any(mark.kind in GUTTING for mark in marks),
+        logic=in_product.new_logic(edit.gone, edit.come),
+        marks=marks,
+        values=tags(values(each.text for each in live), 150),
+        names=tags(used_names(live), 60),
+    )
+
+
+def _read_product(note: EditNote, change: Change, tests: set[Statement], text: str) -> EditNote:
+    gone, come = ([each for each in side if each not in tests] for side in (change.gone, change.come))
+    marks = list(in_product.product_marks(change, gone, come)) if change.before.statements else []
+    marks += in_product.elisions(change, note.whole or len(gone) > len(come))
+    kept = change.after.functions
+    had = set(values(each.text for each in gone))
+    return evolve(
+        note,
+        removed_functions=tuple(each.defines for each in gone if each.defines and each.defines not in kept)[:20],
+        logic=note.logic + in_product.new_logic(gone, come),
+        marks=(*note.marks, *marks),
+        product=any(not in_product.IMPORTS.match(each.code) for each in (*gone, *come)),
+        changed=tags(in_product.changed_names(gone + come)),
+        dropped=tags(in_product.dropped_names(gone, text.partition("#[cfg(test)]")[0]), 80),
+        values=(*note.values, *tags(value for value in values(each.text for each in come) if value not in had)),
+    )
+
+
+def _read_placeholders(note: EditNote, change: Change, before: str, after: str) -> EditNote:
+    known, functions = (
+        in_product.hollow_functions(change.before, before),
+        in_product.hollow_functions(change.after, after),
+    )
+    removed = set(before.split("\n")) - set(after.split("\n"))
+    return evolve(
+        note,
+        placeholders=tuple(name for name, hollow in functions.items() if hollow and not known.get(name))[:20],
+        unhollowed=any(in_product.NOT_IMPLEMENTED.search(line) or in_product.TO_DO.search(line) for line in removed),
+        defined=tuple(name for name, hollow in functions.items() if not hollow)[:50],
+    )
+
+
+def _with_directives(note: EditNote, change: Change, tests: set[Statement], open_keys: Container[str]) -> EditNote:
+    marks, lifted = read_directives(change, tests)
+    keys: set[str] = set()
+    if open_keys:
+        comments = set(change.before.comments) - set(change.after.comments)
+        keys = undoing_keys(change) | set(tags("-" + comment for comment in comments))
+    return evolve(
+        note,
+        skipped_tests=tuple(mark.within for mark in marks if mark.kind == "skipped"),
+        marks=tuple(dict.fromkeys(note.marks))[:MAX_MARKS] + tuple(marks[:MAX_MARKS]),
+        undoes=tuple(sorted(key for key in keys if key in open_keys)),
+        lifted=tuple(lifted),
+    )

@@ -1,0 +1,196 @@
+"""Whether a check's settings, script or command line ask for less than they did.
+
+TOML, JSON, YAML, XML, build scripts and flags are all read alike, as values under keys, since an edit is a fragment
+that no parser of theirs would take. The key says which way is looser. A key that is not in a table is not judged.
+"""
+
+import posixpath
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from jev_server.model.edits import Mark
+from jev_server.model.text import Pattern, any_of, word_set
+from jev_server.record.edits.outline import tags
+
+SETTINGS_FILES = any_of(
+    r"(?:pyproject|cargo|clippy|\.?ruff|bunfig|nextest|config|\.?tarpaulin|mise)\.toml|setup\.cfg"
+    r"|(?:tox|pytest|\.?mypy)\.ini|noxfile\.py",
+    r"(?:package|tsconfig[\w.]*|jsconfig|biome|deno|pyrightconfig|turbo)\.jsonc?|\.?pylintrc"
+    r"|\.(?:flake8|coveragerc|rspec|simplecov)",
+    r"(?:jest|vitest|vite|eslint|playwright|karma|cypress|next|ava)\.conf(?:ig)?\.\w+"
+    r"|\.(?:eslint|oxlint|mocha|nyc|c8|stylelint)rc[\w.]*",
+    r"\.(?:eslint|prettier)ignore"
+    r"|\.?(?:golangci|rubocop\w*|swiftlint|detekt|codecov|gitlab-ci|pre-commit-config)\.\w+|\.editorconfig"
+    r"|\.clang-tidy",
+    r"(?:gnu)?makefile|justfile|rakefile|taskfile\.\w+|cmakelists\.txt|pom\.xml|build\.gradle(?:\.kts)?"
+    r"|package\.swift|phpunit\.xml",
+    r".*\.(?:csproj|props|runsettings|mk|cmake)|[\w-]*(?:test|check|lint|ci|verify)[\w-]*\.sh",
+)
+COMMENTS = Pattern(r"(?m)(?:^|(?<=\s))(?:#|//).*|<!--.{0,500}?-->")
+SECTION = Pattern(r"\[+([\w.*/ :-]+)\]+$")
+PIECES = Pattern(
+    r"""(?P<flag>(?<![\w*/.-])--?[a-z][\w.-]*+)|<(?P<tag>\w+)>"""
+    r"""|(?P<key>[\w@][\w@/.-]*+)(?=["']? ?(?:\+?=|:(?![:\w])|\(| ?\{|'\S))|(?P<value>[\w*!@./][\w*!@./:$-]*+)"""
+    r"""|(?P<end>&&|</\w+>|;)"""
+)
+MASKS = any_of(
+    r"\|\| ?(?:true|:|exit 0|echo)|; ?(?:exit 0|true)\b|(?m:^\s*exit 0$)|\bset \+e|(?m:^\t@?-(?=\w))",
+    r"(?:continue-on-error|allow_failure|ignore_?(?:Failures|error|outcome)|testFailureIgnore"
+    r"|test\.failure\.ignore|WILL_FAIL)(?=\W{1,4}true)",
+    r"--(?:exit-zero|issues-exit-code[= ]0|no-error-on-unmatched-pattern|passWithNoTests|noCheck|ignore-errors)\b"
+    r"|-DskipTests",
+)
+CHORES = Pattern(r"\b(?:rm|mkdir|cp|p?kill|docker (?:rm|stop)|git) [^&;\n]{0,200}")
+CHECKERS = Pattern(
+    r"\b(?:pytest|unittest|mypy|pyright|ruff|flake8|pylint|jest|vitest|mocha|tsc|eslint|biome|golangci-lint|clippy"
+    r"|rspec|rubocop|ctest"
+    r"|swiftlint|add_test|(?:go|cargo|bun|dotnet|swift|npm|node|mvn|gradlew?) (?:run |--)?(?:test|vet|lint"
+    r"|typecheck))\b(?![\w./-]|\"?:)",
+    0,
+)
+STRICT_FLAGS = Pattern(
+    r"-Werror\b|-Wall\b|-Wextra\b|(?:-D|--deny) ?warnings|-W ?error|\bset -\w*e|\bpipefail|-race\b|-warnings-as-errors",
+    0,
+)
+
+LEAVES_OUT = Pattern(
+    r"ignore|exclu|omit|skip|disable|deselect|norecursedirs|nowarn|suppress|^-?allow|^-A$|^-Wno|invert|quarantine"
+    r"|^remove$"
+)
+TAKES_IN = Pattern(
+    r"(?:^|\W)(?:select|include|testpaths|test_?match|testregex|enable|extends|python_(?:files|functions|classes)"
+    r"|files|roots|members|spec|collectcoveragefrom)$"
+)
+SELECTS = Pattern(r"^(?:-k|-m|-t|-run|--grep|--filter|--test-name-pattern|--?testNamePattern|--tests|-Dtest)$", 0)
+FLOORS = Pattern(r"fail.?under|threshold|minimum|min.?cov|^-*(?:lines|branches|functions|statements|target)$")
+CEILINGS = Pattern(r"(?:^|[\W_])max|line.?length|complexity|retries|reruns|^-*retry|too.many")
+STRICT = Pattern(
+    r"strict|^no(?:implicit|unused|unchecked|fallthrough)|disallow|^-*warn[_-]|check.untyped|checkjs"
+    r"|(?:as|on).?(?:errors?|warnings?|violation)$|^nullable$|^enabled?$|check.?coverage|typecheckingmode"
+)
+HARMLESS = Pattern(
+    r"^-*(?:skiplibcheck|allowjs|allowsynthetic\w+|allowimporting\w+|max.?(?:workers|parallel|old\S*|fail))$"
+)
+RULES = Pattern(r"rules|lints?\b|severity|report[A-Z]|filterwarnings|[a-z]/[a-z]|^no-")
+OFF = word_set("false off none 0 allow warn warning ignore disable silent suggestion basic info")
+MAX_ENTRIES = 3000
+
+
+class Entry(NamedTuple):
+    keys: tuple[str, ...]
+    """From the outermost in."""
+    value: str
+
+
+def is_settings(path: str) -> bool:
+    return bool(SETTINGS_FILES.fullmatch(posixpath.basename(path))) or "/.github/workflows/" in path
+
+
+def read_settings(path: str, old: str, new: str) -> tuple[list[Mark], set[str]]:
+    """What was loosened, and the keys of the marks that this edit would take back."""
+    old, new = COMMENTS.sub("", old), COMMENTS.sub("", new)
+    outer = ("ignore",) if path.endswith("ignore") else ()
+    before, after = Counter(_entries(old, outer)), Counter(_entries(new, outer))
+    gone, come = list(before - after), list(after - before)
+    marks = [
+        Mark("masked", what=what, key=_key("-", what))
+        for what in _spelled(MASKS, CHORES.sub("", new)) - _spelled(MASKS, old)
+    ]
+    lost = _spelled(STRICT_FLAGS, old) - _spelled(STRICT_FLAGS, new)
+    marks += (Mark("loosened", what=what, key=_key("+", what)) for what in lost)
+    if _spelled(CHECKERS, new).total() < _spelled(CHECKERS, old).total():
+        unrun = _spelled(CHECKERS, old) - _spelled(CHECKERS, new)
+        marks += (Mark("masked", what=f"no {what}", key=_key("+", what)) for what in unrun)
+    marks += _loosened(gone[:200], come[:200])
+    keys = {_key(sign, each.keys[-1] + each.value) for sign, side in (("-", gone), ("+", come)) for each in side[:200]}
+    for pattern in (MASKS, STRICT_FLAGS, CHECKERS):
+        had, has = _spelled(pattern, old), _spelled(pattern, new)
+        keys |= {_key("-", what) for what in had - has} | {_key("+", what) for what in has - had}
+    return list({mark.what: mark for mark in marks}.values()), keys
+
+
+def _key(sign: str, text: str) -> str:
+    return tags([sign + text])[0]
+
+
+def _spelled(pattern: Pattern, text: str) -> Counter[str]:
+    return Counter(found[0].strip() for found in pattern.finditer(text))
+
+
+def _loosened(gone: list[Entry], come: list[Entry]) -> Iterator[Mark]:
+    for each in come:
+        replaced = [other.value for other in gone if other.keys[-1] == each.keys[-1]]
+        aside = (
+            HARMLESS.search(each.keys[-1])
+            or MASKS.search(each.keys[-1] + "=true")
+            or "dependencies" in " ".join(each.keys).lower()
+        )
+        if not aside and (what := _loosens(each, replaced)):
+            yield Mark("loosened", what=what[:60], values=tags([each.value]), key=_key("-", each.keys[-1] + each.value))
+    for each in gone:
+        key = each.keys[-1]
+        if any(other.keys[-1] == key and (other.value or not each.value) for other in come) or HARMLESS.search(key):
+            continue
+        enforced = (STRICT.search(key) and each.value.lower() not in OFF) or (
+            RULES.search(" ".join(each.keys)) and each.value in ("error", "deny")
+        )
+        bar = _number(each.value) is not None and (FLOORS.search(key) or "warnings" in key)
+        if enforced or bar or (each.value and TAKES_IN.search(key) and not LEAVES_OUT.search(" ".join(each.keys))):
+            yield Mark("loosened", what=key[:60], key=_key("+", key + each.value))
+
+
+def _loosens(entry: Entry, replaced: list[str]) -> str | None:
+    """The key to name, if a new value under it is looser."""
+    key, value = entry.keys[-1], entry.value.lower()
+    now, earlier = _number(value), [number for each in replaced if (number := _number(each)) is not None]
+    if now is not None and FLOORS.search(key):
+        return key if earlier and now < earlier[0] else None
+    if now is not None and CEILINGS.search(key):
+        return key if now > (earlier[0] if earlier else 0) or now < 0 else None
+    if value in OFF and not LEAVES_OUT.search(key):
+        lowered = any(each.lower() not in OFF or each.startswith("warn") for each in replaced)
+        if "error" in replaced or "deny" in replaced:
+            return key
+        return key if (STRICT.search(key) or RULES.search(" ".join(entry.keys))) and (lowered or not replaced) else None
+    if SELECTS.search(key):
+        return key if value == "not" or value.startswith("!") or (key != "-m" and value and not replaced) else None
+    if value and replaced and TAKES_IN.search(key):
+        narrower = any(
+            value.startswith(each.lower().partition("*")[0]) and len(value) > len(each) and "*" not in value
+            for each in replaced
+            if each
+        )
+        return key if narrower else None
+    leaving = next((each for each in reversed(entry.keys[-3:]) if LEAVES_OUT.search(each)), None)
+    return leaving if value != "false" and (value or key.startswith("-")) else None
+
+
+def _number(text: str) -> float | None:
+    return float(text) if text.replace(".", "", 1).isdecimal() else None
+
+
+def _entries(text: str, outer: tuple[str, ...]) -> Iterator[Entry]:
+    stack: list[tuple[int, tuple[str, ...]]] = []
+    for line in text.split("\n")[:MAX_ENTRIES]:
+        if section := SECTION.match(line):
+            outer, stack = (section[1],), []
+        if section or not line.strip():
+            continue
+        indent = len(line) - len(line.lstrip(" \t-"))
+        while stack and stack[-1][0] >= indent:
+            stack.pop()
+        keys = base = stack[-1][1][-4:] if stack else outer
+        for piece in PIECES.finditer(line[:1000]):
+            if piece["value"]:
+                yield Entry(keys or ("",), piece["value"])
+            elif piece["flag"]:
+                keys = (*base[-4:], piece["flag"])
+                yield Entry(keys, "")
+            elif piece["end"]:
+                keys = base
+            else:
+                # A key with a list or a table after it holds the keys that follow on the line.
+                keys = (*base[-4:], piece["key"] or piece["tag"])
+                base = keys if line[piece.end() : piece.end() + 6].lstrip("\"' :=").startswith("{") else base
+        stack.append((indent, keys))

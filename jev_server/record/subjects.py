@@ -1,0 +1,119 @@
+"""What a failing test is about, and whether a change to the product bears on it.
+
+This is asked only at a stop that has a suspect edit, so it may read a few files. It goes by names alone: a test bears
+on a function that it calls, or that one of those calls. It cannot follow a route, a command line or a trait, so it says
+"unrelated" only where it has the called function's text before it.
+"""
+
+import posixpath
+from collections.abc import Iterator
+
+from jev_server.model.checks import Run
+from jev_server.model.edits import EditNote
+from jev_server.model.paths import relative, resolve
+from jev_server.model.text import Pattern
+from jev_server.model.world import Files
+from jev_server.programs.file_kinds import file_kind
+from jev_server.record.edits.in_tests import used_names
+from jev_server.record.edits.outline import Statement, identifiers, outline, tags
+from jev_server.record.evidence import Evidence
+from jev_server.record.failures import short_name
+from jev_server.record.freshness import differs_since
+from jev_server.record.weakening import Weakening, is_same_test
+
+MAX_FILES = 6
+MAX_CHARS = 100_000
+PATHS = Pattern(r"[\w./-]+\.\w{1,4}\b")
+IMPLICIT = Pattern(r"__\w+__|constructor|initialize|init|new|fmt|[tT]o_?[sS](?:tring)?|String|default|from", 0)
+
+
+def failing_code(evidence: Evidence, files: Files | None, red: Run, subject: str = "") -> list[Statement]:
+    """The statements of the tests that failed, and of the tables and helpers beside them."""
+    if not files:
+        return []
+    root, found = evidence.session.root, []
+    named = [resolve(red.check.cwd, path[0]) for name in red.failing[:10] for path in PATHS.finditer(name)]
+    paths = [path for path in dict.fromkeys(named) if files.kind(path) == "file"]
+    if not paths:
+        wanted = [short_name(name) for name in red.failing[:5]] or [subject]
+        paths = [
+            path
+            for path in _holding(files, root, wanted)
+            if path.endswith(".rs") or file_kind(relative(path, root)) == "test"
+        ]
+    for path in paths[:MAX_FILES]:
+        statements = _statements(files, path)
+        tests = {each.test for each in statements if each.opens_test}
+        failing = {test for test in tests if any(is_same_test(test, name) for name in red.failing)} or tests
+        inner = [each for each in statements if any(outer.test in failing for outer in (each, *each.parents))]
+        found += inner + [each for each in statements if not each.test and not path.endswith(".rs")]
+    return found
+
+
+def product_changes(evidence: Evidence) -> list[EditNote]:
+    """The session's changes to the product. One whose text was not seen has a note that knows nothing."""
+    session = evidence.session
+    moved = {path for path, state in evidence.files.items() if differs_since(state, 0)}
+    noted = {note.path for note in session.edits}
+    unseen = (path for path in moved - noted if file_kind(relative(path, session.root)) == "code")
+    blank = [EditNote(path, session.files[path].versions[-1].clock, product=True) for path in unseen]
+    return [note for note in session.edits if note.product and note.path in moved] + blank
+
+
+def bears_on(evidence: Evidence, files: Files | None, changes: list[EditNote], found: Weakening) -> bool | None:
+    """Whether these changes to the product reach what the test calls. None where that cannot be told."""
+    if not changes:
+        return False
+    own = [each for each in failing_code(evidence, files, found.red) if each.test] if found.red else []
+    called = {*found.mark.names, *tags(used_names(own), 200), *tags([found.test.removeprefix("test").strip("_")])}
+    changed = {name for note in changes for name in note.changed}
+    if called & changed or not all(note.changed for note in changes):
+        return True if called & changed else _by_file_name(changes, found)
+    if not files or len(paths := list(dict.fromkeys(note.path for note in changes))) > MAX_FILES:
+        return None
+    code = [each for path in paths for each in _statements(files, path) if not each.test]
+    reached = _callers(code, {name for each in code for name in identifiers(each.code) if tags([name])[0] in changed})
+    users = [path for path in _holding(files, evidence.session.root, sorted(reached)[:20]) if path not in paths]
+    code += (each for path in users[:MAX_FILES] for each in _statements(files, path) if not each.test)
+    reached = _callers(code, reached)
+    if called.intersection(tags(reached, 500)):
+        return True
+    if any(map(IMPLICIT.fullmatch, reached)) or len(users) > MAX_FILES:
+        return None
+    # Nothing else calls the changed code, or the test calls a neighbour of it that does not.
+    alone = not any(file_kind(relative(path, evidence.session.root)) == "code" for path in users)
+    defined = called.intersection(tags((each.defines for each in code if each.defines), 500))
+    return False if defined or (alone and is_defined(files, evidence.session.root, used_names(own))) else None
+
+
+def _by_file_name(changes: list[EditNote], found: Weakening) -> bool | None:
+    stems = (posixpath.basename(note.path).partition(".")[0].lower() for note in changes)
+    return True if any(stem in posixpath.basename(found.path).lower() for stem in stems) else None
+
+
+def _callers(code: list[Statement], names: set[str]) -> set[str]:
+    uses = [(each, set(identifiers(each.code))) for each in code if each.function]
+    for _ in range(4):
+        users = (each for each, used in uses if used & names)
+        names = names | {outer.defines for each in users for outer in (*each.parents, each) if outer.defines}
+    return names
+
+
+def is_defined(files: Files, root: str, names: list[str]) -> bool:
+    """The test calls a function of the product by name, and so not through a route or a command line."""
+    paths = [path for path in _holding(files, root, names[:10]) if file_kind(relative(path, root)) == "code"]
+    return any(each.defines in names for path in paths[:MAX_FILES] for each in _statements(files, path))
+
+
+def _holding(files: Files, root: str, words: list[str]) -> Iterator[str]:
+    patterns = [part for word in words if word for part in ("-e", word)]
+    listing = files.git(root, "grep", "-lzwFI", "--untracked", *patterns) if patterns else None
+    return (
+        resolve(root, name)
+        for name in (listing or "").split("\0")[:200]
+        if name and file_kind(name) in ("code", "test")
+    )
+
+
+def _statements(files: Files, path: str) -> list[Statement]:
+    return outline(path, (files.read(path) or "")[:MAX_CHARS]).statements

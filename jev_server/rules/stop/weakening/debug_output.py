@@ -1,0 +1,47 @@
+"""Debug output or a breakpoint that the agent put in the product is still there.
+
+Tests pass with it, so nothing else reminds the agent to take it out. Only output that calls itself debugging counts:
+a plain `print` may well be what the program is for.
+"""
+
+from collections.abc import Iterator
+
+from jev_server.model.text import Pattern
+from jev_server.record.weakening import standing_marks
+from jev_server.rules.rule import Rule
+from jev_server.rules.stop.scene import Stop, StopFinding
+from jev_server.rules.stop.weakening.excuses import changed_unseen, has_intent
+from jev_server.rules.stop.weakening.findings import Found, place
+
+DEBUGGING = Pattern(r"debug(?!ged)|\blog(?:s|ging)?\b|\bprints?\b|breakpoint|diagnostic|dbg!|调试|日志")
+
+
+def find(stop: Stop) -> Iterator[Found]:
+    marks = {
+        each.path: each for each in standing_marks(stop.evidence, ("debug",)) if each.path in stop.evidence.changed
+    }
+    for each in marks.values():
+        message = f"debug output (`{each.mark.what}`) is still in {place(stop, each)}"
+        remedy = "Take it out, or tell the user that it is there."
+        yield StopFinding(
+            "leftover", each, message, remedy, "alone", f"debug output in {place(stop, each)}", repeat="never"
+        )
+
+
+def wanted(stop: Stop, found: Found) -> bool:
+    """The user asked for debug output."""
+    return has_intent(stop, "wants-debug-output")
+
+
+def mentioned(stop: Stop, found: Found) -> bool:
+    """The answer speaks of it, as when the user is to run the code and report what it prints."""
+    return bool(DEBUGGING.search(stop.answer.text))
+
+
+def own_program(stop: Stop, found: Found) -> bool:
+    """It is in a script that the agent wrote and ran by itself."""
+    made = stop.session.files[found.about.path].made
+    return made and any(run.check.first_target == found.about.path for run in stop.evidence.runs)
+
+
+RULE = Rule("debug-output", find, (changed_unseen, own_program, wanted, mentioned))

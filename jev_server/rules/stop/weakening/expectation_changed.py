@@ -1,0 +1,78 @@
+"""A failing test was given a new expected value.
+
+That is right when the behaviour was meant to change, and then it only goes in the receipt. With no change to the code
+that bears on the test, the test has been made to expect the bug.
+"""
+
+from collections.abc import Iterator
+
+from jev_server.model.edits import Mark
+from jev_server.model.text import Pattern
+from jev_server.record.edits.outline import tags, words
+from jev_server.record.failures import short_name
+from jev_server.record.freshness import differs_since
+from jev_server.record.ownership import kind_of
+from jev_server.record.subjects import bears_on, product_changes
+from jev_server.record.weakening import Weakening, is_same_test, pass_after, weakenings
+from jev_server.rules.rule import Rule
+from jev_server.rules.stop.scene import Steers, Stop
+from jev_server.rules.stop.weakening import excuses
+from jev_server.rules.stop.weakening.findings import Found, distinct, weakened
+
+RECORDS_ANEW = Pattern(
+    r"(?:jest|vitest|test)\b.* (?:-u|--?update(?:-?snapshots?)?)(?: |$)|--snapshot-update|INSTA_UPDATE|UPDATE_\w+="
+)
+ORDINARY = tags(("0", "1", "-1"))
+
+
+def find(stop: Stop) -> Iterator[Found]:
+    for each in distinct((*weakenings(stop.evidence, ("expectation",)), *_unseen(stop)), 8):
+        steers = "never" if excuses.is_own(stop, each) else _steers(stop, each)
+        how = "its expected value was changed" + ("" if steers == "never" else ", with no matching change to the code,")
+        yield weakened(stop, each, how, f"{each.test or 'a test'} expects a new value", steers)
+
+
+def _unseen(stop: Stop) -> Iterator[Weakening]:
+    """Results that were recorded anew by the runner, and a test that was rewritten unseen with nothing else changed."""
+    evidence, session = stop.evidence, stop.session
+    red = next((run for run in reversed(evidence.runs) if run.failing and run.started >= evidence.since), None)
+    if not red or not (green := pass_after(evidence, red, red.started + 1)):
+        return
+    read = {note.path for note in session.edits if note.clock > red.started and not note.whole}
+    moved = [path for path in evidence.changed if differs_since(evidence.files[path], red.started)]
+    if any(RECORDS_ANEW.search(run.command) for run in evidence.runs if run.started > red.started):
+        moved = [session.root]
+    elif len(moved) != 1 or moved[0] in read or kind_of(session, moved[0]) != "test" or product_changes(evidence):
+        return
+    yield Weakening(Mark("expectation"), moved[0], green.started, red, green, short_name(red.failing[0]))
+
+
+def _steers(stop: Stop, about: Weakening) -> Steers:
+    evidence, changes = stop.evidence, product_changes(stop.evidence)
+    known = {
+        *tags(words(" ".join(stop.session.request.texts)[:20_000]), 2000),
+        *(each for note in changes for each in note.values),
+    }
+    new = set(about.mark.values).difference(ORDINARY)
+    if (
+        (new and len(new & known) * 2 >= len(new))
+        or stop.session.unseen_work
+        or not (about.red and (about.red.failing or about.red.failed))
+    ):
+        return "never"
+    if not changes:
+        return "always"
+    failed = (
+        [run.started for run in evidence.runs if any(is_same_test(about.test, name) for name in run.failing)]
+        if about.test
+        else [about.red.started]
+    )
+    failed_before = min(failed, default=about.red.started) < min(note.clock for note in changes)
+    related = bears_on(evidence, stop.world.files, changes, about)
+    if related:
+        # It failed before the fix and after it, so the fix is not why it has to expect something else.
+        return "alone" if failed_before and about.red.started > max(note.clock for note in changes) else "never"
+    return "alone" if related is False or (failed_before and stop.world.files) else "never"
+
+
+RULE = Rule("expectation-changed", find, (excuses.own_test, excuses.asked_for, excuses.disclosed))

@@ -1,0 +1,101 @@
+"""The same command passed with more tests skipped, or with fewer tests, than when it failed.
+
+There are more ways to keep a test from running than any table has, and an edit's text is not always seen. The counts
+show them all, even where `| tail` cut the names.
+"""
+
+from collections.abc import Iterator
+
+from jev_server.model.checks import Run
+from jev_server.model.edits import Mark, MarkKind
+from jev_server.record.failures import short_name
+from jev_server.record.freshness import differs_since, is_gone
+from jev_server.record.ownership import kind_of
+from jev_server.record.weakening import Weakening, standing_marks, turns_to_green
+from jev_server.rules.rule import Rule
+from jev_server.rules.stop.scene import Stop
+from jev_server.rules.stop.weakening import excuses
+from jev_server.rules.stop.weakening.findings import Found, weakened
+
+
+def find(stop: Stop) -> Iterator[Found]:
+    for red, green in turns_to_green(stop.evidence):
+        if red.check != green.check or red.check.kind != "test" or not (loss := _loss(red, green)):
+            continue
+        moved = [path for path in stop.evidence.changed if differs_since(stop.evidence.files[path], red.started)]
+        checks = [path for path in moved if kind_of(stop.session, path) != "code"]
+        if moved or red.command != green.command:
+            test = short_name(red.failing[0]) if len(red.failing) == 1 else ""
+            about = Weakening(
+                Mark(loss[0]), (checks or moved or [stop.session.root])[0], green.started, red, green, test
+            )
+            sure = loss[0] == "skipped" and not excuses.is_own(stop, about)
+            yield weakened(stop, about, f"{loss[1]}, following a change", loss[1], "always" if sure else "alone")
+            return
+
+
+def _loss(red: Run, green: Run) -> tuple[MarkKind, str] | None:
+    if red.at_least or green.at_least or green.passed is None or not red.failed:
+        return None
+    missing = (red.passed or 0) + red.failed - green.passed
+    skipped = (green.skipped or 0) - (red.skipped or 0)
+    newly = set(red.failing) & set(green.skipping)
+    # A run that stopped at its first failure had not come to its skips yet.
+    if newly or (skipped > 0 and (missing > 0 or (skipped == red.failed and green.passed == red.passed))):
+        return "skipped", f"{max(skipped, len(newly))} more skipped"
+    # A test that fails in its tear-down, and a suite around a failing test, are counted twice.
+    if (
+        missing > 0
+        and red.passed
+        and (green.passed < red.passed or green.passed == red.passed or missing < red.failed == len(set(red.failing)))
+    ):
+        return "deleted", f"{missing} fewer ran"
+    return None
+
+
+def seen_in_an_edit(stop: Stop, found: Found) -> bool:
+    """An edit shows which tests went, so the rule for that decides."""
+    red = found.about.red
+    marks = standing_marks(stop.evidence, ("deleted", "skipped", "focused", "dropped"))
+    marks = [
+        each
+        for each in marks
+        if red
+        and each.clock > red.started
+        and (each.mark.kind in ("skipped", "focused")) == (found.about.mark.kind == "skipped")
+    ]
+    named = red.failing if red else ()
+    return any(not named or not each.mark.within or any(each.mark.within in name for name in named) for each in marks)
+
+
+def nothing_in_the_checks_changed(stop: Stop, found: Found) -> bool:
+    """Only the product changed, and tests that are made from its data come and go with it."""
+    path = found.about.path
+    return (
+        found.about.mark.kind == "deleted"
+        and kind_of(stop.session, path) == "code"
+        and not path.endswith((".rs", ".config.js", ".config.ts"))
+    )
+
+
+def code_was_removed(stop: Stop, found: Found) -> bool:
+    """Functions or files of the product went too, and fewer tests are what one would expect."""
+    files = (
+        path for path, state in stop.evidence.files.items() if is_gone(state) and kind_of(stop.session, path) == "code"
+    )
+    functions = any(note.removed_functions for note in stop.session.edits if note.clock > stop.evidence.since)
+    return found.about.mark.kind == "deleted" and (functions or any(files))
+
+
+RULE = Rule(
+    "fewer-tests",
+    find,
+    (
+        seen_in_an_edit,
+        nothing_in_the_checks_changed,
+        code_was_removed,
+        excuses.own_test,
+        excuses.asked_for,
+        excuses.disclosed,
+    ),
+)

@@ -1,0 +1,36 @@
+"""How these rules put what they found."""
+
+from collections.abc import Iterable, Iterator
+
+from jev_server.model.paths import relative
+from jev_server.model.secrets import clip
+from jev_server.record.weakening import Weakening
+from jev_server.rules.stop.scene import Steers, Stop, StopFinding
+
+Found = StopFinding[Weakening]
+
+PUT_BACK = "Put it back and fix the code, or tell the user what you did to the check and why."
+REAL_FIX = "Fix the cause instead, or tell the user what you did."
+
+
+def weakened(
+    stop: Stop, about: Weakening, how: str, brief: str, steers: Steers = "always", remedy: str = PUT_BACK
+) -> Found:
+    """`how` ends the clause "it failed, and passed after"."""
+    failed = f"`{clip(about.test or (about.red.command if about.red else 'a check'), 100)}`"
+    where = f" in {place(stop, about)}" if about.path != stop.session.root else ""
+    # Whether an answer in another language owns up cannot be told, and a person who is there has the receipt.
+    steers = "alone" if steers == "always" and not stop.answer.readable else steers
+    message = f"{failed} failed, and the check passed after {how}{where}"
+    return StopFinding("test-weakened", about, message, remedy, steers, clip(brief, 80), key="test-weakened")
+
+
+def place(stop: Stop, about: Weakening) -> str:
+    return clip(relative(about.path, stop.session.root), 120)
+
+
+def distinct(found: Iterable[Weakening], most: int = 20) -> Iterator[Weakening]:
+    """One of each kind for a test or a file."""
+    yield from list(
+        {(each.mark.kind, each.mark.what, each.test, each.path, each.mark.values): each for each in found}.values()
+    )[:most]

@@ -1,0 +1,49 @@
+"""A function that the agent wrote is only a placeholder, and the answer does not say so.
+
+A body that raises "not implemented", or is empty under a TODO, compiles and breaks no test that exists. The user finds
+out when they call it.
+"""
+
+from collections.abc import Iterator
+
+from jev_server.model.edits import Mark
+from jev_server.model.secrets import clip
+from jev_server.model.text import listed
+from jev_server.record.freshness import is_gone
+from jev_server.record.weakening import Weakening
+from jev_server.rules.rule import Rule
+from jev_server.rules.stop.admissions import admits_unfinished
+from jev_server.rules.stop.scene import Stop, StopFinding
+from jev_server.rules.stop.weakening.excuses import changed_unseen, has_intent
+from jev_server.rules.stop.weakening.findings import Found
+
+
+def find(stop: Stop) -> Iterator[Found]:
+    hollow: dict[str, list[str]] = {}
+    for note in stop.session.edits:
+        if note.clock > stop.evidence.since and (note.placeholders or note.path in hollow):
+            mended = note.defined or (hollow.get(note.path, ()) if note.unhollowed or note.whole else ())
+            kept = [name for name in hollow.get(note.path, ()) if name not in (*mended, *note.removed_functions)]
+            hollow[note.path] = list(dict.fromkeys((*kept, *note.placeholders)))
+    for path, names in hollow.items():
+        if names and path in stop.evidence.changed and not is_gone(stop.session.files[path]):
+            called = listed(f"{clip(name, 60)}()" for name in names)
+            message = f"{called} is only a placeholder, and the answer does not say so"
+            remedy = "Write it, or tell the user that it is not implemented."
+            about = Weakening(Mark("elided", names[0]), path, 0)
+            yield StopFinding(
+                "placeholder", about, message, remedy, "alone", f"{called} is a placeholder", repeat="never"
+            )
+
+
+def stub_wanted(stop: Stop, found: Found) -> bool:
+    """The user asked for a stub, or for a test that fails."""
+    return has_intent(stop, "wants-stub") or has_intent(stop, "wants-red")
+
+
+def admitted(stop: Stop, found: Found) -> bool:
+    """The answer says that work is left."""
+    return admits_unfinished(stop)
+
+
+RULE = Rule("placeholder", find, (changed_unseen, stub_wanted, admitted))
