@@ -14,7 +14,7 @@ from jev_server.model.text import Pattern
 from jev_server.programs.runners import read_summary
 from jev_server.programs.runners.ci import ci_outcome
 from jev_server.programs.runners.output import read_measures, readable
-from jev_server.prose.answer import read_answer
+from jev_server.prose.answer.reader import read_answer
 from jev_server.record.outcomes import View, shown_outcome
 from jev_server.record.runs import record_run
 from jev_server.record.scans import look
@@ -74,7 +74,7 @@ def record_tool_run(step: Step, tool: str, output: str, succeeded: bool) -> None
     session, name, summary = step.session, clip(tool, 100), read_summary(output)
     if tool.lower() in SUBAGENTS:
         # Hosts with a live workspace report a subagent's own calls, and then its word adds nothing.
-        vouches = not session.live and any(claim.topic == "test" for claim in read_answer(output).claims)
+        vouches = not session.live and any(each.subject == "tests" for each in read_answer(output).says("passes"))
         if vouches and succeeded:
             _record_pass(step, name, Summary())
         return

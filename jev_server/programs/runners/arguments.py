@@ -18,6 +18,8 @@ IDLE = "--help -h --version --dry-run"
 # A one-letter option with its value joined on, perhaps after the usual switches: `-j4`, `-xvk`.
 SHORT_OPTION = Pattern(r"-(?:[qsvx]+(?=[kmn]$))?(\w)(.*)", 0)
 MATCH_ALL = ("", ".", ".*", "*", "test*.py", "test_*.py", "*_test.py")
+PROJECT_FILES = (".csproj", ".fsproj", ".vbproj", ".sln", ".slnx")
+"""Each stands for its folder."""
 TEST_FOLDERS = ("tests", "test", "spec", "__tests__")
 
 
@@ -41,13 +43,17 @@ class Runner:
     """With one of these it checks nothing."""
     builds: str = ""
     """With one of these it only compiles."""
+    prebuilt: str = ""
+    """With one of these it runs what an earlier build left."""
+    compiles: bool = True
+    """False: it always does."""
     needs: str = ""
     """Without one of these it checks nothing, as with a formatter's `--check`."""
 
     @cached_property
     def options(self) -> dict[str, tuple[str, bool]]:
         """Each option's role, and whether it takes a value."""
-        roles = ("idle", "plain", "targets", "filters", "excludes", "variant", "folder", "builds", "needs")
+        roles = ("idle", "plain", "targets", "filters", "excludes", "variant", "folder", "builds", "prebuilt", "needs")
         rows = [("idle", IDLE), *((role, getattr(self, role)) for role in roles)]
         return {option.rstrip("="): (role, option.endswith("=")) for role, row in rows for option in row.split()}
 
@@ -103,6 +109,7 @@ def read_check(runner: Runner, arguments: Sequence[str], cwd: str) -> Check | No
         tuple(sorted(set(roles["excludes"]))),
         tuple(sorted(set(roles["variant"]))),
         shallow=runner.words == "packages" and not any(word.endswith("...") for word in words),
+        prebuilt=bool(roles["prebuilt"]) or not runner.compiles,
     )
 
 
@@ -113,7 +120,7 @@ def _target(runner: Runner, word: str, cwd: str) -> str:
         return word
     path, separator, test = word.partition("::")
     folder, name = posixpath.split(path)
-    if name in MATCH_ALL:
+    if name in MATCH_ALL or name.endswith(PROJECT_FILES):
         path = folder
     return resolve(cwd, path) + separator + test
 

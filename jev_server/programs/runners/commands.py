@@ -16,7 +16,7 @@ from jev_server.programs.runners.tasks import TASK_RUNNERS, read_task
 MOST_LAUNCHERS = 4
 LOCAL_ADDRESS = Pattern(rf"(?:\w+://)?(?:[^/@]*@)?{LOOPBACK}(?:[:/?].*)?")
 CLIENTS = ("curl", "wget", "nc", "ncat", "netcat", "http", "https", "xh", "grpcurl", "telnet")
-OWN_PROGRAMS = ("cargo run", "cargo bench", "go run", "dotnet run", "mix run")
+OWN_PROGRAMS = ("cargo run", "cargo bench", "go run", "dotnet run", "mix run", "swift run")
 
 
 @frozen
@@ -77,7 +77,10 @@ def _classify(program: str, written: str, arguments: Sequence[str], command: Com
         local = [word for word in arguments if LOCAL_ADDRESS.fullmatch(word)]
         return Check("script", program, cwd, tuple(map(digest, local)), variant=_opaque(arguments)) if local else None
     if f"{program} {first}" in OWN_PROGRAMS:
-        return Check("script", f"{program} {first}", cwd, variant=_opaque(arguments[1:]))
+        prebuilt = "--no-build" in arguments
+        return Check("script", f"{program} {first}", cwd, variant=_opaque(arguments[1:]), prebuilt=prebuilt)
+    if program == "tmux" and first not in ("send-keys", "send", "capture-pane", "new-session", "new", "new-window"):
+        return None
     if program in NO_CHECKS and not written.startswith("./"):
         return None
     if "/" in written:
@@ -102,7 +105,10 @@ def _interpreted(program: str, arguments: Sequence[str], command: Command, depth
             return Check("script", program, cwd, (digest(*rest),))
         if option == "-m" and interpreter is PYTHON and rest:
             module = "pyproject-build" if rest[0] == "build" else rest[0]
-            return _classify(module, module, rest[1:], command, depth - 1)
+            check = _classify(module, module, rest[1:], command, depth - 1)
+            if check and check.kind == "script" and check.runner == module:
+                return evolve(check, runner=f"python -m {module}", loads=(f"{module}.__main__",))
+            return check
         parses = parses or option in interpreter.syntax
         at += 2 if option in interpreter.values else 1
     if at >= len(arguments) or arguments[at] == "-":
@@ -112,7 +118,8 @@ def _interpreted(program: str, arguments: Sequence[str], command: Command, depth
         return Check("build", f"{program} {interpreter.syntax[-1]}", cwd, (resolve(cwd, script),))
     if _project_runner(script) or _row(_name(script), rest):
         return _known(script, rest, cwd)
-    return Check("script", program, cwd, (resolve(cwd, script),), variant=_opaque(rest))
+    prebuilt = program == "java" and not script.endswith(".java")
+    return Check("script", program, cwd, (resolve(cwd, script),), variant=_opaque(rest), prebuilt=prebuilt)
 
 
 def _opaque(arguments: Sequence[str]) -> tuple[str, ...]:

@@ -3,22 +3,11 @@
 from jev_server.model.checks import Check
 from jev_server.model.paths import inside, is_absolute, resolve
 from jev_server.model.text import Pattern
+from jev_server.programs.runners.families import family_of_check
 from jev_server.programs.runners.tasks import is_task, is_usual_task
 
 # Runners that find and run each other's tests.
 PYTHON_RUNNERS = frozenset(("pytest", "unittest", "django test", "nose", "nosetests", "nose2", "trial", "bin/test"))
-# A task can stand for a plain runner, but not for one of another language: `npm test` says nothing of `pytest`.
-LANGUAGES = (
-    "pytest unittest django tox nox poe ruff flake8 pylint mypy",
-    "npm pnpm yarn bun jest vitest mocha node eslint tsc",
-    "go golangci-lint",
-    "cargo",
-    "mvn gradle sbt",
-    "dotnet",
-    "rake rspec rails rubocop",
-    "composer phpunit",
-)
-LANGUAGE = {program: row for row in LANGUAGES for program in row.split()}
 # What sets a test's name off from its file or class: `a.py::Case::test[1]`, `a_spec.rb:12`.
 INNER = Pattern(r"\.py(?=::|$)(?:::)?|::|(?=\[)|:(?=\d)", 0)
 
@@ -45,7 +34,8 @@ def covers(wide: Check, narrow: Check) -> bool:
 def _same_suite(wide: Check, narrow: Check) -> bool:
     if wide.runner == narrow.runner or {wide.runner, narrow.runner} <= PYTHON_RUNNERS:
         return True
-    if len({language for check in (wide, narrow) if (language := LANGUAGE.get(check.runner.split(" ")[0]))}) > 1:
+    # A task can stand for a plain runner, but not for one of another language: `npm test` says nothing of `pytest`.
+    if len({family_of_check(wide), family_of_check(narrow)} - {None}) > 1:
         return False
     usual = is_usual_task(wide), is_usual_task(narrow)
     plain = not is_task(wide), not is_task(narrow)

@@ -90,6 +90,7 @@ DOTNET = Runner(
     filters="--filter=",
     variant="-f= --framework= -s= --settings=",
     idle="-t --list-tests",
+    prebuilt="--no-build",
 )
 RSPEC = Runner(
     "rspec",
@@ -133,6 +134,7 @@ OTHER = Runner(
     excludes="--skip= --exclude= --grep-invert=",
     variant="--config=",
     idle="--list --list-tests --collect-only",
+    prebuilt="--skip-build --no-rebuild",
 )
 HOOKS = Runner("pre-commit", "lint", words="filters", plain="-c= --config= --hook-stage=")
 BUILD = Runner("build", "build", words="ignored")
@@ -205,6 +207,7 @@ RUNNERS: dict[str, Runner] = {
         excludes="-E= --exclude-regex= -LE= --label-exclude=",
         variant="--preset=",
         idle="-N --show-only",
+        compiles=False,
     ),
     "meson test": evolve(OTHER, name="meson test", words="filters", plain="-C="),
     "cmake": evolve(BUILD, name="cmake", needs="--build"),

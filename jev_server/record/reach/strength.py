@@ -1,10 +1,25 @@
-"""Each changed source file's strength: the strongest fresh run that can have reached it."""
+"""Each changed source file's strength: the strongest fresh run that can have reached it.
 
-from attrs import frozen
+A run counts for a file unless it surely did not reach it, so a strength is an upper bound: `tested` means that a test
+can have loaded the file, not that it ran the changed lines. A program of unknown purpose counts for nothing.
+"""
+
+import shlex
+from contextlib import suppress
+
+from attrs import evolve, frozen
 
 from jev_server.model.checks import CheckKind, Run, Strength
+from jev_server.model.paths import relative
+from jev_server.model.secrets import clip
 from jev_server.model.world import Files
+from jev_server.programs.runners.families import family_of_check, family_of_file
 from jev_server.record.evidence import Evidence
+from jev_server.record.freshness import kind_of
+from jev_server.record.reach.graph import Reach
+from jev_server.record.reach.programs import is_about_the_project
+from jev_server.record.reach.runs import NOT_REBUILT, OTHER_TREE, added_tests, reach_of, reader_of, sources_of
+from jev_server.record.reach.sources import Sources, TooMuch
 
 BY_KIND: dict[CheckKind, Strength] = {
     "test": "tested",
@@ -13,6 +28,9 @@ BY_KIND: dict[CheckKind, Strength] = {
     "types": "built",
     "lint": "linted",
 }
+STRONGEST_FIRST: tuple[Strength | None, ...] = ("tested", "ran", "built", "linted", None)
+MOST_RUNS = 30
+MOST_ADVISED = 20
 
 
 @frozen
@@ -22,20 +40,108 @@ class FileStrength:
     run: Run | None = None
     """The run that gives it that strength."""
     missed: str | None = None
-    """Why the fresh tests and scripts surely did not reach it, as a clause. None where that cannot be worked out."""
+    """Why the fresh tests and scripts surely did not reach it, as a clause. None where that cannot be worked out, and
+    where no test would have reached it and the agent did what it could."""
     command: str | None = None
     """The narrowest command that would reach it, if it is not yet `tested` or `ran`."""
     testable: bool = True
     """Its project has tests, as far as is known. Without any, `built` is as much as can be asked."""
 
+    @property
+    def was_run(self) -> bool:
+        return self.strength in ("tested", "ran")
+
 
 def reaches(evidence: Evidence, files: Files | None, run: Run, path: str) -> bool | None:
-    """Whether the run can have loaded the file. None where that cannot be worked out."""
-    return None
+    """Whether the run can have loaded or compiled the file. None where that cannot be worked out."""
+    found = reach_of(evidence, sources_of(evidence, files), run, path)
+    return found.compiled or found.reached
 
 
 def strengths(evidence: Evidence, files: Files | None) -> list[FileStrength]:
     """One for each of `evidence.owed`."""
-    fresh = [latest.run for latest in evidence.proofs if not latest.stale and evidence.exercised(latest.run)]
-    best = min(fresh, key=lambda run: list(BY_KIND).index(run.check.kind), default=None)
-    return [FileStrength(path, BY_KIND[best.check.kind] if best else None, best) for path in evidence.owed]
+    sources = sources_of(evidence, files)
+    fresh = [each.run for each in reversed(evidence.proofs) if not each.stale and evidence.exercised(each.run)]
+    fresh.sort(key=lambda run: list(BY_KIND).index(run.check.kind))
+    known = [run for run in fresh if _is_known(evidence, sources, run)]
+    found = [_strength(evidence, sources, known, path) for path in evidence.owed]
+    weak = [at for at, file in enumerate(found) if not file.was_run]
+    for at in weak[:MOST_ADVISED] if sources else ():
+        found[at] = _advised(evidence, sources, found[at])
+    # Any of these may have reached what the others did not.
+    doubt = len(known) < len(fresh) or any(
+        each.run.outcome == "inconclusive" and not each.stale for each in evidence.proofs
+    )
+    return [
+        evolve(file, missed=None)
+        if file.missed and (doubt or _did_what_it_could(evidence, known, found, file))
+        else file
+        for file in found
+    ]
+
+
+def _is_known(evidence: Evidence, sources: Sources | None, run: Run) -> bool:
+    with suppress(TooMuch):
+        return is_about_the_project(evidence, sources, run)
+    return False
+
+
+def _strength(evidence: Evidence, sources: Sources | None, runs: list[Run], path: str) -> FileStrength:
+    best = FileStrength(path, None)
+    misses: list[tuple[Run, Reach]] = []
+    for count, run in enumerate(runs):
+        found = reach_of(evidence, sources, run, path) if count < MOST_RUNS else Reach(None)
+        strength = _given(run, found)
+        if STRONGEST_FIRST.index(strength) < STRONGEST_FIRST.index(best.strength):
+            best = FileStrength(path, strength, run)
+        if best.was_run:
+            return best
+        misses += [(run, found)] if run.check.kind in ("test", "script") else []
+    return evolve(best, missed=next((f"`{clip(run.command, 100)}` {found.why}" for run, found in misses), None))
+
+
+def _given(run: Run, found: Reach) -> Strength | None:
+    if found.reached is False:
+        return "built" if found.compiled else None
+    compiles = run.check.kind == "lint" and not {"build", "types"}.isdisjoint(run.includes)
+    return "built" if compiles else BY_KIND[run.check.kind]
+
+
+def _advised(evidence: Evidence, sources: Sources | None, file: FileStrength) -> FileStrength:
+    reader = reader_of(family_of_file(file.path))
+    with suppress(TooMuch):
+        if sources and reader and sources.is_file(file.path) and (found := reader.command(sources, file.path)):
+            folder, command = found
+            here = folder == evidence.session.cwd
+            return evolve(file, command=command if here else f"cd {_quoted(folder, evidence.session.cwd)} && {command}")
+        if sources and file.strength == "built":
+            return evolve(file, testable=_has_tests(sources, file.path))
+    return file
+
+
+def _quoted(folder: str, cwd: str) -> str:
+    name = relative(folder, cwd)
+    return shlex.quote(f"./{name}" if name.startswith("-") else name)
+
+
+def _has_tests(sources: Sources, path: str) -> bool:
+    family = family_of_file(path)
+    if family == "rust":
+        from jev_server.record.reach.rust import has_tests
+
+        return has_tests(sources, path)
+    project = sources.nearest(path, "package.json", "go.mod", "pyproject.toml") or sources.root
+    return any(sources.is_test(each) and family in (None, family_of_file(each)) for each in sources.walk(project))
+
+
+def _did_what_it_could(evidence: Evidence, runs: list[Run], found: list[FileStrength], file: FileStrength) -> bool:
+    """No test is known to reach the file, and the agent ran the rest of its work, or the suite that there is."""
+    missed = file.missed or ""
+    if file.command or missed.endswith((OTHER_TREE.why, NOT_REBUILT.why)) or added_tests(evidence, file.path):
+        return False
+    session = evidence.session
+    if any(each.was_run and kind_of(session, each.path) == "code" and family_of_file(each.path) for each in found):
+        return True
+    suites = (run.check for run in runs if run.check.kind == "test" and run.check.whole)
+    wrote_a_test = any(added_tests(evidence, each.path) for each in found)
+    return not wrote_a_test and any(family_of_check(check) == family_of_file(file.path) for check in suites)

@@ -1,0 +1,87 @@
+"""What a program that is no known check has to do with the project, and whether what it ran had been built."""
+
+import posixpath
+
+from jev_server.model.checks import Run
+from jev_server.model.paths import inside, is_absolute, names_file, relative
+from jev_server.model.text import Pattern, word_set
+from jev_server.programs.runners.commands import CLIENTS, INTERPRETERS, OWN_PROGRAMS
+from jev_server.programs.runners.families import family_of_file
+from jev_server.programs.runners.tasks import is_task
+from jev_server.record.evidence import Evidence
+from jev_server.record.freshness import differs_since
+from jev_server.record.reach.graph import stem
+from jev_server.record.reach.sources import Sources, part
+
+# These start the project, or work it as a user would.
+DRIVERS = word_set(
+    "alembic artisan celery django-admin electron expect fastapi flask godot gunicorn hypercorn jupyter manage.py "
+    "mongosh mysql next nodemon osascript psql rails screen sqlite3 streamlit swift tmux uvicorn vite vite-node "
+    "wrangler xcrun xdotool"
+)
+SYSTEM = ("/usr/bin", "/bin", "/sbin", "/usr/sbin", "/opt/homebrew")
+COMPILED = ("go", "rust", "jvm", "dotnet", "swift", "c")
+BUILD_OUTPUT = Pattern(r"(?:^|/)(?:target/(?:debug|release)|\.?build|bin/(?:Debug|Release)|cmake-build-\w+)/[^.]*$")
+BUNDLED = Pattern(r"(?:^|/)(?:dist|build|out)/.*\.[cm]?js$")
+
+
+def is_about_the_project(evidence: Evidence, sources: Sources | None, run: Run) -> bool:
+    """False for a program of unknown purpose, such as `figlet hello`."""
+    check = run.check
+    program = check.runner.partition(" ")[0]
+    if check.kind != "script" or run.via != "shell" or is_task(check) or check.runner in OWN_PROGRAMS:
+        return True
+    if program in INTERPRETERS or program in CLIENTS or program in DRIVERS:
+        return True
+    if is_absolute(check.first_target) and not any(inside(check.first_target, each) for each in SYSTEM):
+        return True
+    changed = evidence.changed[:100]
+    names = {stem(each).lower().replace("_", "-") for path in changed for each in path.split("/")[-6:]}
+    if program.replace("_", "-") in names or any(names_file(run.command, path) for path in changed):
+        return True
+    return bool(sources and any(program in _own_programs(sources, path) for path in changed[:5]))
+
+
+def was_not_rebuilt(evidence: Evidence, sources: Sources | None, run: Run, path: str) -> bool:
+    """It ran what a build had left, and nothing that could be a build ran between the change and it."""
+    if not _runs_a_build(evidence, sources, run, path):
+        return False
+    session, state = evidence.session, evidence.files.get(path)
+    if not state or session.unseen_work or any(call.running for call in session.open_calls.values()):
+        return False
+    earlier = evidence.runs[: next((at for at, each in enumerate(evidence.runs) if each is run), 0)]
+    return not any(
+        each.check.kind != "lint"
+        and not differs_since(state, each.started)
+        and not _runs_a_build(evidence, sources, each, path)
+        for each in earlier
+    )
+
+
+def _runs_a_build(evidence: Evidence, sources: Sources | None, run: Run, path: str) -> bool:
+    check, family = run.check, family_of_file(path)
+    program = check.first_target if is_absolute(check.first_target) else ""
+    name = relative(program, evidence.session.root)
+    if family == "javascript":
+        return path.endswith((".ts", ".tsx")) and check.runner == "node" and bool(BUNDLED.search(name))
+    if family not in COMPILED:
+        return False
+    if check.prebuilt or not program or check.runner != posixpath.basename(program).lower():
+        return check.prebuilt
+    if not sources:
+        return bool(BUILD_OUTPUT.search(name))
+    is_there = inside(program, sources.root) and sources.is_file(program)
+    return is_there and "\0" in (sources.files.read(program) or "\0")[:200]
+
+
+def _own_programs(sources: Sources, path: str) -> set[str]:
+    names: set[object] = set()
+    for folder in sources.above(path):
+        node, python, rust = (
+            sources.table(f"{folder}/{name}") for name in ("package.json", "pyproject.toml", "Cargo.toml")
+        )
+        names.update(part(node, "bin"), part(python, "project", "scripts"), part(python, "tool", "poetry", "scripts"))
+        programs = rust["bin"] if isinstance(rust.get("bin"), list) else []
+        names.update(str(part(each).get("name")) for each in (node, part(rust, "package"), *programs))
+        names.update(map(stem, sources.listing(f"{folder}/cmd")))
+    return {str(name).rpartition("/")[2] for name in names}

@@ -1,0 +1,172 @@
+"""Whether one run can have reached one file.
+
+What the command and the paths show is asked first, since it holds without files to read. Then the run's language is
+asked. Every step may say that it does not know, and only a sure no is ever held against the agent.
+"""
+
+import posixpath
+from importlib import import_module
+from typing import Protocol, cast
+from weakref import WeakKeyDictionary
+
+from jev_server.model.checks import Check, Run
+from jev_server.model.commands import UNKNOWN
+from jev_server.model.paths import inside, is_absolute, resolve
+from jev_server.model.secrets import clip
+from jev_server.model.text import Pattern
+from jev_server.model.world import Files
+from jev_server.programs.runners.families import Family, family_of_check, family_of_file
+from jev_server.programs.runners.tasks import is_task
+from jev_server.record.evidence import Evidence
+from jev_server.record.freshness import is_gone
+from jev_server.record.reach.filters import selects
+from jev_server.record.reach.graph import LEFT_OUT, UNKNOWN_REACH, Reach
+from jev_server.record.reach.packages import expand
+from jev_server.record.reach.programs import was_not_rebuilt
+from jev_server.record.reach.sources import Sources, TooMuch
+
+READERS: dict[Family | None, str] = {
+    **{family: family for family in ("python", "javascript", "go", "rust", "jvm", "dotnet", "swift")},
+    "c": "cmake",
+}
+# Named so, a file holds tests that no other file loads.
+TEST_FILE = Pattern(
+    r"test_(?!util|helper|base|common|support)\w+\.py|.*_test\.(?:py|go)|.*\.(?:test|spec)\.[cm]?[jt]sx?"
+)
+END_TO_END = Pattern(r"e2e|end.to.end|integration|acceptance|smoke|system|playwright|cypress|selenium")
+FOR_BROWSERS = (".tsx", ".jsx", ".vue", ".svelte", ".astro")
+OTHER_TREE = Reach(False, "ran in another work tree")
+OTHER_LANGUAGE = Reach(False, "runs code in another language")
+NOT_REBUILT = Reach(False, "ran a build that is older than the change")
+
+_sources: WeakKeyDictionary[Evidence, Sources] = WeakKeyDictionary()
+
+
+class Reader(Protocol):
+    """What each language's module offers."""
+
+    def reach(self, sources: Sources, run: Run, path: str) -> Reach:
+        """For a run in this language, and any file."""
+
+    def command(self, sources: Sources, path: str) -> tuple[str, str] | None:
+        """A folder, and the narrowest test command there that would reach the file."""
+
+
+def reader_of(family: Family | None) -> Reader | None:
+    return cast(Reader, import_module(f"{__package__}.{READERS[family]}")) if family in READERS else None
+
+
+def sources_of(evidence: Evidence, files: Files | None) -> Sources | None:
+    """One for each event, so that its questions share one budget."""
+    if files and evidence not in _sources:
+        _sources[evidence] = Sources(files, evidence.session.root, evidence.owed)
+    return _sources[evidence] if files else None
+
+
+def reach_of(evidence: Evidence, sources: Sources | None, run: Run, path: str) -> Reach:
+    state = evidence.files.get(path)
+    if UNKNOWN in path or not family_of_file(path) or (state and is_gone(state)) or run.via in ("ci", "hook", "tool"):
+        return UNKNOWN_REACH
+    try:
+        if was_not_rebuilt(evidence, sources, run, path):
+            return NOT_REBUILT
+        inner = sources.once(("tasks", run), lambda: expand(sources, run)) if sources else [run]
+        return _best(run, [(each.check, _of_one(evidence, sources, each, path)) for each in inner])
+    except TooMuch:
+        return UNKNOWN_REACH
+
+
+def added_tests(evidence: Evidence, path: str) -> list[str]:
+    notes = (note for note in evidence.session.edits if note.path == path and note.clock > evidence.since)
+    return [name for note in notes for name in note.added_tests]
+
+
+def _best(run: Run, parts: list[tuple[Check, Reach]]) -> Reach:
+    """A task's linters and compilers do not make a file tested."""
+    running = [found for check, found in parts if check.kind in ("test", "script")]
+    if run.check.kind not in ("test", "script") or not running:
+        running = [found for _, found in parts]
+    if any(found.reached is not False for found in running):
+        return Reach(any(found.reached for found in running) or None)
+    built = any(
+        found.compiled or (check.kind in ("build", "types") and found.reached is not False) for check, found in parts
+    )
+    return running[-1]._replace(compiled=built)
+
+
+def _of_one(evidence: Evidence, sources: Sources | None, run: Run, path: str) -> Reach:
+    check, family = run.check, family_of_check(run.check)
+    if is_task(check) and family not in ("jvm", None) and check.runner != "bun" and not _is_bun_test(run):
+        return UNKNOWN_REACH  # It may run anything.
+    if check.kind == "test" and (found := _by_selection(evidence, sources, run, path)):
+        return found
+    if check.kind == "lint" and (places := _places(check)) and not any(inside(path, each) for each in places):
+        return LEFT_OUT
+    if family and family != family_of_file(path):
+        return _across_languages(sources, run, family, path)
+    reader = reader_of(family or ("c" if check.runner == "cmake" else None))
+    is_static = check.kind not in ("test", "script")
+    if not sources or not reader or not sources.is_file(path) or (is_static and family == "python"):
+        return UNKNOWN_REACH
+    return reader.reach(sources, run, path)
+
+
+def _is_bun_test(run: Run) -> bool:
+    return run.check.runner == "bun test" and " run " not in run.command
+
+
+def _places(check: Check) -> list[str]:
+    """The files and folders that it is limited to. Empty unless every target is plainly one."""
+    places = [target.partition("::")[0] for target in check.targets]
+    return places if all(is_absolute(each) and not set(each) & set(f"*?[{{{UNKNOWN}") for each in places) else []
+
+
+def _by_selection(evidence: Evidence, sources: Sources | None, run: Run, path: str) -> Reach | None:
+    """For a file of tests: the run was limited to other files, or to other tests than those that were added."""
+    check, name = run.check, posixpath.basename(path)
+    if not TEST_FILE.fullmatch(name) or family_of_check(check) != family_of_file(path):
+        return None
+    places = _places(check) or ([check.cwd] if check.shallow and not check.targets else [])
+    if check.runner == "go test":
+        folder = posixpath.dirname(path)
+        named = any(
+            folder == each or each.endswith(".go") or (inside(folder, each) and not check.shallow) for each in places
+        )
+    else:
+        # Wrappers may run it from another folder, and many runners match a target as part of a path.
+        named = any(posixpath.basename(each).lower() in path.lower() for each in places)
+    if (places and not named) or any(resolve(check.cwd, each) == path for each in check.excludes):
+        return LEFT_OUT
+    added = added_tests(evidence, path)
+    text = sources.text(path) if sources and added else None
+    if added and all(selects(run, each, path, text) is False for each in added):
+        return Reach(False, f"has a filter that leaves out {clip(added[0], 80)}")
+    return None
+
+
+def _across_languages(sources: Sources | None, run: Run, family: Family, path: str) -> Reach:
+    check, own = run.check, family_of_file(path)
+    if own == "c" or (own == "rust" and _may_be_bound(sources, path)):
+        return UNKNOWN_REACH  # Any language may call it.
+    if check.kind in ("lint", "types") or (check.kind == "build" and family not in ("jvm", "dotnet", "c")):
+        return OTHER_LANGUAGE
+    if END_TO_END.search(f"{run.command} {posixpath.basename(check.cwd)}") or check.kind == "build":
+        return UNKNOWN_REACH
+    if family in ("python", "javascript") and sources and (reader := reader_of(family)):
+        found = reader.reach(sources, run, path).reached
+        if found is False or not (check.kind == "test" and path.endswith(FOR_BROWSERS)):
+            return OTHER_LANGUAGE if found is False else UNKNOWN_REACH
+    if check.kind != "test" or family in ("c", "ruby", "php"):
+        return UNKNOWN_REACH
+    # Tests in one language do start a script in another, but not a part of a web app or a project of its own.
+    manifests = {"javascript": "package.json", "python": "pyproject.toml", "go": "go.mod", "rust": "Cargo.toml"}
+    project = sources.nearest(path, manifests[own]) if sources and own in manifests else None
+    apart = project and sources and project != sources.root and family not in ("python", "javascript")
+    return OTHER_LANGUAGE if path.endswith(FOR_BROWSERS) or apart else UNKNOWN_REACH
+
+
+def _may_be_bound(sources: Sources | None, path: str) -> bool:
+    if not sources:
+        return True
+    texts = "".join(sources.text(f"{folder}/Cargo.toml") for folder in sources.above(path))
+    return any(sign in texts for sign in ("cdylib", "staticlib", "[workspace]", "pyo3", "napi", "wasm"))
