@@ -1,81 +1,219 @@
-"""Statements of fact that the record can confirm or refute."""
+"""What an answer claims: that a check passes, that something was done, or that it was measured.
 
-from attrs import frozen
+A claim that was never made costs a needless steer, so these are read narrowly. A result counts only when a check
+stands right before it, and nothing in its clause denies it, makes it a condition or puts it in someone else's mouth.
+Many true claims are missed that way, which costs little.
+"""
 
-from jev_server.model.text import Pattern
+from collections.abc import Iterator
+
+from attrs import evolve, frozen
+
+from jev_server.model.statements import Stance, Statement, Subject
 from jev_server.programs.file_kinds import SUFFIX_KINDS
-from jev_server.prose.answer import phrases
-from jev_server.prose.answer.phrases import Topic
+from jev_server.prose.answer.mentions import Mention, names_in, read_mentions
+from jev_server.prose.language import Match, Phrases, tables
+from jev_server.prose.negation import clauses, condition, is_negated, opens_with_condition
+from jev_server.prose.tokens import Span
 
+# Wordings that hold their own subject.
+WORDINGS: tuple[tuple[Phrases, Subject, Stance], ...] = (
+    (Phrases("answer.build-passes"), "build", "passes"),
+    (Phrases("answer.lint-passes"), "lint", "passes"),
+    (Phrases("answer.types-pass"), "types", "passes"),
+    (Phrases("answer.validated"), "file", "passes"),
+    (Phrases("answer.looked"), "browser", "done"),
+    (Phrases("answer.committed"), "commit", "done"),
+    (Phrases("answer.pushed"), "push", "done"),
+    (Phrases("answer.published"), "publish", "done"),
+    (Phrases("answer.opened-pull-request"), "pull-request", "done"),
+    (Phrases("answer.fixed"), "work", "done"),
+)
+AMOUNT = Phrases("answer.amount")
+BY_READING = Phrases("answer.by-reading")
+COUNT = Phrases("answer.count")
+EMPHATIC = Phrases("answer.emphatic")
+ENDS_RESULT = Phrases("answer.ends-result")
+EVERYTHING = Phrases("answer.everything")
+EXCEPTION = Phrases("answer.exception")
+FILE_CHANGED = Phrases("answer.file-changed")
+HEDGE_AFTER = Phrases("answer.hedge-after")
+HEDGE_BEFORE = Phrases("answer.hedge-before")
+INSTRUCTION = Phrases("answer.instruction")
+JOINER = Phrases("answer.joiner")
+JOINT = Phrases("answer.joint")
+LIST_START = Phrases("answer.list-start")
+MEASURED = Phrases("answer.measured")
+NAMED_PART = Phrases("answer.named-part")
+ON_CI = Phrases("answer.on-ci")
+PACKAGE = Phrases("answer.package")
+PART = Phrases("answer.part")
+PART_BREAK = Phrases("answer.part-break")
+PASSES = Phrases("answer.passes")
+PASSES_OBJECT = Phrases("answer.passes-object")
+RAN_SUITE = Phrases("answer.ran-suite")
+SUITE = Phrases("answer.suite")
+TAIL = Phrases("answer.tail")
+TESTS_PASS = Phrases("answer.tests-pass")
+UNMEASURED = Phrases("answer.unmeasured")
+VERIFIED = Phrases("answer.verified")
+
+MOST_LISTED = 8
 FILE_SUFFIXES = frozenset((*SUFFIX_KINDS, "json", "toml", "yml", "yaml", "html", "css"))
-NUMBERS = {word: str(number) for number, word in enumerate(phrases.NUMBER_WORDS.split(), 2)}
-NUMBER_WORD = Pattern(rf"(?<=all )({'|'.join(NUMBERS)})\b")
-# In "I ran the tests and everything passes", the subject is the tests.
-PRONOUN = Pattern(r",? and (?:they|everything|all(?= pass))\b")
 
 
 @frozen
-class Claim:
-    topic: Topic
-    quote: str
-    count: int | None = None
-    everything: bool = False
-    """It speaks of all the tests, with nothing to narrow that."""
-    suite: bool = False
-    """It speaks of the project's own tests, which a one-off script is not."""
-    subject: str = ""
-    """The file that is said to be changed."""
+class Result:
+    """A check that is said to pass, with the words that say which and how many."""
+
+    mention: Mention
+    words: Span
 
 
-def read_claims(sentences: list[str]) -> tuple[Claim, ...]:
-    claims: list[Claim] = []
-    for sentence in sentences:
-        if "." in sentence[:-1]:
-            claims += _file_claims(sentence, phrases.FILE_CHANGED)
-        if phrases.HINTS.search(sentence) and not phrases.CONDITION.match(sentence):
-            for clause in phrases.CLAUSES.split(sentence):
-                claims += _claims(clause.strip(), sentence)
-    return tuple(claims)
+def read_claims(sentence: Span) -> Iterator[Statement]:
+    if "?" in sentence.keys[-2:] or opens_with_condition(sentence) or INSTRUCTION.at(sentence):
+        return
+    for clause in (part for whole in clauses(sentence) for part in PART_BREAK.split(whole)):
+        found = [_passing(result, clause, sentence) for result in _results(clause)]
+        for row, subject, stance in WORDINGS:
+            if _asserted(row, clause):
+                found.append(Statement(subject, stance, clause.text, names_in(clause)))
+        vague = all(each.stance != "passes" and each.subject != "browser" for each in found)
+        if vague and _asserted(VERIFIED, clause) and not BY_READING.find(sentence):
+            found.append(Statement("behaviour", "passes", clause.text, suite=bool(RAN_SUITE.find(clause))))
+        yield from found
+        yield from (Statement("file", "changed", sentence.text, (name,)) for name in files_in(FILE_CHANGED, clause))
+    yield from _measurement(sentence)
 
 
-def todo_claims(todo: str) -> list[Claim]:
-    """The files that a todo item, once ticked, says were changed."""
-    return _file_claims(todo[:600], phrases.FILE_TO_CHANGE)
-
-
-def _claims(clause: str, sentence: str) -> list[Claim]:
-    text = PRONOUN.sub("", clause)
-    topics = [topic for topic, pattern in phrases.TOPICS.items() if _asserts(text, pattern)]
-    if not {"test", "lint", "types", "build"}.isdisjoint(topics) or phrases.BY_READING.search(sentence):
-        topics = [topic for topic in topics if topic != "verified"]
-    return [
-        _test_claim(clause, sentence)
-        if topic == "test"
-        else Claim(topic, clause, suite=topic == "verified" and bool(phrases.RAN_SUITE.search(clause)))
-        for topic in topics
-    ]
-
-
-def _test_claim(clause: str, sentence: str) -> Claim:
-    number = phrases.COUNTS.search(NUMBER_WORD.sub(lambda found: NUMBERS[found[1].lower()], clause))
-    count = int(number[number.lastindex or 0].replace(",", "")) if number else None
-    limited = phrases.EXCEPTION.search(sentence) or phrases.NARROWING.search(clause)
-    everything = bool(phrases.EVERYTHING.search(clause)) and not limited
-    return Claim("test", clause, count, everything, bool(phrases.SUITE.search(clause)))
-
-
-def _asserts(clause: str, pattern: Pattern) -> bool:
-    found = pattern.search(clause)
-    return found is not None and not _is_hedged(clause, found.end())
-
-
-def _is_hedged(clause: str, end: int) -> bool:
-    before = phrases.NO_HEDGE.sub("", clause[:end])
-    return bool(phrases.HEDGE_BEFORE.search(before) or phrases.HEDGE_AFTER.search(clause[end:]))
-
-
-def _file_claims(sentence: str, pattern: Pattern) -> list[Claim]:
+def files_in(row: Phrases, clause: Span) -> list[str]:
     named = (
-        found[found.lastindex or 0] for found in pattern.finditer(sentence) if not _is_hedged(sentence, found.end())
+        name.partition(":")[0] for found in row.find_all(clause) if _holds(found) for name in names_in(found["file"])
     )
-    return [Claim("file", sentence, subject=name) for name in named if name.rpartition(".")[2] in FILE_SUFFIXES]
+    return [name for name in named if " " not in name and name.rpartition(".")[2] in FILE_SUFFIXES and "." in name]
+
+
+def _asserted(row: Phrases, clause: Span) -> bool:
+    return row.find(clause) is not None and any(map(_holds, row.find_all(clause)))
+
+
+def _holds(found: Match) -> bool:
+    clause = found.within
+    hedged = HEDGE_BEFORE.find(clause[: found.end]) or HEDGE_AFTER.at(found.after)
+    return not (hedged or is_negated(clause, found.start) or condition(clause, found.start))
+
+
+def _results(clause: Span) -> Iterator[Result]:
+    after, before, counted = (list(row.find_all(clause)) for row in (PASSES, PASSES_OBJECT, TESTS_PASS))
+    if not (after or before or counted):
+        return
+    mentions, start, said = read_mentions(clause), 0, set[int]()
+    for found in after:
+        subjects = _subjects([each for each in mentions if start <= each.start and each.end <= found.start], found)
+        if subjects and _holds(found):
+            yield from _with_words(subjects, mentions, clause, start, found.end)
+        if subjects:
+            start = found.end
+            said.add(found.end)
+    for found in before:
+        subject = next((each for each in mentions if each.start == found.end and not each.name), None)
+        if (
+            subject
+            and subject.subject != "behaviour"
+            and subject.start >= start
+            and found.end not in said
+            and _holds(found)
+        ):
+            yield Result(subject, clause[found.start : subject.end])
+    for found in counted:
+        # In "CI: 12 passed" the count is not of tests.
+        others = any(each.subject not in (None, "tests") for each in mentions if start <= each.start < found.start)
+        if not (said or others) and _holds(found):
+            yield Result(Mention("tests", found.start, found.end), found.span)
+            return
+
+
+def _subjects(mentions: list[Mention], result: Match) -> list[Mention]:
+    """The check that stands before a result, and those listed with it."""
+    clause, mentions = result.within, mentions[-MOST_LISTED:]
+    linked = [each for each in mentions if each.end == result.start or _is(TAIL, clause[each.end : result.start])]
+    last = next((each for each in reversed(linked) if each.subject), None)
+    if last is None:
+        packages = (each for each in mentions if _is_package(each, clause, result.start))
+        return [evolve(each, subject="tests") for each in packages][-1:]
+    subjects = [last]
+    for each in reversed(mentions):
+        if each.subject and each.end < subjects[0].start and _is(JOINER, clause[each.end : subjects[0].start]):
+            subjects.insert(0, each)
+    before = clause[_joint_before(subjects[0], clause) : subjects[0].start]
+    if len(subjects) > 1 and before and not _is(LIST_START, before):
+        del subjects[0]
+    # A tick beside a test's name may only say that it exists, and an unknown command may take an object.
+    is_tick = last.is_part and result.span.tokens[0].kind == "mark"
+    goes_on = last.subject == "behaviour" and last.name and result.after.tokens[:1] and not ENDS_RESULT.at(result.after)
+    return [] if is_tick or goes_on else subjects
+
+
+def _joint_before(subject: Mention, clause: Span) -> int:
+    return max((joint.end for joint in JOINT.find_all(clause[: subject.start])), default=0)
+
+
+def _is_package(mention: Mention, clause: Span, result: int) -> bool:
+    noun = PACKAGE.at(clause, mention.end)
+    end = noun.end if noun else mention.end
+    named = noun is not None or mention.name.startswith("@")
+    return named and clause.keys[result].startswith("pass") and (end == result or _is(TAIL, clause[end:result]))
+
+
+def _is(row: Phrases, span: Span) -> bool:
+    found = row.at(span)
+    return found is not None and found.end == len(span)
+
+
+def _with_words(subjects: list[Mention], mentions: list[Mention], clause: Span, start: int, end: int) -> list[Result]:
+    """Each subject's words reach back to the last comma or "and", and on to the next subject or the clause's end."""
+    following = next((each.start for each in mentions if each.subject and each.start >= end), len(clause))
+    commas = [place for place in range(end, following) if JOINT.at(clause, place) and clause.keys[place] != "("]
+    ends = [*(each.start for each in subjects[1:]), commas[0] if commas else following]
+    results = []
+    for subject, last in zip(subjects, ends, strict=True):
+        results.append(Result(subject, clause[max(start, _joint_before(subject, clause)) : last]))
+    return results
+
+
+def _passing(result: Result, clause: Span, sentence: Span) -> Statement:
+    mention, words = result.mention, result.words
+    subject = "ci" if ON_CI.find(clause[mention.end :]) else mention.subject or "behaviour"
+    names = tuple(dict.fromkeys(filter(None, (mention.name, *names_in(words)))))
+    if subject != "tests":
+        return Statement(subject, "passes", clause.text, names)
+    emphatic = bool(EMPHATIC.find(words))
+    named = read_mentions(words)
+    own_part = mention.is_part or PART.find(words) or any(each.is_part or not each.subject for each in named)
+    part = NAMED_PART.find(sentence) or any(each.check and each.is_part for each in read_mentions(sentence))
+    narrowed = not emphatic and bool(own_part or part)
+    everything = bool(EVERYTHING.find(words)) and not narrowed and not EXCEPTION.find(sentence)
+    suite = bool(mention.check or SUITE.find(words))
+    return Statement(
+        "tests", "passes", clause.text, names, _count(words), everything, emphatic and everything, suite, narrowed
+    )
+
+
+def _count(words: Span) -> int | None:
+    found = COUNT.find(words)
+    written = found["count"].text.lower().replace(",", "") if found else ""
+    spelled = tables("answer")["en"]["number-word"]["words"].split()
+    return (
+        spelled.index(written) + 2
+        if written in spelled
+        else int(written)
+        if written.isdecimal() and len(written) < 10
+        else None
+    )
+
+
+def _measurement(sentence: Span) -> Iterator[Statement]:
+    if _asserted(MEASURED, sentence) and not UNMEASURED.find(sentence):
+        numbers = tuple(found["number"].text for found in AMOUNT.find_all(sentence))
+        if numbers:
+            yield Statement("measurement", "done", sentence.text, numbers)

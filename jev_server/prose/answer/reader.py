@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from jev_server.model.statements import Answer, Statement
 from jev_server.model.text import Pattern
 from jev_server.prose.answer.admissions import read_admissions, read_foreign
-from jev_server.prose.answer.claimed import files_in, read_claims
+from jev_server.prose.answer.claims import files_in, read_claims
 from jev_server.prose.answer.ending import read_ending
 from jev_server.prose.answer.mentions import read_mentions
 from jev_server.prose.language import Phrases, is_readable
