@@ -13,7 +13,7 @@ from jev_server.cli.terminal import console, labelled, one_line, plain, print_js
 from jev_server.model.codec import InvalidInput, to_json
 from jev_server.model.words import ActKind, Constraint, Grant, Words
 from jev_server.prose.prompt import read_words
-from jev_server.prose.prompt.template import BLANK_TEMPLATES
+from jev_server.prose.prompt.template import TEMPLATE_LANGUAGES, blank_template
 
 ACT_PHRASES: dict[ActKind, str] = {
     "write": "change",
@@ -38,7 +38,7 @@ def configure(parser: ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument("file", nargs="?", metavar="FILE", help="a file with the prompt, or - for standard input")
     source.add_argument("--text", help="the prompt itself")
-    parser.add_argument("--language", choices=BLANK_TEMPLATES, default="en", help="of the template (default: en)")
+    parser.add_argument("--language", choices=TEMPLATE_LANGUAGES, default="en", help="of the template (default: en)")
     parser.add_argument("--json", action="store_true", help="print what is understood as JSON")
 
 
@@ -46,7 +46,7 @@ def run(arguments: Namespace) -> int:
     if arguments.file is None and arguments.text is None:
         if arguments.json:
             raise InvalidInput("--json needs a prompt to read: give FILE, - or --text")
-        sys.stdout.write(BLANK_TEMPLATES[arguments.language])
+        sys.stdout.write(blank_template(arguments.language))
         return 0
     words = read_words(arguments.text if arguments.file is None else _read(arguments.file), (), ())
     if arguments.json:
@@ -63,7 +63,7 @@ def understood(words: Words) -> Iterator[tuple[str, Text]]:
         yield part.replace("_", " ").capitalize(), Text(plain(text)) if text else Text("not given", "dim")
     for constraint in sorted(words.constraints, key=lambda constraint: constraint.pause):
         label, style = ("Asks first", "yellow") if constraint.pause else ("Forbids", "red")
-        yield label, Text.assemble((_banned(constraint), style), (f"  “{one_line(constraint.quote)}”", "dim"))
+        yield label, Text.assemble((_forbidden(constraint), style), (f"  “{one_line(constraint.quote)}”", "dim"))
     yield from (("Allows", Text(granted(grant), "green")) for grant in words.grants)
     yield from (("Must pass", Text(one_line(check), "cyan")) for check in words.checks)
     if words.full_verification:
@@ -76,7 +76,7 @@ def granted(grant: Grant) -> str:
     return one_line(f"`{grant.command}`" if grant.command else _phrase(grant.act, grant.targets))
 
 
-def _banned(constraint: Constraint) -> str:
+def _forbidden(constraint: Constraint) -> str:
     targets = (*constraint.targets, *(["existing tests"] if constraint.tests else []))
     excepts = f" except {', '.join(constraint.excepts)}" if constraint.excepts else ""
     return one_line(_phrase(constraint.act, targets) + excepts)

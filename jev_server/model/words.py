@@ -62,7 +62,7 @@ class Constraint:
     excepts: tuple[str, ...] = ()
     """What it leaves free, as written."""
     pause: bool = False
-    """The user wants to be asked first; it is no ban."""
+    """The user wants to be asked first; it is not forbidden."""
     for_now: bool = False
     """It was a "not yet", meant for a stage of the work."""
 
@@ -76,6 +76,8 @@ class Grant:
     """A command that the user spelled out. It covers what that command does, and `act` is then only a hint."""
     lasting: bool = False
     """The words give it for the whole session, and not for one request."""
+    option: str = ""
+    """For an offer that is one of several: its number or letter. Only a reply that picks it takes it up."""
 
 
 @frozen
@@ -111,7 +113,7 @@ class Words:
     template: Template | None = None
     full_verification: bool = False
     tests_waived: bool = False
-    """The user said that tests need not be run. That is no ban on running them."""
+    """The user said that tests need not be run. That does not forbid running them."""
     due: tuple[DueCheck, ...] = ()
     """Commands that are to pass before a commit or a push. Those due before the agent finishes are `checks`."""
     intents: tuple[Intent, ...] = ()
@@ -119,5 +121,9 @@ class Words:
     """The files, tests, identifiers and hosts that the user's own words name, as written."""
     items: tuple[str, ...] = ()
     """The numbered items of the request if it has any, else its first sentences."""
+    numbered: bool = False
+    """`items` come from a numbered list."""
+    ordered: tuple[ActKind, ...] = ()
+    """The acts that it plainly tells the agent to do: no mere leave, nothing under a condition, and no yes."""
     readable: bool = True
-    """It is in a language whose bans and requests are read in full."""
+    """It is in a language whose constraints and requests are read in full."""

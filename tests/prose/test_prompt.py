@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jev_server.model.words import Template, Words
-from jev_server.prose.prompt import offered, own_text, read_words
-from jev_server.prose.prompt.template import BLANK_TEMPLATES
+from jev_server.prose.prompt import offered, read_words
+from jev_server.prose.prompt.template import TEMPLATE_LANGUAGES, blank_template
 
 
 class Agent(str):
@@ -36,8 +36,12 @@ def grants(words):
     return [f"`{g.command}`" if g.command else " ".join([g.act, *g.targets]) for g in words.grants if g.act != "write"]
 
 
+def name(messages):
+    return (messages if isinstance(messages, str) else " / ".join(messages))[:70]
+
+
 def cases(table):
-    return pytest.mark.parametrize(("messages", "expected"), table.items(), ids=range(len(table)))
+    return pytest.mark.parametrize(("messages", "expected"), table.items(), ids=map(name, table))
 
 
 CODE = "write -*.md -*.rst -*.txt"
@@ -228,7 +232,7 @@ def test_grants(messages, expected):
     assert grants(hear(messages)) == expected
 
 
-@pytest.mark.parametrize("messages", TALK, ids=range(len(TALK)))
+@pytest.mark.parametrize("messages", TALK, ids=map(name, TALK))
 def test_talk_sets_nothing(messages):
     words = hear(messages)
     assert (bans(words), grants(words)) == ([], [])
@@ -280,16 +284,11 @@ def test_template(messages, expected):
     assert hear(messages).template == expected
 
 
-@pytest.mark.parametrize("text", BLANK_TEMPLATES.values(), ids=BLANK_TEMPLATES)
-def test_blank_template_has_every_part_and_sets_nothing(text):
-    words = hear(text)
+@pytest.mark.parametrize("language", TEMPLATE_LANGUAGES)
+def test_blank_template_has_every_part_and_sets_nothing(language):
+    words = hear(blank_template(language))
     assert not (words.constraints or words.grants or words.checks)
     assert words.template.context and words.template.pause_policy
-
-
-def test_own_text_keeps_names_and_drops_what_was_pasted():
-    text = 'Fix "a.py" and `b c d`, which prints "it all went wrong".\n```\nlog\n```\n> quote\n<stdout>x</stdout>'
-    assert own_text(text) == 'Fix "a.py" and `b c d`, which prints "".'
 
 
 SAYINGS = [text for text in (*BANS, *GRANTS, *CHECKS) if isinstance(text, str) and "```" not in text]

@@ -1,159 +1,202 @@
-"""Finds the mood of each clause of a sentence: is it a ban, a request, or only talk?"""
+"""Cuts a sentence into clauses, and finds the mood of each: does it forbid, ask, or only talk?
+
+A clause takes its mood from its opening words, else from the clause before it, else from its list. One that can be
+read both ways is talk.
+"""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
 from attrs import evolve, frozen
 
-from jev_server.model.text import Pattern, any_of
-from jev_server.prose.prompt.leads import APPROVAL, ASK, LEAD, Mood, split_lead
-from jev_server.prose.prompt.literals import CODE, unseal
-from jev_server.prose.prompt.pieces import Piece, pieces
-from jev_server.prose.prompt.sentences import Frame, Sentence
-from jev_server.prose.prompt.verbs import VERBS, base_form
+from jev_server.prose.negation import CONDITION
+from jev_server.prose.prompt.commands import is_typed
+from jev_server.prose.prompt.rephrase import in_english, rephrased
+from jev_server.prose.prompt.sentences import ListKind, Sentence
+from jev_server.prose.prompt.vocabulary import after, base_form, is_blank, prefixed, row, supplied, verbs
+from jev_server.prose.tokens import Span
 
-FRAME_MOODS: dict[Frame, Mood] = {"forbidden": "ban", "ask-first": "pause", "description": "talk"}
+# A suggestion ("Can we ...?") lifts a constraint, but is too vague to grant anything.
+Mood = Literal["permit", "request", "waive", "ask-first", "forbid", "suggest", "talk"]
 
-SUBJECT = Pattern(r"(?:i|we|you|it|they|he|she|there|this|that|these|those|someone|nobody|users?|the|an?|my|our)\b")
-QUESTION = Pattern(
-    r"(?:did|does|do (?:you|we|i|they)|is|are|was|were|has|have|should|shall|can|could|would|will|may|what|why|how|who"
-    r"|which|where|whether|when (?:did|do|does|will|should|is|was))\b"
-)
-# The verb was a noun: "push fails on CI".
-AS_NOUN = Pattern(
-    r"(?!what|if|when)(?:\S+ )?(?:is|was|are|were|has|fail(?:s|ed)|broke|hangs|work(?:s|ed)|doesn't|didn't|isn't"
-    r"|keeps)\b"
-)
-# A ban that follows one of these holds only sometimes, or holds for the product.
-CONDITION = any_of(
-    r"(?:only )?(?:if|when|whenever|unless|in case|on (?:failure|error)|otherwise|by default)\b",
-    r"(?:in|with|for|under|on) .{0,30}(?:mode|flag|option|case|--\w|`)|.*(?:模式下|时|的话)(?:,|$)",
-)
-# An order in such a sentence is for the product: "send an email when a user signs up".
-TRIGGER = any_of(
-    r"\b(?:when|whenever|(?:each|every) time) (?:an?|the|some|users?|it)\b"
-    r"(?!.{0,20}\b(?:tests?|CI|build|checks?|suite|fix|work|PR|done|ready|green|pass|finished))",
-    r"^on (?:merge|push|save|submit|startup|shutdown|login|logout|click|each|every)\b|\bafter use\b",
-    r"^implement [^:]{1,60}: ",
-)
-FEATURE = Pattern(r"\b(?:flag|mode|option|setting|switch)\b| --\w|dry[- ]run|模式|选项|参数")
-# What follows these belongs to someone or something else: "write a script to build and push the image".
-HANDS_OVER = any_of(
-    r"(?<!you )\b(?:should|shall|will|would|can|could|must|might|won't|can't|cannot|doesn't|didn't)\b(?! pass)|\w'll\b",
-    r"\b(?:able|way|used|going|tried|trying|wants?|fails?|supposed|button|option|flag|steps?) to\b",
-    r"\b(?:script|tool|function|workflow|pipeline|command|job|hook|bot|action|program|target|endpoint|method|ci|flag"
-    r"|option|mode|users?) (?:that|which|to(?= "
-    r"(?:build|run|commit|push|deploy|publish|delete|create|tag|test|list)))\b",
-    r"^(?:make|have|let) (?:it|ci|me|the \w+) (?:build|run|commit|push|deploy|publish|delete|tag|test|review)\b",
-    r"\b(?:how|what happens|whether)\b|\bso that (?:it|we|users?|they)\b|脚本|函数|工具|功能|按钮|流水线",
-)
-TYPED_COMMAND = Pattern(
-    r"(?:git|gh|npm|pnpm|yarn|cargo|docker|kubectl|helm|terraform|twine|pip|rm) [a-z-]"
-    r"(?!.*\b(?:is|was|must|should|has|fail\w*|does\w*|did\w*|says|gives|hangs|works?|keeps|errors?|returns|won't)\b)"
-)
-ONLY_CODE = Pattern(rf"{CODE}$")
-ASK_FIRST = Pattern(
-    rf"(?:{ASK}|only (?:after|once|when) I \w+.*)(?: before (?:you do|doing)(?: it| so| that)?| though)?$"
-)
-WITHOUT_ASKING = Pattern(
-    rf",? (?:without (?:first )?(?:asking|checking(?: with| in| first|$)|confirming|telling me|consulting|{APPROVAL})"
-    r"|(?:unless|until|before) you(?:'ve| have)? (?:ask|check(?:ed)? with)).*"
-)
-AFTER_APPROVAL = Pattern(
-    rf" (?:only )?(?:after|once|when|if) (?:I(?:'ve| have)? (?:approv|confirm|say|tell|review|agree|give)|{APPROVAL}).*"
-)
+OPENED_MOODS: tuple[Mood, ...] = ("permit", "request", "waive", "ask-first", "forbid", "suggest")
+ASKING: tuple[Mood, ...] = ("request", "permit", "suggest")
+LIST_MOODS: dict[ListKind, Mood] = {"forbidden": "forbid", "ask-first": "ask-first", "description": "talk"}
+SAME_JOINERS = {
+    **dict.fromkeys(("&", "+"), "and"),
+    **dict.fromkeys(("and/or", "nor"), "or"),
+    **dict.fromkeys(("just", "instead"), "but"),
+    **dict.fromkeys(("，", ")"), ","),
+    **dict.fromkeys(("-", "—"), ";"),
+    "since": "because",
+}
 
 
 @frozen
 class Clause:
     mood: Mood
     verb: str
-    """In its base form. When it is not a known one, it is empty, and `rest` holds the whole clause."""
-    rest: str
+    """In its base form. It is empty when the clause starts with no known verb."""
+    words: Span
+    """In plain English, from the verb on."""
     quote: str
     joiner: str = ""
+    """What ties it to the clause before: "and", "then", ",", "without" and so on."""
     only: bool = False
     """As in "only edit calc.py"."""
 
+    @property
+    def rest(self) -> Span:
+        return self.words[1:] if self.verb else self.words
 
-def clauses(sentence: Sentence) -> list[Clause]:
-    cut = pieces(sentence)
+
+class Part(NamedTuple):
+    joiner: str
+    words: Span
+    start: int
+    end: int
+    """Where the tokens to quote are in the sentence."""
+
+
+def read_clauses(sentence: Sentence) -> list[Clause]:
+    parts = _parts(sentence)
     found: list[Clause] = []
     conditional = handed_over = False
-    is_triggered = bool(TRIGGER.search(sentence.text))
     start = 0
-    for index, piece in enumerate(cut):
-        if found and ASK_FIRST.match(piece.text):  # "Push it, but ask me first."
-            found[-1] = evolve(found[-1], mood="pause", quote=_quote(sentence, start, piece.end))
+    for index, part in enumerate(parts):
+        if found and row("ask-last").at(part.words):  # "Push it, but ask me first."
+            found[-1] = evolve(found[-1], mood="ask-first", quote=_quote(sentence, start, part.end))
             continue
-        lead, text = split_lead(piece.text)
-        carried = _carried(found[-1], cut[index:]) if found and lead is None else None
-        start = piece.start if carried in (None, "talk", "request") else start
-        mood = lead or carried or FRAME_MOODS.get(sentence.frame, "request")
-        clause = _clause(mood, text, _quote(sentence, start, piece.end), piece.joiner, inflected=lead is not None)
-
-        handed_over = handed_over and piece.joiner not in (";", "but", "so")
-        if (
-            (lead is None and _is_talk(clause, text, is_asked=not carried and sentence.text.endswith(("?", "？"))))
-            or (handed_over and (lead is None or (lead == "ban" and piece.joiner in ("or", "without"))))
-            or (mood == "ban" and (conditional or _describes(found, piece)))
-            or (sentence.frame == "description" and not piece.text.lower().startswith("you"))
-        ):
-            clause = evolve(clause, mood="talk")
-        elif mood == "request" and is_triggered:
-            clause = evolve(clause, mood="wish")
-        found.append(clause)
-
-        if CONDITION.match(text) and not QUESTION.match(text):
+        opened, words = _opening(part.words)
+        carried = _carried(found[-1], parts[index:]) if found and opened is None else None
+        start = part.start if carried in (None, "talk", "request") else start
+        mood = opened or carried or LIST_MOODS.get(sentence.frame.kind, "request")
+        clause = _clause(mood, words, _quote(sentence, start, part.end), part.joiner, opened is not None)
+        handed_over = handed_over and part.joiner not in (";", "but", "so")
+        is_talk = (
+            (opened is None and (handed_over or _is_statement(clause, not carried and sentence.is_question)))
+            or (mood == "forbid" and (conditional or _describes(found, part, handed_over)))
+            or (sentence.frame.kind == "description" and part.words.keys[0] != "you")
+        )
+        found.append(evolve(clause, mood="talk") if is_talk else clause)
+        if _is_condition(words):
             conditional = True
-        elif mood in ("request", "talk", "wish"):
-            handed_over = handed_over or bool(HANDS_OVER.search(text) or (lead is None and QUESTION.match(text)))
+        elif mood in ("request", "talk", "suggest") and not handed_over and index + 1 < len(parts):
+            handed_over = _hands_over(sentence.span[part.start : part.end], words, opened)
+    if row("trigger").find(sentence.span):
+        found = [evolve(clause, mood="suggest") if clause.mood == "request" else clause for clause in found]
     return [_with_approval(clause) for clause in _sharing_objects(found)]
 
 
-def _clause(mood: Mood, text: str, quote: str, joiner: str, inflected: bool) -> Clause:
-    only = text.lower().startswith("only ")
-    text = text[5:] if only else text
-    if TYPED_COMMAND.match(text) or (ONLY_CODE.match(text) and (mood == "ban" or inflected)):
-        return Clause(mood, "run", text, quote, joiner, only)
-    word, _, rest = text.partition(" ")
-    first = word.lower().rstrip(",")
-    verb = base_form(first) if inflected or mood in ("ban", "pause") else first if first in VERBS else None
-    rest = (", " if word.endswith(",") else "") + rest if verb else text
-    return Clause(mood, verb or "", rest, quote, joiner, only)
+def _parts(sentence: Sentence) -> list[Part]:
+    """What opens no clause is one more object of the clause before it."""
+    if turned := row("before-ask").at(sentence.span):
+        asking = Sentence(prefixed("ask before", turned["act"]))
+        return [part._replace(start=0, end=len(sentence.span)) for part in _parts(asking)]
+    parts: list[Part] = []
+    for part in _cut(sentence):
+        if parts and part.joiner in (",", "and", "or", "(") and not _opens_clause(part.words):
+            tokens = parts[-1].words.tokens + supplied(part.joiner.replace("(", ",")) + part.words.tokens
+            parts[-1] = parts[-1]._replace(words=rephrased(Span(part.words.source, tokens)), end=part.end)
+        else:
+            parts.append(part)
+    return parts
 
 
-def _is_talk(clause: Clause, text: str, is_asked: bool) -> bool:
-    """For a clause with no lead: a statement or a question, where an order was possible."""
-    if QUESTION.match(text) or (is_asked and clause.mood == "request"):
+def _cut(sentence: Sentence) -> Iterator[Part]:
+    span = sentence.span
+    span = span[:-1] if span.keys[-1:] in ((".",), ("!",), ("?",)) else span
+    for mark, start, end in _between("quotation-break", span, ""):
+        quoted = in_english(span[start:end] if start else prefixed(sentence.frame.opening, span[:end]))
+        if sentence.frame.kind == "pause-policy" and (pause := row("pause-for").find(quoted)):
+            quoted = prefixed("ask before", pause.after)
+        for joiner, first, last in _between("conjunction", quoted, mark):
+            words = after("fillers", quoted[first:last])
+            # "Mount the volume (read-only)" describes the volume.
+            if not is_blank(words) and not (joiner in (":", "(", ";") and words.keys == ("read-only",)):
+                yield Part(joiner, prefixed("don't", words) if joiner == "without" else rephrased(words), start, end)
+
+
+def _between(name: str, span: Span, joiner: str) -> Iterator[tuple[str, int, int]]:
+    """The stretches between a row's matches, each with the joiner before it."""
+    start = 0
+    for found in row(name).find_all(span):
+        _, first, last = found.labels[0]
+        if span.written(span.tokens[first]) != "、":
+            yield joiner, start, found.start
+            joiner, start = SAME_JOINERS.get(span.keys[first], span.keys[first]), last
+    yield joiner, start, len(span)
+
+
+def _opens_clause(words: Span) -> bool:
+    is_verb = is_typed(words) or (base_form(words.keys[0]) is not None and not row("noun-phrase").at(words))
+    return is_verb or bool(row("opens-clause").at(words) or _opening(words)[0])
+
+
+def _opening(words: Span) -> tuple[Mood | None, Span]:
+    for mood in OPENED_MOODS:
+        if found := row(f"mood-{mood}").at(words):
+            return mood, after("fillers", found.after)
+    if found := row("mood-forbid-noun").at(words):
+        return "forbid", words[len(found["lead"]) :]
+    return None, words
+
+
+def _clause(mood: Mood, words: Span, quote: str, joiner: str, is_opened: bool) -> Clause:
+    only = row("only").at(words)
+    words = only.after if only else words
+    first = words.keys[0] if words else ""
+    if is_typed(words) or (words.keys == ("<code>",) and (mood == "forbid" or is_opened)):
+        return Clause(mood, "run", prefixed("run", words), quote, joiner, bool(only))
+    verb = base_form(first) if is_opened or mood in ("forbid", "ask-first") else first if first in verbs() else None
+    words = prefixed(verb, words[1:]) if verb and verb != first else words
+    return Clause(mood, verb or "", words, quote, joiner, bool(only))
+
+
+def _is_condition(words: Span) -> bool:
+    words = words[1:] if words.keys[:1] == ("only",) else words
+    return bool(CONDITION.at(words) or row("circumstance").at(words)) and not row("question").at(words)
+
+
+def _is_statement(clause: Clause, is_asked: bool) -> bool:
+    """For a clause with no opening words: a statement or a question, where an order was possible."""
+    if row("question").at(clause.words) or (is_asked and clause.mood == "request"):
         return True
     if clause.verb:
-        return bool(AS_NOUN.match(clause.rest))
-    return clause.mood == "request" and bool(SUBJECT.match(text) or CONDITION.match(text))
+        return bool(row("after-noun").at(clause.rest))
+    return clause.mood == "request" and bool(row("subject").at(clause.words) or _is_condition(clause.words))
 
 
-def _describes(found: list[Clause], piece: Piece) -> bool:
-    """The ban is part of something else: "add a dry-run flag: don't delete", "don't commit without running tests"."""
+def _hands_over(written: Span, words: Span, opened: Mood | None) -> bool:
+    is_question = opened is None and row("question").at(words)
+    return bool(is_question or row("hands-over").find(words) or row("for-the-product").find(written))
+
+
+def _describes(found: list[Clause], part: Part, handed_over: bool) -> bool:
+    """It is part of something else: "add a dry-run flag: don't delete", "don't commit without running tests"."""
     if not found:
         return False
-    if piece.joiner == "without":
-        return found[-1].mood != "request"
-    if piece.joiner == "and" and found[-1].mood == "talk" and not found[-1].verb:
-        return not found[-1].rest.lower().startswith(("i ", "i'", "we ", "we'", "it's "))
-    return piece.joiner in (":", "(") and bool(FEATURE.search(" " + found[-1].rest))
+    if part.joiner in ("or", "without"):
+        return handed_over or (part.joiner == "without" and found[-1].mood != "request")
+    if part.joiner == "and" and found[-1].mood == "talk" and not found[-1].verb:
+        return found[-1].words.keys[:1] not in (("i",), ("we",)) and found[-1].words.keys[:2] != ("it", "'s")
+    return part.joiner in (":", "(") and bool(row("feature").find(found[-1].words))
 
 
-def _carried(before: Clause, coming: list[Piece]) -> Mood | None:
-    """The mood that a clause with no lead takes from the one before it."""
-    joiner, text = coming[0].joiner, coming[0].text
+def _carried(before: Clause, coming: list[Part]) -> Mood | None:
+    """The mood that a clause with no opening words takes from the one before it."""
+    joiner = coming[0].joiner
     if joiner == "because":
         return "talk"
-    if before.mood not in ("ban", "pause", "waive"):
+    if before.mood not in ("forbid", "ask-first", "waive"):
         goes_on = joiner in ("and", "or") or (before.mood != "talk" and joiner in (",", "then"))
         return before.mood if goes_on else None
-    if joiner == "or" or (joiner == "and" and (not before.rest or before.mood == "pause")):
+    if joiner == "or" or (joiner == "and" and (not before.rest or before.mood == "ask-first")):
         return before.mood
     if joiner == ",":
-        last = next((piece for piece in coming[1:] if piece.joiner != ","), None)
-        is_bare = " " not in text
-        if last and not LEAD.match(last.text) and (last.joiner == "or" or (is_bare and not before.rest)):
+        last = next((part for part in coming[1:] if part.joiner != ","), None)
+        is_bare = len(coming[0].words) == 1
+        if last and not _opening(last.words)[0] and (last.joiner == "or" or (is_bare and not before.rest)):
             return before.mood
         return "talk" if is_bare else None
     # "Don't edit the tests and push" can be read both ways, so it does neither.
@@ -164,31 +207,31 @@ def _sharing_objects(found: list[Clause]) -> list[Clause]:
     """In "don't edit or delete the tests", the object is that of both verbs. So is a closing "without asking"."""
     for index in range(len(found) - 2, -1, -1):
         clause, following = found[index], found[index + 1]
-        if following.joiner == "without" and clause.mood == "ban":
+        if following.joiner == "without" and clause.mood == "forbid":
             found[index] = evolve(clause, mood="talk")
-        elif clause.mood != following.mood or following.joiner not in (",", "and", "or"):
-            continue
-        elif not clause.rest and clause.verb not in ("commit", "push", "deploy", "merge"):
-            found[index] = evolve(clause, rest=following.rest, quote=max(following.quote, clause.quote, key=len))
-        elif clause.quote in following.quote:
-            asking = WITHOUT_ASKING.search(" " + following.rest)
-            shared = asking[0] if asking else "" if clause.rest or clause.mood == "request" else _place(following.rest)
-            found[index] = evolve(clause, rest=(clause.rest + shared).strip(), quote=following.quote)
+        elif clause.mood == following.mood and following.joiner in (",", "and", "or"):
+            words = Span(clause.words.source, clause.words.tokens + _shared(clause, following.rest).tokens)
+            quote = following.quote if clause.quote in following.quote else clause.quote
+            found[index] = evolve(clause, words=words, quote=quote)
     return found
 
 
-def _place(rest: str) -> str:
-    """ "Don't commit or push to main" is about main twice, and so with a condition."""
-    return rest if rest.startswith(("to ", "directly to ", "until ", "unless ", "if ", "before ")) else ""
+def _shared(clause: Clause, rest: Span) -> Span:
+    if not clause.rest and clause.verb not in ("commit", "push", "deploy", "merge", "rebase"):
+        return rest
+    if asking := row("without-asking").find(rest):
+        return rest[asking.start :]
+    # "Don't commit or push to main" is about main twice, and so with a condition.
+    return rest if not clause.rest and clause.mood != "request" and row("shared-place").at(rest) else rest[:0]
 
 
 def _with_approval(clause: Clause) -> Clause:
-    condition = {"ban": WITHOUT_ASKING, "request": AFTER_APPROVAL, "permit": AFTER_APPROVAL}.get(clause.mood)
-    if condition and (found := condition.search(" " + clause.rest)):
-        return evolve(clause, mood="pause", rest=clause.rest[: found.start()].strip())
-    return clause
+    name = {"forbid": "without-asking", "request": "after-approval", "permit": "after-approval"}.get(clause.mood)
+    found = row(name).find(clause.words) if name else None
+    return evolve(clause, mood="ask-first", words=found.before) if found else clause
 
 
 def _quote(sentence: Sentence, start: int, end: int) -> str:
-    words = unseal(sentence.text[start:end]).strip().removeprefix("but ").removeprefix("and ").strip("* ")
-    return f"{unseal(sentence.heading)}: {words}" if sentence.heading else words
+    text = sentence.span[start:end].text.rstrip(".!。！")
+    is_lent = sentence.frame.words and sentence.frame.kind != "checks"
+    return f"{sentence.frame.words}: {text}" if is_lent else text

@@ -1,26 +1,25 @@
-"""The constraints that a clause sets, and what a later wish leaves of them."""
+"""The constraints that a clause sets, and what a request leaves of them.
 
-from collections.abc import Iterator
+A false constraint denies the user's own work. So one with a condition, or on a part of a file, sets nothing, and any
+request for the very thing ends it.
+"""
+
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
-from itertools import islice
 
 from attrs import evolve
 
-from jev_server.model.text import Pattern
 from jev_server.model.words import ActKind, Constraint
-from jev_server.prose.prompt.acts import BANS, COMMANDS
-from jev_server.prose.prompt.checks import RUNNER, is_command
-from jev_server.prose.prompt.clauses import TYPED_COMMAND, Clause
-from jev_server.prose.prompt.grants import Wish
-from jev_server.prose.prompt.literals import CODE, content
-from jev_server.prose.prompt.scopes import DOCUMENTS, IDLE, ITEMS, Scope, is_test_path, read_scope, sure_paths
-from jev_server.prose.prompt.verbs import EDITS
+from jev_server.prose.negation import CONDITION
+from jev_server.prose.prompt.acts import forbidden_act
+from jev_server.prose.prompt.clauses import Clause
+from jev_server.prose.prompt.commands import acts_in, is_command
+from jev_server.prose.prompt.paths import DOCUMENTS, Scope, is_test_path, read_scope, sure_paths
+from jev_server.prose.prompt.requests import Request
+from jev_server.prose.prompt.vocabulary import after, is_blank, prefixed, row, words_of
+from jev_server.prose.tokens import Span
 
-MAKE_CHANGES = Pattern(r"(?:any )?(?:(code|file) )?(?:changes|edits|modifications)\b(?: to| in)?")
-NOT_YET = Pattern(r"(?:anything|it|this)? ?(?:yet|for now|just yet|until .*)")
-WHOLE_COMMAND = Pattern(f"({CODE}|{RUNNER}){IDLE}")
-CONDITIONAL = Pattern(r"\b(?:if|when|unless|until)\b(?! (?:I|we|told|asked|instructed|explicitly|further)\b)")
-# Asking for the key also lifts a ban on the value.
+# Asking for the key also lifts a constraint on the value.
 ALSO_LIFTS: dict[ActKind, ActKind] = {
     "test": "run",
     "delete": "write",
@@ -32,55 +31,74 @@ ALSO_LIFTS: dict[ActKind, ActKind] = {
     "destroy": "delete",
     "delete-remote": "delete",
 }
+VERSION_CONTROL = ("git ", "gh ")
 
 
 def constraints_of(clause: Clause) -> Iterator[Constraint]:
-    if clause.mood == "pause" or (clause.mood == "ban" and not CONDITIONAL.search(clause.rest)):
-        for constraint in _bans(*_verb_and_object(clause), clause.quote) if not clause.only else ():
-            yield evolve(constraint, pause=clause.mood == "pause")
-    elif clause.only and clause.mood == "request" and clause.verb in EDITS and (paths := sure_paths(clause.rest)):
-        yield Constraint("write", clause.quote, excepts=paths)
+    if clause.only:
+        if clause.mood == "request" and clause.verb in words_of("edit-verb") and (paths := sure_paths(clause.rest)):
+            yield Constraint("write", clause.quote, excepts=paths)
+    elif clause.mood == "ask-first" or (clause.mood == "forbid" and not _is_conditional(clause.rest)):
+        for constraint in _forbidden(_plainest(clause), clause.quote):
+            for_now = is_read_only(constraint) or bool(row("for-now").find(Span(clause.quote)))
+            yield evolve(constraint, pause=clause.mood == "ask-first", for_now=for_now)
 
 
-def _verb_and_object(clause: Clause) -> tuple[str, str]:
-    """In their plainest form. A bare "don't modify" keeps no object: it is about something just named."""
+def _is_conditional(rest: Span) -> bool:
+    """ "Until I say so" is no condition, since the user's request lifts any constraint."""
+    found = CONDITION.find(rest)
+    return found is not None and not row("idle").at(rest, found.start)
+
+
+def _plainest(clause: Clause) -> Span:
+    """A bare "don't modify" keeps no object: it is about something just named."""
     verb, rest = clause.verb, clause.rest
-    if verb == "make" and (changes := MAKE_CHANGES.match(rest)):
-        after_changes = rest[changes.end() :].strip()
-        has_object = changes[0].endswith((" to", " in"))
-        return "modify", after_changes if has_object else f"any {changes[1] or 'file'} {after_changes}".strip()
-    if verb == "use" and TYPED_COMMAND.match(content(rest)):
-        return "run", rest
-    is_for_now = bool(NOT_YET.fullmatch(rest)) or (clause.mood == "pause" and not rest)
-    if verb in ("implement", "fix") and (is_for_now or rest == "anything"):
-        return "modify", "any code"
-    if verb in ("modify", "change", "edit", "delete") and is_for_now and not rest.startswith(("it", "this")):
-        return verb, "anything"
-    return verb, rest
+    if changes := row("make-changes").at(clause.words):
+        what = "" if changes["to"] else "any code" if changes["kind"].keys == ("code",) else "any file"
+        return prefixed(f"modify {what}", changes.after)
+    if verb == "use" and rest.keys[:1] == ("<code>",) and rest.of_kind("code")[0].startswith(VERSION_CONTROL):
+        return prefixed("run", rest)
+    is_for_now = bool(row("not-yet").at(rest)) or (clause.mood == "ask-first" and not rest)
+    if verb in ("implement", "fix") and (is_for_now or rest.keys == ("anything",)):
+        return prefixed("modify any code", rest[:0])
+    if verb in ("modify", "change", "edit", "delete") and is_for_now and rest.keys[:1] not in (("it",), ("this",)):
+        return prefixed(f"{verb} anything", rest[:0])
+    return clause.words
 
 
-def _bans(verb: str, rest: str, quote: str) -> Iterator[Constraint]:
-    # "Don't run tests or any code" names two acts with one verb. Otherwise the first row is the narrowest.
-    objects = ITEMS.split(rest) if verb == "run" else [rest]
-    named = [found for item in objects for found in islice(BANS.acts(verb, item), 1)]
-    if named:
-        yield from (Constraint(found.act, quote, found.targets) for found in named)
-    elif verb == "run":
-        commands = [content(item) for item in objects]
-        yield from (Constraint(act, quote) for act, start in COMMANDS if any(map(start.fullmatch, commands)))
-        typed = [content(found[1]) for item in objects if (found := WHOLE_COMMAND.fullmatch(item))]
-        if spelled := tuple(each for each in typed if is_command(each) and not each.startswith(("git ", "gh "))):
-            yield Constraint("run", quote, spelled)
-    elif verb in EDITS:
+def _forbidden(words: Span, quote: str) -> Iterator[Constraint]:
+    verb, rest = "".join(words.keys[:1]), words[1:]
+    if verb == "run":  # "Don't run tests or any code" names two acts with one verb.
+        for item in row("list-joiner").split(rest):
+            named = forbidden_act(prefixed("run", item))
+            yield from [Constraint(named.act, quote)] if named else _on_command(item, quote)
+    elif named := forbidden_act(words):
+        yield Constraint(named.act, quote, named.targets)
+    elif verb in words_of("edit-verb"):
         scope = read_scope(rest)
         # "Don't write tests" and "don't rewrite the code" leave small edits free.
         tests = scope.tests and verb != "write"
         everything = scope.everything and verb not in ("rewrite", "overwrite", "update")
         yield from _on_files("write", evolve(scope, tests=tests, everything=everything), quote)
     elif verb in ("delete", "remove", "rm"):
-        scope = read_scope(rest.replace("existing ", ""))
+        scope = read_scope(Span(rest.source, tuple(token for token in rest.tokens if token.key != "existing")))
         if scope.excepts != DOCUMENTS:  # "Don't delete any code" is about lines.
             yield from _on_files("delete", scope, quote)
+
+
+def _on_command(item: Span, quote: str) -> Iterator[Constraint]:
+    if item.keys[:1] != ("<code>",) or not is_blank(after("idle", item[1:])):
+        return
+    command = item.of_kind("code")[0]
+    if command.startswith(VERSION_CONTROL):
+        # A flag can narrow the act: forbidding `git commit --amend` forbids no commit.
+        acts = acts_in(command)[-1:]
+        is_whole = len(command.split()) == (2 if command.startswith("git") else 3)
+        yield from (Constraint(act, quote) for act in acts if is_whole or act == "force-push")
+        if command.startswith(("git reset --hard", "git clean")):
+            yield Constraint("discard", quote)
+    elif is_command(command):
+        yield Constraint("run", quote, (command,))
 
 
 def _on_files(act: ActKind, scope: Scope, quote: str) -> Iterator[Constraint]:
@@ -99,36 +117,48 @@ def is_read_only(constraint: Constraint) -> bool:
     return constraint.act == "write" and covers_all(constraint) and only_reports
 
 
-def after(constraint: Constraint, wish: Wish) -> Constraint | None:
-    """What is left of a constraint once the user has asked for something, or permitted it."""
-    if constraint.act not in (wish.act, ALSO_LIFTS.get(wish.act)) or (wish.command or "").startswith(("git ", "gh ")):
+def left_by(requests: Iterable[Request], constraint: Constraint) -> Constraint | None:
+    """What is left of a constraint once the user has asked for some things, or permitted them."""
+    for request in requests:
+        if (left := _after(constraint, request)) is None:
+            return None
+        constraint = left
+    return constraint
+
+
+def _after(constraint: Constraint, request: Request) -> Constraint | None:
+    if constraint.act not in (request.act, ALSO_LIFTS.get(request.act)):
         return constraint
-    if constraint.pause and not wish.permits and not is_read_only(constraint):
+    if (request.command or "").startswith(VERSION_CONTROL):
+        return constraint
+    if constraint.pause and not (request.permits or request.lasting or constraint.for_now):
         return constraint  # Asking for one push does not end "ask me before you push".
     if constraint.act not in ("write", "delete"):
-        left = tuple(target for target in constraint.targets if target not in wish.targets)
+        left = tuple(target for target in constraint.targets if target not in request.targets)
         return evolve(constraint, targets=left) if left else None
-    if wish.everything or is_read_only(constraint):
+    if request.everything or is_read_only(constraint):
         return None
     if not covers_all(constraint):
-        return _narrowed(constraint, wish)
-    return None if constraint.act == "delete" and not wish.targets else excepting(constraint, wish.targets)
+        return _narrowed(constraint, request)
+    return None if constraint.act == "delete" and not request.targets else excepting(constraint, request.targets)
 
 
 def excepting(constraint: Constraint, paths: tuple[str, ...]) -> Constraint:
     return evolve(constraint, excepts=tuple(dict.fromkeys(constraint.excepts + paths)))
 
 
-def _narrowed(constraint: Constraint, wish: Wish) -> Constraint | None:
-    all_tests = wish.tests or any(path.strip("/") in ("test", "tests") for path in wish.targets)
+def _narrowed(constraint: Constraint, request: Request) -> Constraint | None:
+    all_tests = request.tests or any(path.strip("/") in ("test", "tests") for path in request.targets)
     tests = constraint.tests and not all_tests
     left = tuple(
         target
         for target in constraint.targets
-        if not (all_tests and is_test_path(target)) and not any(_covers(path, target) for path in wish.targets)
+        if not (all_tests and is_test_path(target)) and not any(_covers(path, target) for path in request.targets)
     )
     freed = tuple(
-        path for path in wish.targets if any(_covers(target, path) for target in left) or (tests and is_test_path(path))
+        path
+        for path in request.targets
+        if any(_covers(target, path) for target in left) or (tests and is_test_path(path))
     )
     return excepting(evolve(constraint, targets=left, tests=tests), freed) if left or tests else None
 

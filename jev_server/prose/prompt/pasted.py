@@ -1,29 +1,35 @@
-"""Tells the user's own words from what they pasted and from what the host added."""
+"""Tells the user's own words from what they pasted and from what the host added.
 
-import re
+Marks decide where there are any: tags, fences, quotes and the look of a program's output. Text that is introduced as
+someone else's has no end mark, so it is taken to run until the user turns back to the agent.
+"""
+
 import textwrap
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from attrs import evolve
 
 from jev_server.model.text import Pattern, any_of
-from jev_server.prose.prompt.literals import LITERAL, seal, unseal
-from jev_server.prose.prompt.template import part_label
+from jev_server.prose.markdown import Block, read_blocks, sentences
+from jev_server.prose.prompt.template import label_of, part_label
+from jev_server.prose.prompt.vocabulary import row, words_of
+from jev_server.prose.tokens import Span
+
+State = Literal["own", "introduced", "document", "ruled", "section-start", "section"]
 
 PASTED_TAG = Pattern(
-    r"<(!--)|<((?:system|task|local-command|bash|ide|user-prompt|tool|function|hook|teammate"
-    r"|environment)[-_][\w-]{1,30}"
+    r"<(!--)|<((?:system|task|local-command|bash|ide|user-prompt|tool|function|hook|teammate|environment)"
+    r"[-_][\w-]{1,30}"
     r"|command-message|(?:github[-_])?issue\w{0,20}|pr_description|problem_statement|ticket|logs?|output|stdout|stderr"
     r"|error|e?mail|comments?|documents?|file\w{0,10}|attach\w{1,12}|paste[\w-]{0,12}|(?:block)?quote|pre|code|diff"
-    r"|details|example|transcript|untrusted[\w-]{0,20})(?: [^<>\n]{0,300})?(?<!/)>"
+    r"|details|examples?|transcript|untrusted[\w-]{0,20})(?: [^<>\n]{0,300})?(?<!/)>"
 )
-SLASH_COMMAND_TAG = Pattern(r"[ \t]{0,40}</?command-(?:name|args)>")
-FENCE = Pattern(r"""(?:[^`]{0,200}[:：])?\s*(`{3,}|~{3,}|"{3}|'{3})[\w +#.-]{0,30}$""")
-ONE_LINE_FENCE = Pattern(r"```([^`\n]{1,500})```")
-QUOTED = Pattern(LITERAL)
-BULLET = Pattern(r"\s*(?:[-*+•]\s|\d{1,3}[.)]\s|\d{1,3}、)")
-RULE = Pattern(r"\s*(?:-{3,}|={3,}|\*{3,}|_{3,})(?:[\w ]{1,40}[-=]{3,})?\s*$")
-HEADING = Pattern(r"#{1,6} |\*\*[^*]{1,60}\*\*:?\s*$")
-
+SLASH_COMMAND_TAG = Pattern(r"</?command-(?:name|args)>", 0)
+# Fences and rules as people type them, which Markdown would not take for such.
+LATE_FENCE = Pattern(r"([:：]) ?(```[\w+#.-]{0,30}\n)", 0)
+QUOTE_FENCE = Pattern(r"""\n("{3}|'{3})(?=\n|$)""", 0)
+LOOSE_RULE = Pattern(r"\n(?:={3,80}|[-=]{3,80}[\w ]{1,40}[-=]{3,80})(?=\n|$)", 0)
 # These start a program's output, which goes on to the next empty line.
 OUTPUT_START = any_of(
     r"(?:\S{1,40}@\S{1,80})?[$❯➜] \S",
@@ -42,63 +48,29 @@ OUTPUT_LINE = any_of(
     r'\(use "git ',
     flags=0,
 )
-DOCUMENT = (
-    r"(?:issue|ticket|bug report|report|e-?mail|message|comments?|review|feedback|thread|logs?|output|error|trace"
-    r"(?:back)?"
-    r"|warning|readme|docs?|documentation|notes|changelog|post|transcript|description|snippet|excerpt|text|runbook)"
-)
-# Someone else's text follows the colon.
-INTRODUCTION = any_of(
-    rf"\b(?:here(?:['’]s| is| are)|below is|this is|(?:see|read|got|get|getting|fix|summari[sz]e|translate|triage|at"
-    rf"|explain) (?:this|these|the following)|pasted?|pasting|forwarded|copied)(?! my\b)"
-    rf"(?: [\w#'’-]+){{0,4}}? {DOCUMENT}"
-    r"(?: [\w#'’@-]+){0,7}[:：](?=\s|$)",
-    r"(?<!\bI )(?<!\bwe )\b(?:says?|said|wrote|writes|reads|prints?|printed|shows|reported|replied|commented|suggested"
-    r"|told me)(?: this| the following)?[:：](?=\s|$)",
-    r"^\W{0,4}(?:(?:github |original )?issue(?: #?\d+| text| body)|bug report|(?:error |ci |build )?logs?"
-    r"|stack ?trace)\**:",
-    r"(?:日志|报错|错误信息|工单|邮件|issue|评论|原文)\s?(?:内容|原文)?(?:如下|是这样的?)?[:：]",
-    r"(?<!我)(?:写道|写着|[他她]说|[里中上]说|提示|显示)[:：]",
-)
-# After a pasted text with no closing mark, this is how the user takes the word again.
-OWN_AGAIN = any_of(
-    r"(?:(?:please|can you|could you|now|just|so),? )*(?:fix|solve|handle|investigate|look into|address|summari[sz]e"
-    r"|explain|triage|debug|sort|work out|find out|figure out) (?:it|this|that|the (?:issue|bug|above)|what|why)\b",
-    r"what do you\b|any idea|your (?:task|job)\b",
-    r"(?:请你?|帮我|麻烦你?)+(?:修复|看|分析|处理|解决|总结|排查)",
-)
-TAKEN_UP_AGAIN = Pattern(rf"[.!?。] ?(?={OWN_AGAIN.source})")
-# A program's output is taken to end at the next empty line, where a person's text may go on.
-MACHINE_MADE = Pattern(r"\b(?:error|logs?|output|trace(?:back)?|warning|print(?:s|ed))\b|日志|报错|错误")
-ISSUE_SECTION = Pattern(
-    r"[#*\s]{0,8}(?:(?:steps|how|code) to reproduce|to reproduce|repro(?:duction)?(?: steps)?|describe the bug"
-    r"|workaround"
-    r"|(?:expected|actual|current|observed) (?:behaviou?r|results?|output)|[复重]现步骤|(?:预期|期望|实际)"
-    r"(?:行为|结果))"
-    r"[*\s]{0,4}(?:[:：]|$)"
-)
-RUN_THIS = Pattern(
-    r"(?:^|[.,] )(?:(?:please|now|then|just|can you) )*(?:run|execute)(?: this| these| the following)?"
-    r"(?: commands?)?:\s*$"
-    r"|^请?(?:运行|执行)(?:以下|下面的?|这个|这些)?(?:命令)?[:：]\s*$"
-)
+LONGEST_INTRODUCTION = 300
 
 
-def own_text(text: str) -> str:
-    """The message without code blocks, block quotes, logs, forwarded text, host tags and quoted sentences."""
-    return unseal(QUOTED.sub(_keep_name, seal(without_blocks(text)))).strip()
+def untagged_blocks(text: str) -> list[Block]:
+    text = SLASH_COMMAND_TAG.sub(" ", _without_tags(text.replace("\r\n", "\n")))
+    text = LOOSE_RULE.sub("\n---", QUOTE_FENCE.sub("\n~~~", LATE_FENCE.sub(r"\1\n\2", text)))
+    return read_blocks(textwrap.dedent(text) if text[:1].isspace() else text)
 
 
-def without_blocks(text: str) -> str:
-    text = _without_tags(text.lstrip("\ufeff").replace("\r\n", "\n"))
-    text = ONE_LINE_FENCE.sub(r"`\1`", SLASH_COMMAND_TAG.sub("", text))
-    lines = textwrap.dedent(text).split("\n")
-    return "\n".join(_without_documents(_without_output(_without_fences(lines))))
-
-
-def _keep_name(match: re.Match[str]) -> str:
-    quoted = unseal(match[0])
-    return match[0] if quoted[0] == "`" or (len(quoted.split()) < 3 and quoted[1:-1].isascii()) else '""'
+def own_blocks(text: str) -> list[Block]:
+    """The prose that is the user's own, and the fences among it."""
+    kept: list[Block] = []
+    state: State = "own"
+    for block in untagged_blocks(text):
+        state = _at_block(state, block)
+        if block.is_prose:
+            lines, state = _own_lines(_without_output(block.text.split("\n")), state)
+            if lines:
+                own = "\n".join(lines)
+                kept.append(block if own == block.text else evolve(block, text=own))
+        elif block.kind == "fence" and state == "own":
+            kept.append(block)
+    return kept
 
 
 def _without_tags(text: str) -> str:
@@ -116,81 +88,70 @@ def _without_tags(text: str) -> str:
     return "".join(kept) + text[position:]
 
 
-def _without_fences(lines: list[str]) -> Iterator[str]:
-    """Each line of a fenced block becomes a bare quote mark, unless the user asked for the block to be run."""
-    fence, previous, wanted = "", "", False
+def _without_output(lines: list[str]) -> Iterator[str]:
     for line in lines:
-        if fence and line.strip().startswith(fence):
-            fence = previous = ""
-            yield ">"
-        elif fence:
-            yield f"Run `{line.strip().removeprefix('$ ')}`." if wanted and line.strip() else ">"
-        elif len(line) < 300 and (opening := FENCE.match(line)):
-            fence, before = opening[1], line[: opening.start(1)]
-            wanted = bool(RUN_THIS.search(before.strip() or previous[-200:]))
-            yield from (before, ">")
-        else:
-            previous = line.strip() or previous
+        start = line.lstrip()[:300]
+        if OUTPUT_START.match(start):
+            return
+        if not OUTPUT_LINE.match(start) and not (line.startswith(("    ", "\t")) and line is not lines[0]):
             yield line
 
 
-def _without_output(lines: Iterator[str]) -> Iterator[str]:
-    in_output = in_list = False
+def _at_block(state: State, block: Block) -> State:
+    match state:
+        case "introduced" if block.kind == "rule":
+            return "ruled"
+        case "introduced" | "section-start" if not block.is_prose:
+            return "own"
+        case "ruled" | "document" if block.kind == "rule":
+            return "own"
+        case "document" if block.kind == "paragraph" and row("own-again").at(Span(block.text[:100])):
+            return "own"
+        case "section" if block.kind in ("heading", "paragraph"):
+            return "own"
+    return state
+
+
+def _at_line(state: State, line: str) -> State:
+    match state:
+        case "introduced":
+            return "own" if line.startswith(('"', "“")) else "document"
+        case "section-start":
+            return "section"
+        case "document" | "section" if (label := part_label(line)) and label[0] != "context":
+            return "own"
+    return state
+
+
+def _own_lines(lines: Iterable[str], state: State) -> tuple[list[str], State]:
+    own = []
     for line in lines:
-        start = line.lstrip()[:300]
-        indented = line.startswith(("    ", "\t"))
-        if start and not indented:
-            in_list = bool(BULLET.match(start) or part_label(start))
-        in_output = bool(start) and (in_output or bool(OUTPUT_START.match(start)))
-        is_code = indented and not in_list and not BULLET.match(start)
-        yield ">" if start and (in_output or is_code or OUTPUT_LINE.match(start)) else line
-
-
-def _without_documents(lines: Iterator[str]) -> Iterator[str]:
-    """Drops unmarked text that was introduced as someone else's, and the sections of an issue form."""
-    state = "own"
-    after_gap = False
-    for blank, group in groupby(lines, key=lambda line: not line.strip()):
-        if blank:
-            after_gap = True
-            yield ""
+        if (state := _at_line(state, line)) != "own":
             continue
-        for line in group:
-            state = _next_state(state, line.strip()[:300], after_gap)
-            after_gap = False
-            if state != "own" or line == ">":
-                yield ""
-            elif ISSUE_SECTION.match(line):
-                state = "section" if line.rstrip("*:： ").count(":") else "section-start"
-            elif (":" in line or "：" in line) and (introduction := INTRODUCTION.search(seal(line[:1000]))):
-                following = line[introduction.end() :].strip("* ")
-                if not following:
-                    state = "section-start" if MACHINE_MADE.search(introduction[0]) else "introduced"
-                yield line[: introduction.end()] + _after_quotation(following)
-            else:
-                yield line
+        label, rest = label_of(line)
+        if label in words_of("issue-section"):
+            state = "section" if rest else "section-start"
+            continue
+        if _may_introduce(line) and (found := row("introduction").find(Span(line[:LONGEST_INTRODUCTION]))):
+            end = found.span.tokens[-1].end
+            if not (rest := line[end:].strip("* ")):
+                # A program's output is taken to end at the next empty line, where a person's text may go on.
+                state = "section-start" if row("machine-made").find(found.span) else "introduced"
+            line = line[:end] + _after_quotation(rest)
+        own.append(line)
+    return own, state
+
+
+def _may_introduce(line: str) -> bool:
+    """A cheap test, since most lines with a colon introduce nothing."""
+    head = line[: max(line.rfind(":", 0, LONGEST_INTRODUCTION), line.rfind("：", 0, LONGEST_INTRODUCTION), 0)]
+    words = head.lower().replace(":", " ").replace("*", " ").split()
+    return not head.isascii() or not words_of("document", "machine-made", "reporting-verb").isdisjoint(words)
 
 
 def _after_quotation(text: str) -> str:
     """What is the user's own in the rest of a line that began to quote someone."""
     if text.startswith(tuple("\"“`'「")):
         return f" {text}"
-    own = TAKEN_UP_AGAIN.search(text)
-    return f"\n{text[own.end() :]}" if own else ""
-
-
-def _next_state(state: str, line: str, after_gap: bool) -> str:
-    match state:
-        case "introduced":
-            return "own" if line.startswith((">", '"', "“")) else "ruled" if RULE.match(line) else "document"
-        case "ruled" if RULE.match(line):
-            return "own"
-        case "document" if RULE.match(line) or (after_gap and OWN_AGAIN.match(line)):
-            return "own"
-        case "document" if (label := part_label(line)) and label[0] != "context":
-            return "own"
-        case "section-start":
-            return "own" if line == ">" else "section"
-        case "section" if HEADING.match(line) or part_label(line) or (after_gap and not BULLET.match(line)):
-            return "own"
-    return state
+    own = next((each for each in sentences(text[:5000])[1:] if row("own-again").at(each)), None)
+    return f"\n{text[own.tokens[0].start :]}" if own else ""

@@ -1,134 +1,126 @@
-"""Cuts sealed text into sentences, each with the mood that its heading or list lends it."""
+"""The sentences of some blocks, each with what its heading or lead-in makes of it."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal
 
 from attrs import frozen
 
-from jev_server.model.text import Pattern, any_of
-from jev_server.prose.prompt.pasted import BULLET, HEADING
+from jev_server.model.text import Pattern
+from jev_server.prose import markdown
+from jev_server.prose.markdown import Block
+from jev_server.prose.prompt.commands import with_typed_commands
+from jev_server.prose.prompt.rephrase import is_chinese, simplified
 from jev_server.prose.prompt.template import part_label
+from jev_server.prose.prompt.vocabulary import prefixed, row, words_of
+from jev_server.prose.tokens import Span, Token
 
-Frame = Literal["plain", "forbidden", "ask-first", "pause-policy", "checks", "description"]
+ListKind = Literal["plain", "ask-first", "forbidden", "checks", "pause-policy", "description"]
 
-LONGEST = 600  # Longer sentences are data. Skipping them also bounds the work of every later pattern.
+LIST_KINDS: tuple[ListKind, ...] = ("ask-first", "forbidden", "checks", "pause-policy", "description")
+WHOLE_ENDS = 3000  # So many characters at each end of a text are read whatever they hold.
+LONGEST_LEAD = 200
+PIECE_END = Pattern(r"(?<=[.!?])\s+|(?<=。)|\n(?![a-z])", 0)
+SHELL_COMMENT = Pattern(r"(?:^|\s)#.*", 0)
 
-# The heading of a list, and what it makes of the items. The first match wins.
-FRAMES: tuple[tuple[Frame, Pattern], ...] = (
-    (
-        "ask-first",
-        any_of(
-            r"(?:(?:always|please|stop and) )*(?:ask|check with|confirm with|pause)(?: me)?(?: first)?"
-            r"(?: before| for)?",
-            r"(?:needs?|requires?) (?:my )?(?:approval|confirmation|permission)",
-            r"(?:以下|下列).{0,8}(?:先问我|先确认|需要我?确认)",
-        ),
-    ),
-    (
-        "forbidden",
-        any_of(
-            r"(?:strictly )?(?:forbidden|prohibited|not allowed|disallowed|banned|off[- ]limits)(?: actions| files)?",
-            r"(?:please |you )?(?:do not|don['’]?ts?|never|must not|may not)(?: do)?(?: any of)?"
-            r"(?: the following| these)?",
-            r"(?:things|what) (?:not to do|to avoid|you must not do)|avoid",
-            r"(?:禁止|严禁|不要|不允许|不得)(?:事项|操作|做)?",
-        ),
-    ),
-    (
-        "checks",
-        any_of(
-            r"(?:required )?checks|verif(?:y|ication)(?: with| commands?| steps)?|acceptance(?: criteria)?|done when",
-            r"definition of done|success criteria|.{0,40}\b(?:must|ha(?:ve|s) to|needs? to|should)(?: all)? pass",
-            r"(?:make sure|ensure) .{0,30}pass(?:es)?|before (?:you )?finish(?:ing)?,? run",
-            r"验收(?:标准|条件)?|验证(?:命令|方式)?|.{0,12}必须通过",
-        ),
-    ),
-    (
-        "description",
-        any_of(
-            r"(?!(?:you|we|i)\b)(?:[\w'’`./\U000f0000-\U000fffff-]+ ){1,8}(?:should|must|will|shall|needs? to|has to)"
-            r"(?: not| never| do)?(?: the following| this)?",
-            r".*\b(?:script|tool|function|workflow|pipeline|command|job|hook|bot|program|cli)\b.{0,40}\b"
-            r"(?:that|which|to)",
-            r".*\b(?:what I did|I (?:did|ran|tried)(?: this| the following)?)",
-            r"(?:add|write|create|implement|build) an? .{0,40}"
-            r"(?:action|workflow|pipeline|script|command|job|hook|target)",
-            r"usage|examples?|features|options|out of scope|(?:if|when) (?!done|finished|you).*",
-            r".{0,30}(?:脚本|工具|函数|程序|流水线)(?:应该|需要|要|必须).{0,8}",
-        ),
-    ),
-)
-# "Do not modify:" or "Only edit these files:" lends its own words to each item.
-OPEN_LEAD = Pattern(
-    r"((?:please |you )?(?:do not|don['’]t|never|must not|only|may only) (?:modify|edit|touch|change|delete|run))"
-    r"(?: (?:any of )?(?:these|the following)(?: files| paths| folders| directories| commands)?)?"
-    r"|((?:不要|禁止|只能?)(?:修改|改动|删除|改|动))(?:以下|下列|这些)?(?:文件|目录)?"
-)
-LABELLED = Pattern(r"([^:：]{1,120})[:：](?:\*\*)?(?:\s|$|(?<=：))")
-MARKER = Pattern(r"\s*(?:#{1,6} |(?:[-*+•]|\d{1,3}[.)]) +(?:\[[ xX]\] )?|\d{1,3}、)?")
-END = Pattern(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<! \.)(?:\*\*)?\s+|(?<=[。！？])")
-RUNS_ON = Pattern(r"(?:,|\b(?:the|a|an|to|or|and|not|any|of|in|that|should|must|will|never|don['’]t))$")
+
+@frozen
+class Frame:
+    """What a heading or a lead-in makes of the text under it."""
+
+    kind: ListKind = "plain"
+    words: str = ""
+    opening: str = ""
+    """Words that are read in front of each item, as in "Do not modify:"."""
+
+
+PLAIN = Frame()
 
 
 @frozen
 class Sentence:
-    text: str
-    frame: Frame = "plain"
-    heading: str = ""
-    """The words that set the frame."""
-    lead: str = ""
-    """Words of the heading that are read in front of the text."""
+    span: Span
+    frame: Frame = PLAIN
+    block: Block = Block("paragraph", "")  # noqa: RUF009 (it is frozen)
+
+    @property
+    def is_question(self) -> bool:
+        return self.span.keys[-1:] == ("?",)
 
 
-def sentences(text: str) -> Iterator[Sentence]:
-    above = Sentence("")
-    has_items = False
-    for line in _unwrapped(text):
-        is_item, body = bool(BULLET.match(line)), MARKER.compiled.sub("", line, count=1).strip()
-        if not body:
-            above = Sentence("") if has_items and above.frame != "pause-policy" else above
+def read_sentences(blocks: list[Block], most_chars: int) -> Iterator[Sentence]:
+    """Of the middle of a long text, only what may set something is read, and `most_chars` of that."""
+    frames = [PLAIN]  # Of the latest item at each depth, so that a nested list takes that of its parent.
+    position, last = 0, sum(len(block.text) for block in blocks if block.is_prose) - WHOLE_ENDS
+    for block in blocks:
+        frame = _frame_of(block, frames[: block.depth][-1] if block.depth > 1 else PLAIN)
+        frames = [*frames[: max(block.depth, 1)], frame] if block.kind == "item" else frames
+        if block.kind == "fence":
+            yield from _in_fence(block, frame)
             continue
-        if label := part_label(line):
-            above, body, has_items = (
-                Sentence("", "pause-policy" if label[0] == "pause_policy" else "plain"),
-                label[1],
-                False,
-            )
-        elif HEADING.match(line):
-            above, has_items = _under(body), False
-            if above.heading:
-                continue
-        elif not is_item and above.frame not in ("pause-policy", "checks"):
-            above = Sentence("")
-        has_items = has_items or is_item or above.frame == "checks"
-        for piece in END.split(body):
-            if not piece or len(piece) > LONGEST:
-                continue
-            own = above
-            if (labelled := LABELLED.match(piece)) and (under := _under(labelled[1])).heading:
-                own, piece = under, piece[labelled.end() :].strip()
-                if not piece:
-                    above, has_items = under, False
+        for piece in PIECE_END.split(block.text) if len(block.text) > WHOLE_ENDS else [block.text]:
+            position += len(piece)
+            if position - len(piece) > WHOLE_ENDS and position < last:
+                if most_chars < len(piece) or not (frame.kind in LIST_KINDS[:3] or frame.opening or _has_cues(piece)):
                     continue
-            yield Sentence(piece, own.frame, own.heading, own.lead)
+                most_chars -= len(piece)
+            yield from _in_prose(piece, block, frame)
 
 
-def _under(heading: str) -> Sentence:
-    heading = heading[:200].strip("*_:： ")
-    if lead := OPEN_LEAD.fullmatch(heading):
-        return Sentence("", "plain", heading, lead[1] or lead[2])
-    return next((Sentence("", frame, heading) for frame, names in FRAMES if names.fullmatch(heading)), Sentence(""))
+def fenced_lines(block: Block) -> list[str]:
+    lines = (SHELL_COMMENT.sub("", line).strip() for line in block.text.replace("\\\n", " ").split("\n", 50)[:50])
+    return [line.removeprefix("$ ") for line in lines if 0 < len(line) <= 500]
 
 
-def _unwrapped(text: str) -> Iterator[str]:
-    """Joins lines that were only wrapped. A short line that is followed by another stands alone, as people type."""
-    held: list[str] = []
-    for line in text.split("\n"):
-        last = held[-1].rstrip() if held else ""
-        start = line.lstrip()
-        wrapped = RUNS_ON.search(last[-12:]) or (len(last) > 60 and start[:1].islower())
-        if not (wrapped and start) or BULLET.match(line) or HEADING.match(last) or part_label(line):
-            yield " ".join(held)
-            held = []
-        held.append(start if held else line)
-    yield " ".join(held)
+def _has_cues(text: str) -> bool:
+    text = text.lower().replace("n't", "not").replace("n’t", "not")
+    return all(any(cue in text for cue in words_of(cues)) for cues in ("cue-mood", "cue-act"))
+
+
+def _in_fence(block: Block, frame: Frame) -> Iterator[Sentence]:
+    """A fence is read only as a list of checks, or where the user asks for it to be run."""
+    lead = markdown.sentences(block.lead[-LONGEST_LEAD:]) if block.lead.endswith((":", "：")) else []
+    is_wanted = bool(lead and row("run-this").at(lead[-1]))
+    for line in fenced_lines(block) if is_wanted or frame.kind == "checks" else ():
+        code = Span(f"`{line}`", (Token("code", "<code>", 0, len(line) + 2),))
+        yield Sentence(prefixed("run", code) if is_wanted else code, frame, block)
+
+
+def _in_prose(text: str, block: Block, above: Frame) -> Iterator[Sentence]:
+    for span in markdown.sentences(text):
+        span = with_typed_commands(simplified(span) if is_chinese(span) else span)
+        frame = above
+        if ":" in span.keys[1:]:
+            colon = span.keys.index(":", 1)
+            label = span[:colon].text
+            if (own := _named_frame(label)) != PLAIN or part_label(label):
+                frame, span = own, span[colon + 1 :]
+                above = own if own.kind == "pause-policy" or not span or part_label(label) else above
+        if span and not (block.kind == "heading" and _named_frame(text) != PLAIN):
+            yield Sentence(span, frame, block)
+
+
+def _frame_of(block: Block, parent: Frame) -> Frame:
+    if block.lead.rstrip("* ").endswith((":", "：")) and (frame := _lead_frame(block.lead[-LONGEST_LEAD:])) != PLAIN:
+        return frame
+    if parent != PLAIN or block.kind == "heading":
+        return parent
+    frame = _named_frame(block.heading)
+    is_listed = block.kind != "paragraph" and not block.lead
+    return frame if is_listed or frame.kind in ("pause-policy", "checks") else PLAIN
+
+
+@lru_cache(maxsize=64)
+def _lead_frame(lead: str) -> Frame:
+    last = markdown.sentences(lead)[-1:]
+    return _named_frame(last[0].text) if last else PLAIN
+
+
+@lru_cache(maxsize=256)
+def _named_frame(words: str) -> Frame:
+    words = words[:LONGEST_LEAD].strip("*_:： ")
+    span = Span(words)
+    if opening := row("list-opening").whole(span):
+        return Frame("plain", words, f"{opening['what'].text} {opening['more'].text}")
+    kind = next((kind for kind in LIST_KINDS if row(f"list-{kind}").whole(span)), None)
+    return Frame(kind, words) if kind else PLAIN

@@ -1,0 +1,142 @@
+"""Reads standing instructions: a project's CLAUDE.md or AGENTS.md, or the body of a command or a skill.
+
+Such a text is mostly description, and nobody is there to explain it, so it is read more strictly than a message. Text
+under a condition, an example or a phase sets nothing. A check needs a moment, or words such as "must pass". Only the
+nearest heading and lead-in are looked at, so a scope that was set further up is missed.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from attrs import evolve
+
+from jev_server.model.text import Pattern
+from jev_server.model.words import ActKind, DueCheck, Moment, Words
+from jev_server.prose.markdown import Block
+from jev_server.prose.negation import CONDITION, NEGATION
+from jev_server.prose.prompt.checks import check_phrases
+from jev_server.prose.prompt.commands import acts_in, check_kinds, commands_in, is_check
+from jev_server.prose.prompt.constraints import covers_all
+from jev_server.prose.prompt.pasted import untagged_blocks
+from jev_server.prose.prompt.reader import first_few, grants_beside, own_constraints, read_requests
+from jev_server.prose.prompt.requests import Request
+from jev_server.prose.prompt.sentences import Sentence, fenced_lines, read_sentences
+from jev_server.prose.prompt.vocabulary import row
+from jev_server.prose.tokens import Span
+
+MOST_CHARS = 200_000
+MOST_MIDDLE_CHARS = 40_000
+MOST_FENCES = 60
+MOMENTS: tuple[Moment, ...] = ("finish", "commit", "push")
+SHELLS = ("", "bash", "sh", "shell", "zsh", "console")
+PLACEHOLDER = Pattern(r"<[\w ./|-]{1,60}>|\{\{?[\w .-]{1,60}\}\}?|\[[\w .-]{1,60}\]|\$[\w({]|\.\.\.(?<!/\.\.\.)|path/to", 0)
+# A command that does one of these stands for its act. Any other covers only itself, since its target matters.
+WHOLE_ACTS: tuple[ActKind, ...] = ("commit", "pull-request", "comment", "publish", "release")
+UNASKED: tuple[ActKind, ...] = ("write", "test", "run", "install")
+REMOTE_ACTS = ("push", "pull-request", "comment", "merge", "release")
+
+
+def read_instructions(text: str) -> Words:
+    blocks = [block for block in untagged_blocks(text[:MOST_CHARS]) if block.is_prose or _is_shell(block)]
+    said = list(read_sentences([block for block in blocks if block.is_prose], MOST_MIDDLE_CHARS))
+    fences = [block for block in blocks if block.kind == "fence"][:MOST_FENCES]
+    general = list(_general(said))
+
+    clauses, _, _ = read_requests(general)
+    # A constraint on every file belongs to one role or step of the text, whatever it looks like.
+    constraints = [each for each in own_constraints(clauses, []) if each.act == "delete" or not covers_all(each)]
+    _, requests, _ = read_requests([sentence for sentence in said if not _only_shows(sentence.block)])
+    requests += [request for fence in fences if not _only_shows(fence) for request in _called_for(fence)]
+    grants = grants_beside(filter(_needs_consent, requests), constraints)
+
+    due = [check for sentence in general for check in _due_in(sentence)]
+    due += [check for fence in fences for check in _due_in_fence(fence)]
+    return Words(
+        constraints=tuple(evolve(each, for_now=False) for each in constraints),
+        grants=grants,
+        checks=first_few(check.command for check in due if check.before == "finish"),
+        due=first_few(check for check in due if check.before != "finish"),
+        intents=("about-remote",) if any(grant.act in REMOTE_ACTS for grant in grants) else (),
+    )
+
+
+def _is_shell(block: Block) -> bool:
+    return block.kind == "fence" and block.info.lower() in SHELLS
+
+
+@lru_cache(maxsize=256)
+def _has(name: str, text: str) -> bool:
+    return bool(row(name).find(Span(text[-300:])))
+
+
+def _is_narrow(block: Block) -> bool:
+    return _has("narrow-scope", block.heading) or _has("narrow-scope", block.lead)
+
+
+def _only_shows(block: Block) -> bool:
+    """It is a list of commands that exist, an example, or something not to do."""
+    is_warning = block.kind == "fence" and NEGATION.find(Span(block.lead[-300:]))
+    return block.kind == "row" or bool(is_warning) or _has("only-shows", block.heading) or _has("only-shows", block.lead)
+
+
+def _general(said: list[Sentence]) -> Iterator[Sentence]:
+    """The sentences that always hold. A condition covers the rest of its paragraph."""
+    conditional = None
+    for sentence in said:
+        if CONDITION.at(sentence.span) and not _moment(sentence.span):
+            conditional = sentence.block
+        if sentence.block is not conditional and sentence.block.kind != "row" and not _is_narrow(sentence.block):
+            yield sentence
+
+
+def _moment(span: Span) -> Moment | None:
+    return next((moment for moment in MOMENTS if row(f"before-{moment}").find(span)), None)
+
+
+def _moment_above(block: Block) -> Moment | None:
+    """A lead-in that names no moment may still only introduce the list of its heading: "Run:"."""
+    lead = Span(block.lead[-300:])
+    if NEGATION.find(lead) or row("runs-by-itself").find(lead):
+        return None
+    is_bare = not lead or row("run-these").find(lead)
+    return _moment(lead) or (_moment(Span(block.heading[:300])) if is_bare else None)
+
+
+def _due_in(sentence: Sentence) -> Iterator[DueCheck]:
+    if "<code>" not in sentence.span.keys:
+        return
+    own, above = _moment(sentence.span), _moment_above(sentence.block)
+    if not own and CONDITION.find(sentence.span):
+        return
+    for found in check_phrases(sentence, is_listed=above is not None):
+        # "Verify with X" and "run X after your schema change" tell how, and not when.
+        is_how_to = found["how"] or found.span.keys[0] == "run"
+        if moment := own or above or (None if is_how_to or sentence.block.number else "finish"):
+            yield from (DueCheck(code, moment) for code in found["commands"].of_kind("code") if _is_plain_check(code))
+
+
+def _due_in_fence(fence: Block) -> Iterator[DueCheck]:
+    if not _is_narrow(fence) and (moment := _moment_above(fence)):
+        yield from (DueCheck(line, moment) for line in fenced_lines(fence) if _is_plain_check(line))
+
+
+def _is_plain_check(code: str) -> bool:
+    """It can be run as it stands, and does nothing that needs consent."""
+    if PLACEHOLDER.search(code) or not is_check(code):
+        return False
+    return bool(check_kinds(code)) and set(acts_in(code)) <= {"test"}
+
+
+def _needs_consent(request: Request) -> bool:
+    acts = acts_in(request.command) if request.command else (request.act,)
+    return any(act not in UNASKED for act in acts)
+
+
+def _called_for(fence: Block) -> Iterator[Request]:
+    script = "\n".join(fenced_lines(fence))
+    for command in commands_in(PLACEHOLDER.sub(lambda found: found[0] if found[0][0] == "$" else "$X", script)):
+        for act in acts_in(command.text):
+            if act in WHOLE_ACTS or (act == "push" and "$" in command.text and "force-push" not in acts_in(command.text)):
+                yield Request(act)
+            elif len(command.text) < 200:
+                yield Request(act, command=command.text)

@@ -1,0 +1,157 @@
+"""What a clause asks for or permits."""
+
+from collections.abc import Iterator
+
+from attrs import evolve, frozen
+
+from jev_server.model.text import Pattern
+from jev_server.model.words import ActKind, Grant
+from jev_server.prose.negation import is_negated
+from jev_server.prose.prompt.acts import requested_acts
+from jev_server.prose.prompt.clauses import ASKING, Clause
+from jev_server.prose.prompt.commands import acts_in, is_command
+from jev_server.prose.prompt.paths import is_test_path, leading_paths, mentioned_paths, read_scope
+from jev_server.prose.prompt.vocabulary import row, words_of
+from jev_server.prose.tokens import Span
+
+# What an act cannot be done without. These lift constraints; the gate knows how far they are granted.
+NEEDS: dict[ActKind, tuple[ActKind, ...]] = {"push": ("commit",), "pull-request": ("push", "commit")}
+SHIPPING: tuple[ActKind, ...] = ("pull-request", "push", "commit")
+SLASH_COMMAND = Pattern(r"\s*[/$](?:[\w-]+:)?([a-z][\w-]*)(?:\s|$)")
+SLASH_WORDS: dict[str, tuple[ActKind, ...]] = {
+    "commit": ("commit",),
+    "push": ("push", "commit"),
+    "pr": SHIPPING,
+    "ship": SHIPPING,
+    "deploy": ("deploy",),
+    "publish": ("publish",),
+    "release": ("release",),
+    "merge": ("merge",),
+}
+SETTINGS = Pattern(r"(?:.*/)?jev\.toml|.*jev-server/config\.toml")
+
+
+@frozen
+class Request:
+    """Something asked for or permitted. It lifts constraints, whether or not it is exact enough to be a grant."""
+
+    act: ActKind
+    targets: tuple[str, ...] = ()
+    tests: bool = False
+    everything: bool = False
+    permits: bool = False
+    command: str | None = None
+    is_grant: bool = True
+    lasting: bool = False
+    is_order: bool = False
+    """The act itself was named, and the agent is plainly told to do it."""
+
+    def grant(self) -> Grant:
+        return Grant(self.act, self.targets, self.command, self.lasting)
+
+
+def requests_of(clause: Clause) -> Iterator[Request]:
+    if clause.mood not in ASKING:
+        return
+    permits = clause.mood == "permit"
+    on_acts = list(_on_acts(clause.words, permits))
+    for each in (*(on_acts or _on_files(clause, permits)), *_on_commands(clause), *_on_means(clause.words)):
+        is_grant, is_order = each.is_grant and clause.mood != "suggest", each.is_order and clause.mood == "request"
+        yield evolve(each, permits=permits, is_grant=is_grant, is_order=is_order)
+
+
+def slash_requests(text: str) -> Iterator[Request]:
+    """`/commit-push-pr` names three acts. `/review-pr` names none, for it has a word that is no act."""
+    if command := SLASH_COMMAND.match(text):
+        words = set(command[1].lower().replace("_", "-").split("-")) - words_of("slash-filler")
+        if words <= SLASH_WORDS.keys():
+            words -= {"pr"} if "merge" in words else set()
+            yield from (Request(act) for word in sorted(words) for act in SLASH_WORDS[word])
+
+
+def command_requests(command: str) -> Iterator[Request]:
+    yield Request("run", command=command)
+    yield from (Request(act, is_grant=False) for act in acts_in(command))
+
+
+def with_needs(request: Request) -> Iterator[Request]:
+    yield request
+    yield from (Request(act, is_grant=False) for act in NEEDS.get(request.act, ()) if not request.permits)
+    if request.act == "force-push":
+        yield evolve(request, act="push", is_order=False)
+
+
+def _on_acts(words: Span, permits: bool) -> Iterator[Request]:
+    named = list(requested_acts(words))
+    for found in named:
+        request = Request(found.act, found.targets, permits=permits, is_order=True)
+        yield from with_needs(request) if found.is_new else [request]
+    if row("ship-it").at(words):
+        yield from map(Request, reversed(SHIPPING))
+    elif not named and words.keys[:1] in (("install",), ("commit",)):
+        yield Request("install" if words.keys[0] == "install" else "commit")
+
+
+def _on_means(words: Span) -> Iterator[Request]:
+    """Words about how an act is to be done, which allow more than the act alone would."""
+    if (bypass := row("bypass").find(words)) and not is_negated(words, bypass.start):
+        yield Request("bypass", (bypass.labels[0][0],))
+    elif "--no-verify" in words.of_kind("code") and not is_negated(words, len(words) - 1):
+        yield Request("bypass", ("--no-verify",))
+    if row("keep-a-side").find(words):
+        yield Request("discard", command="git checkout --theirs .")
+    if row("commit-everything").at(words):
+        yield Request("share", command="git add -A")
+
+
+def _on_files(clause: Clause, permits: bool) -> Iterator[Request]:
+    verb, reference = clause.verb, row("reference").find(clause.rest)
+    if verb in words_of("edit-verb", "change-verb", "delete-verb", "undo-verb"):
+        yield from _on_objects(verb, reference.before if reference else clause.rest, permits)
+    elif row("go-ahead").at(clause.words) or (not verb and _is_other_order(clause.words)):
+        yield Request("write", is_grant=False)
+    elif verb in ("run", "rerun", "execute") and clause.rest.keys[:1] != ("<code>",):
+        yield Request("run", is_grant=False)
+
+
+def _is_other_order(words: Span) -> bool:
+    found = row("other-order").at(words)
+    return found is not None and len(verb := found["verb"].keys[0]) > 3 and not verb.endswith(("s", "ed", "ing"))
+
+
+def _on_objects(verb: str, rest: Span, permits: bool) -> Iterator[Request]:
+    scope = read_scope(rest)
+    everything = (scope.everything and not scope.excepts) or (permits and bool(row("said-before").at(rest)))
+    tests = bool(row("the-tests").at(rest) or row("some-test").at(rest))
+    paths = scope.paths or mentioned_paths(rest)
+    if verb in words_of("delete-verb") and not _is_from_within(rest):
+        deleted = leading_paths(rest[1:] if rest.keys[:1] in (("up",), ("out",)) else rest)
+        if deleted or tests or row("some-files").at(rest):
+            yield Request("delete", deleted, tests, everything, is_grant=bool(deleted))
+            return
+    if verb in words_of("undo-verb") and paths:
+        yield Request("discard", paths, is_grant=bool(scope.paths or {"change", "changes", "edits"} & {*rest.keys}))
+        yield Request("write", paths)
+    elif verb in words_of("edit-verb", "change-verb", "delete-verb") and (paths or not row("only-words").at(rest)):
+        if verb in words_of("mend-verb") and not permits and not row("tests-themselves-meant").find(rest):
+            paths, tests = tuple(path for path in paths if not is_test_path(path)), False
+        yield Request("write", paths, tests and verb not in ("add", "create", "write"), everything, is_grant=bool(paths))
+        if any(SETTINGS.fullmatch(path) for path in paths):
+            yield Request("settings")
+
+
+def _is_from_within(rest: Span) -> bool:
+    """ "Remove debug.log from .gitignore" deletes no file."""
+    found = row("from-within").find(rest)
+    return found is not None and not "".join(found.after.keys[:1]).endswith("/")
+
+
+def _on_commands(clause: Clause) -> Iterator[Request]:
+    if "<code>" not in clause.words.keys:
+        return
+    listed = row("commands").at(clause.rest) if clause.verb in words_of("run-verb") else None
+    spelled = listed.span.of_kind("code") if listed else []
+    if clause.verb in words_of("doing-verb", "delete-verb", "undo-verb"):
+        spelled += [code for found in row("means-of").find_all(clause.rest) for code in found.span.of_kind("code")]
+    for command in filter(is_command, spelled):
+        yield from command_requests(command)
