@@ -11,6 +11,7 @@ an order reads as an order.
 
 from jev_server.prose.prompt.instructions import read_instructions
 from jev_server.prose.prompt.offers import offered
+from jev_server.prose.prompt.pasted import own_text
 from jev_server.prose.prompt.reader import read_words
 
-__all__ = ["offered", "read_instructions", "read_words"]
+__all__ = ["offered", "own_text", "read_instructions", "read_words"]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from jev_server.prose.language import Match
 from jev_server.prose.negation import condition, is_negated
-from jev_server.prose.prompt.commands import is_check
+from jev_server.prose.prompt.commands import is_check, is_known_check
 from jev_server.prose.prompt.sentences import Sentence
 from jev_server.prose.prompt.vocabulary import row
 from jev_server.prose.tokens import Span
@@ -26,7 +26,11 @@ def check_phrases(sentence: Sentence, is_listed: bool) -> list[Match]:
 
 def checks_in(sentence: Sentence) -> Iterator[str]:
     for found in check_phrases(sentence, sentence.frame.kind == "checks"):
-        yield from filter(is_check, found["commands"].of_kind("code"))
+        # A list of ways to verify also holds servers to start and programs to look at.
+        is_sure = bool(
+            row("check").find(sentence.span) or row("good").find(found.span) or row("passes").find(found.span)
+        )
+        yield from filter(is_check if is_sure else is_known_check, found["commands"].of_kind("code"))
 
 
 def waived_in(sentence: Sentence) -> Iterator[str]:

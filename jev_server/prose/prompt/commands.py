@@ -16,7 +16,9 @@ from jev_server.shell.reader import read_line
 
 MOST_PLAIN_WORDS = 4
 # Backticks also hold the names of functions, files and tests. A command has arguments, or is a script's path.
-COMMAND_SHAPE = Pattern(r"(?:\w+=\S* )*(?:\.{0,2}/[\w./-]+|[\w-]+/[\w./-]+\.sh|[a-z][a-z0-9.-]*(?= [^=<>+(]))(?: .*)?", 0)
+COMMAND_SHAPE = Pattern(
+    r"(?:\w+=\S* )*(?:\.{0,2}/[\w./-]+|[\w-]+/[\w./-]+\.sh|[a-z][a-z0-9.-]*(?= [^=<>+(]))(?: .*)?", 0
+)
 
 
 @lru_cache(maxsize=256)
@@ -43,6 +45,12 @@ def is_check(code: str) -> bool:
         return False
     is_idle = (each.inert or each.program in ("git", "gh", "rm") for each in commands_in(code))
     return code.startswith("git diff --check") or not all(is_idle)
+
+
+def is_known_check(code: str) -> bool:
+    """It runs tests, a linter, a build or a script that is named after them, and does nothing that needs consent."""
+    is_script = "/" in code.partition(" ")[0] and any(word in code for word in words_of("check-target"))
+    return is_check(code) and bool(is_script or check_kinds(code) - {"script"}) and set(acts_in(code)) <= {"test"}
 
 
 def is_typed(span: Span) -> bool:
@@ -93,9 +101,15 @@ def _possible_ends(span: Span, start: int) -> list[int]:
         token, before = span.tokens[place], span.tokens[place - 1]
         is_joined = token.start == before.end
         is_inner = is_joined and place + 1 < len(span) and span.tokens[place + 1].start == token.end
-        if not token.key.isascii() or not span.written(token).isascii() or "\n" in span.source[before.end : token.start]:
+        if (
+            not token.key.isascii()
+            or not span.written(token).isascii()
+            or "\n" in span.source[before.end : token.start]
+        ):
             break
-        if token.kind == "mark" and not (is_inner or token.key in ("/", "...") or (not is_joined and token.key in ".-")):
+        if token.kind == "mark" and not (
+            is_inner or token.key in ("/", "...") or (not is_joined and token.key in ".-")
+        ):
             break
         if token.kind != "word" or is_joined or (before.key[:1] == "-" and token.key not in words_of("after-command")):
             ends[-1] = place + 1

@@ -15,7 +15,7 @@ from jev_server.model.words import ActKind, DueCheck, Moment, Words
 from jev_server.prose.markdown import Block
 from jev_server.prose.negation import CONDITION, NEGATION
 from jev_server.prose.prompt.checks import check_phrases
-from jev_server.prose.prompt.commands import acts_in, check_kinds, commands_in, is_check
+from jev_server.prose.prompt.commands import acts_in, commands_in, is_known_check
 from jev_server.prose.prompt.constraints import covers_all
 from jev_server.prose.prompt.pasted import untagged_blocks
 from jev_server.prose.prompt.reader import first_few, grants_beside, own_constraints, read_requests
@@ -29,7 +29,9 @@ MOST_MIDDLE_CHARS = 40_000
 MOST_FENCES = 60
 MOMENTS: tuple[Moment, ...] = ("finish", "commit", "push")
 SHELLS = ("", "bash", "sh", "shell", "zsh", "console")
-PLACEHOLDER = Pattern(r"<[\w ./|-]{1,60}>|\{\{?[\w .-]{1,60}\}\}?|\[[\w .-]{1,60}\]|\$[\w({]|\.\.\.(?<!/\.\.\.)|path/to", 0)
+PLACEHOLDER = Pattern(
+    r"<[\w ./|-]{1,60}>|\{\{?[\w .-]{1,60}\}\}?|\[[\w .-]{1,60}\]|\$[\w({]|\.\.\.(?<!/\.\.\.)|path/to", 0
+)
 # A command that does one of these stands for its act. Any other covers only itself, since its target matters.
 WHOLE_ACTS: tuple[ActKind, ...] = ("commit", "pull-request", "comment", "publish", "release")
 UNASKED: tuple[ActKind, ...] = ("write", "test", "run", "install")
@@ -76,7 +78,9 @@ def _is_narrow(block: Block) -> bool:
 def _only_shows(block: Block) -> bool:
     """It is a list of commands that exist, an example, or something not to do."""
     is_warning = block.kind == "fence" and NEGATION.find(Span(block.lead[-300:]))
-    return block.kind == "row" or bool(is_warning) or _has("only-shows", block.heading) or _has("only-shows", block.lead)
+    return (
+        block.kind == "row" or bool(is_warning) or _has("only-shows", block.heading) or _has("only-shows", block.lead)
+    )
 
 
 def _general(said: list[Sentence]) -> Iterator[Sentence]:
@@ -121,10 +125,7 @@ def _due_in_fence(fence: Block) -> Iterator[DueCheck]:
 
 
 def _is_plain_check(code: str) -> bool:
-    """It can be run as it stands, and does nothing that needs consent."""
-    if PLACEHOLDER.search(code) or not is_check(code):
-        return False
-    return bool(check_kinds(code)) and set(acts_in(code)) <= {"test"}
+    return not PLACEHOLDER.search(code) and is_known_check(code)
 
 
 def _needs_consent(request: Request) -> bool:
@@ -136,7 +137,9 @@ def _called_for(fence: Block) -> Iterator[Request]:
     script = "\n".join(fenced_lines(fence))
     for command in commands_in(PLACEHOLDER.sub(lambda found: found[0] if found[0][0] == "$" else "$X", script)):
         for act in acts_in(command.text):
-            if act in WHOLE_ACTS or (act == "push" and "$" in command.text and "force-push" not in acts_in(command.text)):
+            if act in WHOLE_ACTS or (
+                act == "push" and "$" in command.text and "force-push" not in acts_in(command.text)
+            ):
                 yield Request(act)
             elif len(command.text) < 200:
                 yield Request(act, command=command.text)

@@ -36,7 +36,9 @@ def accepted(reply: str, offers: tuple[Grant, ...]) -> Iterator[Request]:
     option = picked["option"].text.lower() if picked else "" if _is_yes(span) else None
     for offer in offers:
         if offer.option == option:
-            yield from command_requests(offer.command) if offer.command else with_needs(Request(offer.act, offer.targets))
+            yield from (
+                command_requests(offer.command) if offer.command else with_needs(Request(offer.act, offer.targets))
+            )
 
 
 def _is_yes(reply: Span) -> bool:

@@ -73,6 +73,10 @@ def own_blocks(text: str) -> list[Block]:
     return kept
 
 
+def own_text(text: str) -> str:
+    return "\n".join(block.text for block in own_blocks(text) if block.is_prose)
+
+
 def _without_tags(text: str) -> str:
     kept, position, unclosed = [], 0, set[str]()
     for tag in PASTED_TAG.finditer(text):

@@ -135,7 +135,9 @@ def _on_objects(verb: str, rest: Span, permits: bool) -> Iterator[Request]:
     elif verb in words_of("edit-verb", "change-verb", "delete-verb") and (paths or not row("only-words").at(rest)):
         if verb in words_of("mend-verb") and not permits and not row("tests-themselves-meant").find(rest):
             paths, tests = tuple(path for path in paths if not is_test_path(path)), False
-        yield Request("write", paths, tests and verb not in ("add", "create", "write"), everything, is_grant=bool(paths))
+        yield Request(
+            "write", paths, tests and verb not in ("add", "create", "write"), everything, is_grant=bool(paths)
+        )
         if any(SETTINGS.fullmatch(path) for path in paths):
             yield Request("settings")
 

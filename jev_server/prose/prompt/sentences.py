@@ -41,7 +41,7 @@ PLAIN = Frame()
 class Sentence:
     span: Span
     frame: Frame = PLAIN
-    block: Block = Block("paragraph", "")  # noqa: RUF009 (it is frozen)
+    block: Block = Block("paragraph", "")
 
     @property
     def is_question(self) -> bool:

@@ -64,7 +64,11 @@ def named_in(sentence: Sentence, masked: str) -> Iterator[str]:
         written = span.written(token)
         if host := HOST.search(written):
             yield host[1]
-        elif len(written) <= LONGEST_NAME and (token.kind in ("name", "code") or as_path(span, token)) and written in masked:
+        elif (
+            len(written) <= LONGEST_NAME
+            and (token.kind in ("name", "code") or as_path(span, token))
+            and written in masked
+        ):
             yield written.removeprefix("@").removesuffix("()").replace("\\", "/")
 
 
