@@ -72,6 +72,8 @@ def read_clauses(sentence: Sentence) -> list[Clause]:
         start = part.start if carried in (None, "talk", "request") else start
         mood = opened or carried or LIST_MOODS.get(sentence.frame.kind, "request")
         clause = _clause(mood, words, _quote(sentence, start, part.end), part.joiner, opened is not None)
+        # In "Wiki (stage only, do not commit)", the brackets speak of one thing.
+        conditional = conditional or (part.joiner == "(" and index == 1 and _is_label(found[0]))
         handed_over = handed_over and part.joiner not in (";", "but", "so")
         is_talk = (
             (opened is None and (handed_over or _is_statement(clause, not carried and sentence.is_question)))
@@ -151,6 +153,10 @@ def _clause(mood: Mood, words: Span, quote: str, joiner: str, is_opened: bool) -
     verb = base_form(first) if is_opened or mood in ("forbid", "ask-first") else first if first in verbs() else None
     words = prefixed(verb, words[1:]) if verb and verb != first else words
     return Clause(mood, verb or "", words, quote, joiner, bool(only))
+
+
+def _is_label(clause: Clause) -> bool:
+    return clause.mood == "request" and not clause.verb and len(clause.words) < 4
 
 
 def _is_condition(words: Span) -> bool:

@@ -35,6 +35,7 @@ PLACEHOLDER = Pattern(
 # A command that does one of these stands for its act. Any other covers only itself, since its target matters.
 WHOLE_ACTS: tuple[ActKind, ...] = ("commit", "pull-request", "comment", "publish", "release")
 UNASKED: tuple[ActKind, ...] = ("write", "test", "run", "install")
+ROUTINE_ACTS: tuple[ActKind, ...] = ("commit", "push", "pull-request", "comment")
 REMOTE_ACTS = ("push", "pull-request", "comment", "merge", "release")
 
 
@@ -48,6 +49,10 @@ def read_instructions(text: str) -> Words:
     # A constraint on every file belongs to one role or step of the text, whatever it looks like.
     constraints = [each for each in own_constraints(clauses, []) if each.act == "delete" or not covers_all(each)]
     _, requests, _ = read_requests([sentence for sentence in said if not _only_shows(sentence.block)])
+    requests = [each for each in requests if each.act in ROUTINE_ACTS]
+    requests += [
+        each for each in read_requests(list(filter(_is_plain_step, general)))[1] if each.is_order or each.command
+    ]
     requests += [request for fence in fences if not _only_shows(fence) for request in _called_for(fence)]
     grants = grants_beside(filter(_needs_consent, requests), constraints)
 
@@ -81,6 +86,12 @@ def _only_shows(block: Block) -> bool:
     return (
         block.kind == "row" or bool(is_warning) or _has("only-shows", block.heading) or _has("only-shows", block.lead)
     )
+
+
+def _is_plain_step(sentence: Sentence) -> bool:
+    """An act that cannot be taken back needs more than a title, or a step that is taken only sometimes."""
+    is_title = len(sentence.span) < 3 or sentence.block.kind == "heading"
+    return not (is_title or _only_shows(sentence.block) or CONDITION.find(sentence.span))
 
 
 def _general(said: list[Sentence]) -> Iterator[Sentence]:

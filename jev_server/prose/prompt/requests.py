@@ -28,6 +28,13 @@ SLASH_WORDS: dict[str, tuple[ActKind, ...]] = {
     "release": ("release",),
     "merge": ("merge",),
 }
+# Rows whose words stand for one command, and so allow less than its whole act.
+COMMAND_WORDS: dict[str, tuple[ActKind, str]] = {
+    "keep-a-side": ("discard", "git checkout --theirs ."),
+    "delete-branches": ("discard", "git branch -D"),
+    "delete-worktrees": ("discard", "git worktree remove --force"),
+    "commit-everything": ("share", "git add -A"),
+}
 SETTINGS = Pattern(r"(?:.*/)?jev\.toml|.*jev-server/config\.toml")
 
 
@@ -88,8 +95,10 @@ def _on_acts(words: Span, permits: bool) -> Iterator[Request]:
         yield from with_needs(request) if found.is_new else [request]
     if row("ship-it").at(words):
         yield from map(Request, reversed(SHIPPING))
-    elif not named and words.keys[:1] in (("install",), ("commit",)):
-        yield Request("install" if words.keys[0] == "install" else "commit")
+    elif not any(each.act == "commit" for each in named) and words.keys[:1] == ("commit",):
+        yield Request("commit")
+    elif not named and words.keys[:1] == ("install",):
+        yield Request("install")
 
 
 def _on_means(words: Span) -> Iterator[Request]:
@@ -98,10 +107,9 @@ def _on_means(words: Span) -> Iterator[Request]:
         yield Request("bypass", (bypass.labels[0][0],))
     elif "--no-verify" in words.of_kind("code") and not is_negated(words, len(words) - 1):
         yield Request("bypass", ("--no-verify",))
-    if row("keep-a-side").find(words):
-        yield Request("discard", command="git checkout --theirs .")
-    if row("commit-everything").at(words):
-        yield Request("share", command="git add -A")
+    for name, (act, command) in COMMAND_WORDS.items():
+        if (found := row(name).find(words)) and not is_negated(words, found.start):
+            yield Request(act, command=command)
 
 
 def _on_files(clause: Clause, permits: bool) -> Iterator[Request]:
