@@ -5,8 +5,10 @@ import logging
 import os
 import time
 from collections.abc import Awaitable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -25,10 +27,12 @@ from jev_server.model.paths import resolve
 from jev_server.model.replies import Empty, GateReply, Reply, StopReply, TurnReply
 from jev_server.model.session import Session
 from jev_server.model.step import Step
+from jev_server.model.words import Constraint
 from jev_server.model.world import SlowRead, World
 from jev_server.store.catalog import prune_daily
 from jev_server.store.journal import Damaged, Journal
-from jev_server.store.places import machine_places, off_switch
+from jev_server.store.places import client_places, machine_places, off_switch
+from jev_server.store.projects import in_project
 from jev_server.store.records import NewerFormat
 from jev_server.workspace.files import QuickView, Workspace
 
@@ -66,6 +70,9 @@ class Supervisor:
         self.places = machine_places(state_dir)
         self.off_switch = str(off_switch(state_dir))
         self.slots: dict[str, Slot] = {}
+        self.tool_writes: dict[tuple[str, int], None] = {}
+        self.threads = ThreadPoolExecutor(MAX_LIVE_SESSIONS)
+        """One for each session at need, so that a git that hangs holds up no other."""
         self.sweep: asyncio.TimerHandle | None = None
 
     async def handle(self, event: wire.Event, client: Client, cancelled: asyncio.Event | None = None) -> Reply:
@@ -200,15 +207,26 @@ class Supervisor:
             cwd, live = resolve("/", event.cwd), event.workspace == "live"
         else:
             cwd, live = session.cwd, session.live
-        off = os.access(self.off_switch, os.F_OK)
-        world = World(client.settings, self.places, None, time.time_ns(), off, ruling)
+        settings, places = in_project(client.settings, cwd), client_places(self.places, client.environment)
+        off = settings.off or os.access(self.off_switch, os.F_OK)
+        world = World(settings, places, None, time.time_ns(), off, ruling, self._inherited(session, event))
         if not live:
             return step(session, event, world)
-        workspace = self._workspace(slot, cwd)
+        if not slot.workspace:
+            slot.workspace = Workspace(cwd, tool_writes=self.tool_writes)
+        workspace, clock = slot.workspace, session.clock
+        workspace.cwd, workspace.own, workspace.program.environment = cwd, places.own, client.environment
         try:
             return step(session, event, evolve(world, files=QuickView(workspace)))
         except SlowRead:
-            return await asyncio.to_thread(step, session, event, evolve(world, files=workspace))
+            assert session.clock == clock, "a step recorded a fact before a slow read, and cannot be run again"
+        again = partial(step, session, event, evolve(world, files=workspace))
+        return await asyncio.get_running_loop().run_in_executor(self.threads, again)
+
+    def _inherited(self, session: Session, event: wire.Event) -> tuple[Constraint, ...]:
+        forked_from = event.forked_from if isinstance(event, wire.TurnStarted) and not session.clock else None
+        parent = self.session(forked_from) if forked_from and forked_from != session.id else None
+        return parent.constraints if parent else ()
 
     def _commit(self, slot: Slot, event: wire.Event, done: Step) -> Reply | Question:
         reply, journal = done.reply, slot.journal
@@ -230,12 +248,6 @@ class Supervisor:
                 return unsupervised(event, problem)
             slot.notice = f"jev-server: {problem}."
         return reply
-
-    def _workspace(self, slot: Slot, cwd: str) -> Workspace:
-        if not slot.workspace or slot.workspace.cwd != cwd:
-            shared = (other.workspace for other in self.slots.values() if other.workspace)
-            slot.workspace = Workspace(cwd, next((each.versions for each in shared if each.cwd == cwd), None))
-        return slot.workspace
 
     def _slot(self, session_id: str) -> Slot:
         slot = self.slots.get(session_id)

@@ -1,48 +1,45 @@
-"""Takes a tool call into the record: what can only be known before it, and what it did."""
+"""Takes a finished call into the record, through the same reading that the gate had before it.
+
+A tool with a command line is recorded command by command. Any other has only its effects on files, or is a run if its
+name says so. A call that only reads costs one small fact, and no scan.
+"""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from attrs import evolve
 
 from jev_server.contract.declared import declared_commands
 from jev_server.engine.loops import find_loop, signature
-from jev_server.engine.truth import REPORTED_ACTS
+from jev_server.engine.open_call import open_call
 from jev_server.engine.turn import hear_answers
 from jev_server.model.calls import Action, Obstacle, OpenCall
 from jev_server.model.commands import Command
 from jev_server.model.facts.runs import Obstructed
 from jev_server.model.facts.task import Reviewed
-from jev_server.model.facts.work import Acted, Called, CallOpened, Touched
+from jev_server.model.facts.work import Acted, Called, CallOpened, EditFailed, Touched
 from jev_server.model.paths import relative, resolve
 from jev_server.model.replies import CallReply
 from jev_server.model.secrets import clip
 from jev_server.model.session import Review
 from jev_server.model.step import Step
-from jev_server.model.text import Pattern, any_of, digest, listed
-from jev_server.model.wire import (
-    DeleteTool,
-    EditTool,
-    OtherTool,
-    PostExecute,
-    PreExecute,
-    ReadTool,
-    ShellTool,
-    Tool,
-)
-from jev_server.model.words import Grant
-from jev_server.programs.acts.commands import acts_of
-from jev_server.programs.acts.tools import tool_effects
-from jev_server.record.finished_call import Line
-from jev_server.record.git_acts import remote_of
+from jev_server.model.text import Pattern, any_of, digest, listed, word_set
+from jev_server.model.wire import DeleteTool, EditTool, OtherTool, PatchTool, PostExecute, ReadTool, ShellTool, Tool
+from jev_server.record.consents import note_call
+from jev_server.record.finished_call import FinishedCall
 from jev_server.record.indirect_runs import record_tool_run, runs_code
 from jev_server.record.outcomes import went_through
-from jev_server.record.ownership import UNSEEN
-from jev_server.record.runs import check_of
+from jev_server.record.ownership import UNSEEN, is_temporary
+from jev_server.record.reading import Part, read_call
 from jev_server.record.scans import look
+from jev_server.record.trees import tree_of, trees_entered
 from jev_server.record.writes import Writer
-from jev_server.shell.reader import read_line
 
+__all__ = ["after_tool", "describe", "open_call"]
+
+RECORDED_ACTS = word_set(
+    "commit deploy force-push merge publish pull-request push release remote-write rewrite-history"
+)
 SERVES = Pattern(r"serve|\b(?:dev|start|watch|preview|uvicorn|gunicorn|flask|nodemon|up|tail)\b")
 # Tools by other names that only look things up or keep the host's own books.
 HARMLESS_TOOLS = any_of(
@@ -59,57 +56,30 @@ SUMMARY_FLAGS = ("--stat", "--name-only", "--name-status", "--shortstat", "--num
 def after_tool(step: Step, event: PostExecute) -> CallReply:
     session, tool, call = step.session, event.tool, digest(event.call_id)
     opened, what = session.open_calls.get(call), describe(step, tool)
-    mark = signature(_identity(tool), f"{event.status}{event.exit_code}", event.output or "")
+    failed = event.status == "error" or bool(event.exit_code)
+    mark = signature(_identity(tool), f"{event.status}{event.exit_code}", event.output or "", failed)
     if session.ended.get(call) == mark:
         return CallReply()
+    declared = declared_commands(session, step.world.places.home) if isinstance(tool, ShellTool | OtherTool) else ()
+    parts = read_call(tool, session, step.world, declared)
     if event.status == "running":
-        _send_to_background(step, event, opened)
+        _send_to_background(step, event, parts, opened)
+        note_call(step, parts, event, opened)
         step.record(Called(call, f"started {what}"))
         return CallReply()
-    result = "denied" if event.status == "denied" else "failed" if event.status == "error" or event.exit_code else ""
-    acts = opaque = isinstance(tool, OtherTool) and event.status == "ok" and not HARMLESS_TOOLS.search(tool.name)
-    if isinstance(tool, ShellTool):
-        commands = _commands(step, tool)
-        ran = _after_shell(step, event, commands, opened)
-        result, acts = ran or result, not ran and any(command.program not in READERS for command in commands)
-    elif isinstance(tool, OtherTool):
-        _after_other_tool(step, tool, event)
-    elif event.status == "ok":
-        _after_file_tool(step, tool, opened)
-    name, reminder = find_loop(session, mark, what) or (None, None)
+    result = "denied" if event.status == "denied" else "failed" if failed else ""
+    acts = opaque = False
+    if _is_a_command_line(tool, parts):
+        ran = _after_command_line(step, event, parts, opened, declared)
+        result, acts = ran or result, not ran and any(part.command.program not in READERS for part in parts)
+    else:
+        _after_other_tool(step, event, parts, opened)
+        acts = opaque = isinstance(tool, OtherTool) and event.status == "ok" and not HARMLESS_TOOLS.search(tool.name)
+    note_call(step, parts, event, opened)
+    name, reminder = (not event.by_user and find_loop(session, mark, what)) or (None, None)
     granted = opened.asked if opened and event.status != "denied" else ()
     step.record(Called(call, f"{what}: {result}" if result else what, mark, granted, name, opaque, acts))
     return CallReply(None if step.world.only_observes else reminder)
-
-
-def _commands(step: Step, tool: ShellTool) -> Sequence[Command]:
-    return read_line(tool.command, resolve(step.session.cwd, tool.cwd or "."), step.world.places.home)
-
-
-def open_call(step: Step, event: PreExecute, asked: tuple[Grant, ...]) -> None:
-    """Notes what only now can be known, if there is any such thing."""
-    files, tool = step.world.files, event.tool
-    paths: list[str] = []
-    runs = False
-    if files and isinstance(tool, EditTool):
-        paths = [resolve(step.session.cwd, tool.path)]
-    elif files and isinstance(tool, ShellTool):
-        commands = _commands(step, tool)
-        paths = [effect.path for command in commands for effect in command.effects]
-        runs = bool(paths) or not all(command.inert for command in commands)
-    new_paths = tuple(dict.fromkeys(new for path in paths[:100] for new in _missing(step, path)))
-    call = digest(event.call_id)
-    if asked or new_paths or runs or call in step.session.ended:  # Some hosts use an id again.
-        step.record(CallOpened(call, OpenCall(step.session.clock, step.world.now_ns, new_paths, asked)))
-
-
-def _missing(step: Step, path: str) -> list[str]:
-    """The path, if it does not exist, and the folders above it that do not either."""
-    missing: list[str] = []
-    while step.world.files and path.count("/") > 1 and not step.world.files.kind(path) and len(missing) < 10:
-        missing.append(path)
-        path = path.rpartition("/")[0]
-    return missing
 
 
 def describe(step: Step, tool: Tool) -> str:
@@ -121,49 +91,63 @@ def describe(step: Step, tool: Tool) -> str:
     return clip(tool.name, 100) if isinstance(tool, OtherTool) else tool.kind
 
 
-def _send_to_background(step: Step, event: PostExecute, opened: OpenCall | None) -> None:
+def _is_a_command_line(tool: Tool, parts: Sequence[Part]) -> bool:
+    return isinstance(tool, ShellTool) or any(part.command.program for part in parts)
+
+
+def _send_to_background(step: Step, event: PostExecute, parts: Sequence[Part], opened: OpenCall | None) -> None:
     if opened and opened.running:
         return
     look(step)
-    awaited = serves = False
-    if isinstance(event.tool, ShellTool):
-        declared = declared_commands(step.session, step.world.places.home)
-        commands = _commands(step, event.tool)
-        checks = [(command, check) for command in commands if (check := check_of(command, declared))]
-        serves = any(SERVES.search(command.text[:300]) for command, check in checks if check.kind == "script")
-        awaited = bool(checks) and not serves and "--watch" not in event.tool.command
-    else:
-        awaited = True  # Such as a subagent.
+    checks = [(part.command, part.check) for part in parts if part.check]
+    serves = any(SERVES.search(command.text[:300]) for command, check in checks if check.kind == "script")
+    watches = any("--watch" in part.command.text for part in parts)
+    # What is no command line, such as a subagent, ends by itself.
+    awaited = (bool(checks) and not serves and not watches) or not _is_a_command_line(event.tool, parts)
     state = evolve(opened or OpenCall(0), clock=step.session.clock, running=True, awaited=awaited, serves=serves)
     step.record(CallOpened(digest(event.call_id), state))
 
 
-def _after_shell(step: Step, event: PostExecute, commands: Sequence[Command], opened: OpenCall | None) -> str:
-    session = step.session
-    declared = declared_commands(session, step.world.places.home)
-    runs = []
-    if event.status == "denied":
-        # Where the gate asked about another part of the line, that is what the user refused.
-        for command in () if opened and opened.asked else commands:
-            if check := check_of(command, declared):
-                step.record(Obstructed(Obstacle(check, clip(command.text, 200), "denied", session.clock)))
-    else:
+def _after_command_line(
+    step: Step,
+    event: PostExecute,
+    parts: Sequence[Part],
+    opened: OpenCall | None,
+    declared: Collection[tuple[str, ...]],
+) -> str:
+    """Gives how its runs came out, in a few words."""
+    session, runs = step.session, []
+    if isinstance(event.tool, OtherTool) and event.exit_code is None and event.status == "ok":
+        # That such a tool worked says nothing of its command, so only the output can.
+        parts = [evolve(part, command=evolve(part.command, masked=True)) for part in parts]
+    if event.status != "denied":
         strict = step.world.settings.policy == "strict" or session.project.strict
-        reviewed = strict and bool(event.output) and [command for command in commands if _shows_diff(command)]
-        runs = Line(step, commands, event, opened, declared).record(always=bool(reviewed))
-        for command in reviewed or ():
-            named = (word for word in command.argv[2:] if "." in word.strip(".") or "/" in word)
-            step.record(
-                Reviewed(Review("diff", True, tuple(resolve(command.cwd, word) for word in named), session.clock))
-            )
-    for index, command in enumerate(commands):
-        _note_shown_files(step, command)
-        if not session.live and event.status == "ok" and (remote := remote_of(command)):
-            step.record(remote)
-        for act in filter(REPORTED_ACTS.__contains__, acts_of(command)):
-            done, mark = went_through(commands, index, event), session.mark if act == "commit" else None
-            step.record(Acted(Action(act, clip(command.text, 200), done, session.clock, mark)))
+        reviews = [part.command for part in parts if strict and event.output and _shows_diff(part.command)]
+        runs = FinishedCall(step, parts, event, opened, declared).record(always=bool(reviews))
+        for command in reviews:
+            named = (resolve(command.cwd, word) for word in command.argv[2:] if "." in word.strip(".") or "/" in word)
+            step.record(Reviewed(Review("diff", True, tuple(named), session.clock)))
+        for part in () if event.by_user else parts:
+            _note_shown_files(step, part.command)
+    elif not (opened and opened.asked):  # Where the gate asked about another part, that is what the user refused.
+        for part in parts:
+            if part.check:
+                step.record(Obstructed(Obstacle(part.check, clip(part.command.text, 200), "denied", session.clock)))
+    _record_acts(step, event, parts)
     return "; ".join(f"{run.outcome}{f' ({listed(run.failing)})' if run.failing else ''}" for run in runs[-3:])
+
+
+def _record_acts(step: Step, event: PostExecute, parts: Sequence[Part]) -> None:
+    session, commands = step.session, [part.command for part in parts]
+    for index, part in enumerate(parts):
+        # Where the agent's own script cannot be read again, what was kept of it stands in.
+        script = session.files.get(part.check.first_target, UNSEEN).script if part.check else None
+        kinds = (*part.kinds, *(script.acts if script and not part.inner else ()))
+        for act in filter(RECORDED_ACTS.__contains__, dict.fromkeys(kinds)):
+            tree = session.trees.by_root.get(tree_of(session, part.command.cwd) or "")
+            head = tree.head if tree and act == "commit" else None
+            text = clip(part.command.text or part.command.argv[0], 200)
+            step.record(Acted(Action(act, text, went_through(commands, index, event), session.clock, head or None)))
 
 
 def _shows_diff(command: Command) -> bool:
@@ -185,32 +169,32 @@ def _note_read(step: Step, path: str, partial: bool) -> None:
         step.record(Touched(path, wrote=False, partial=partial))
 
 
-def _after_other_tool(step: Step, tool: OtherTool, event: PostExecute) -> None:
-    if event.status != "denied" and runs_code(tool.name):
-        record_tool_run(step, tool.name, event.output or "", event.status == "ok")
+def _after_other_tool(step: Step, event: PostExecute, parts: Sequence[Part], opened: OpenCall | None) -> None:
+    tool, output = event.tool, event.output or ""
+    if isinstance(tool, OtherTool) and event.status != "denied" and runs_code(tool.name):
+        record_tool_run(step, tool.name, output, event.status == "ok")
+    elif isinstance(tool, ReadTool) and event.status == "ok":
+        _note_read(step, resolve(step.session.cwd, tool.path), tool.partial)
     elif event.status == "ok":
-        hear_answers(step, tool, event.output or "")
-        writer = Writer(step, step.world.files is not None)
-        for effect in tool_effects(tool):
-            (writer.delete if effect.kind == "delete" else writer.alter)(resolve(step.session.cwd, effect.path))
+        if isinstance(tool, OtherTool):
+            hear_answers(step, tool, output)
+        _record_effects(step, event, parts, opened)
+    elif event.status == "error" and isinstance(tool, EditTool | PatchTool):
+        for path in list(dict.fromkeys(effect.path for part in parts for effect in part.effects))[:20]:
+            step.record(EditFailed(path))
+    _record_acts(step, event, parts)
 
 
-def _after_file_tool(step: Step, tool: Tool, opened: OpenCall | None) -> None:
-    session = step.session
-    if not isinstance(tool, EditTool | DeleteTool | ReadTool):
-        return
-    path = resolve(session.cwd, tool.path)
-    writer = Writer(step, step.world.files is not None, opened.new_paths if opened else ())
-    if isinstance(tool, ReadTool):
-        _note_read(step, path, tool.partial)
-    elif isinstance(tool, DeleteTool):
-        writer.delete(path)
-    elif tool.old_text is not None:
-        writer.edit(path, tool.old_text, tool.new_text or "")
-    elif tool.new_text is not None:
-        writer.write(path, tool.new_text)
-    else:
-        writer.alter(path)
+def _record_effects(step: Step, event: PostExecute, parts: Sequence[Part], opened: OpenCall | None) -> None:
+    session, world = step.session, step.world
+    paths = {effect.path for part in parts for effect in part.effects}
+    for fact in trees_entered(session, world, sorted(paths)):
+        if fact.kind == "linked" or not is_temporary(session, world.places, fact.root):
+            step.record(fact)
+    writer = Writer(step, opened, event.by_user)
+    for part in parts:
+        for effect in part.effects:
+            writer.apply(part, effect)
 
 
 def _identity(tool: Tool) -> str:

@@ -14,12 +14,14 @@ POLLING = Pattern(
 )
 POLL = "~"
 """Marks the signature of a call that waits for something else to change."""
+MISUSE = Pattern(r"\busage:|\b(?:unknown|unrecogni[sz]ed|invalid) (?:\w+ )?(?:option|flag|argument|command|field)")
+"""Waiting does not mend a command that is spelled wrong."""
 KEPT_CHARS = 400
 
 
-def signature(call: str, status: str, output: str) -> str:
+def signature(call: str, status: str, output: str, failed: bool) -> str:
     ends = output if len(output) <= 2 * KEPT_CHARS else output[:KEPT_CHARS] + output[-KEPT_CHARS:]
-    mark = POLL if POLLING.search(call[:200]) else ""
+    mark = POLL if POLLING.search(call[:200]) and not (failed and MISUSE.search(ends)) else ""
     return mark + digest(call, status, NOISE.sub("", ends), str(output.count("\n")))
 
 

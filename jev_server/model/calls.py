@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 from jev_server.model.checks import Check
 from jev_server.model.words import ActKind, Grant
@@ -23,6 +23,8 @@ class OpenCall:
     """It is a test, a build or the like, whose result matters."""
     serves: bool = False
     """It is a server or a watcher, which will not end by itself."""
+    found: dict[str, str] = Factory(dict)
+    """A digest of each file that it is about to change."""
 
 
 @frozen
@@ -42,4 +44,4 @@ class Action:
     done: bool
     clock: int
     mark: str | None = None
-    """The workspace's mark just after a commit, which holds that commit's id."""
+    """HEAD just after a commit."""

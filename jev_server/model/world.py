@@ -1,13 +1,15 @@
 """Everything outside a session that a decision may depend on. The supervisor hands it to the core."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from attrs import frozen
 
+from jev_server.model.files import Listing, Tree, TreeKind, Unkept
 from jev_server.model.judging import Ruling
 from jev_server.model.project import Project
 from jev_server.model.settings import Settings
+from jev_server.model.words import Constraint
 
 ABSENT = "-"
 """The version of a file that does not exist."""
@@ -28,19 +30,40 @@ class Places:
     """The supervisor's settings and state folders."""
 
 
+class ScanRequest(NamedTuple):
+    root: str
+    tree: Tree
+    known: Mapping[str, str]
+    """The latest version of each file that has one."""
+    written: Mapping[str, str]
+    """The files that events name, with a digest of what each held before, or an empty one."""
+    since_ns: int
+    """For a first scan: what changed before this time is as the session found it. 0 if the tree itself is new."""
+
+
 class Difference(NamedTuple):
     path: str
     before: str
     after: str
-    changed_ns: int
+    changed_ns: int = 0
     """When the file last changed; 0 if it is gone."""
+    tracked: bool = False
+    by_other: bool = False
+    """It is surely not this session's work."""
+    as_found: bool = False
+    """It is no change: the file was like this before the session looked."""
 
 
 class Scan(NamedTuple):
-    mark: str
-    """Names what an unlisted file holds, such as git's HEAD. The next scan needs it."""
+    head: str
     differences: Sequence[Difference]
-    uncommitted: Container[str]
+    uncommitted: Mapping[str, Unkept]
+    listing: Listing | None
+    """Only if it is not the request's."""
+    nested: Sequence[str]
+    """The repositories inside, which need scans of their own."""
+    blind: bool
+    """The tree could not be listed, so only the files that the request names were looked at."""
 
 
 class Unsaved(NamedTuple):
@@ -59,8 +82,17 @@ class Files(Protocol):
 
     def project(self) -> Project: ...
 
-    def scan(self, mark: str | None, known: Mapping[str, str]) -> Scan | None:
-        """Each file whose version is not the known one, or that left `mark`. None if the workspace is unreadable."""
+    def tree_at(self, path: str) -> tuple[str, TreeKind] | None:
+        """The root of the innermost work tree that holds a path."""
+
+    def kind_of_root(self, root: str) -> TreeKind:
+        """A repository that git cannot read is a folder."""
+
+    def scan(self, request: ScanRequest) -> Scan:
+        """Each file in a work tree whose version is not the known one, or the last commit's."""
+
+    def tracked(self, root: str, *patterns: str) -> Sequence[str] | None:
+        """The files in git's index that match a glob such as `**/go.mod`. None if git cannot say."""
 
     def unsaved(self, path: str) -> Sequence[Unsaved] | None:
         """The files at or under `path` that git could not bring back. None where git does not keep `path`."""
@@ -84,6 +116,9 @@ class Files(Protocol):
     def holds(self, path: str, content: str) -> bool:
         """Whether the file has this version or digest, comments and formatting aside."""
 
+    def text(self, content: str, root: str | None = None) -> str | None:
+        """The text of a version or digest, if it was read lately or, given its `root`, if git has it."""
+
     def ignores_case(self, path: str) -> bool:
         """Whether the file system there takes `A` and `a` for one name."""
 
@@ -99,6 +134,8 @@ class World:
     """The user has turned supervision off."""
     ruling: Ruling | None = None
     """How the question that this event raised has ended."""
+    inherited: tuple[Constraint, ...] = ()
+    """The constraints of the session that a new one was forked from."""
 
     @property
     def only_observes(self) -> bool:

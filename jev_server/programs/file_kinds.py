@@ -32,6 +32,7 @@ SUFFIX_KINDS: dict[str, FileKind] = {
     ),
     **dict.fromkeys(CODE_SUFFIXES, "code"),
 }
+OUTPUT_SUFFIXES = tuple(f".{suffix}" for suffix, kind in SUFFIX_KINDS.items() if kind == "output")
 BUILD_NAMES = any_of(
     r"(?:gnu)?makefile|justfile|rakefile|gemfile|cmakelists\.txt|meson\.build|build(?:\.bazel)?|pom\.xml|go\.mod",
     r"(?:pyproject|cargo)\.toml|setup\.cfg|(?:tox|pytest)\.ini|(?:package|composer|tsconfig[\w.]*)\.json",
@@ -88,7 +89,11 @@ def file_kind(path: str, is_source: bool = False) -> FileKind:
 
 def is_output_folder(folder: str) -> bool:
     """Nothing under it is worth watching. `folder` is relative to its work tree."""
-    return folder in BUILT_CODE_FOLDERS or folder.rpartition("/")[2] == ".git" or bool(CACHES.search(folder))
+    return (
+        folder.partition("/")[0] in BUILT_CODE_FOLDERS
+        or folder.rpartition("/")[2] == ".git"
+        or bool(CACHES.search(folder))
+    )
 
 
 def _is_output(path: str, folders: list[str], kind: FileKind) -> bool:

@@ -67,6 +67,7 @@ DIRECTIVES = any_of(
     flags=0,
 )
 PYTHON_COMMENTS = Pattern(r"#[^\n]*")
+DOCTEST = Pattern(r">>> .*(?:\n[ \t]*\S.*)*", 0)
 SPANNING = Pattern(r'"""|\'\'\'|/\*|`|<<|=begin|--\[\[|\{-|r#*"|: *[|>]')
 WORDS = Pattern(r"\s+|[,()\[\]{}]|[^\s,()\[\]{}]+")
 MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml")
@@ -122,17 +123,17 @@ def _python_digest(text: str) -> str | None:
 
 
 def _drop_docstrings(body: list[Any]) -> None:
-    body[:] = [node for node in body if not _is_docstring(node)]
+    """Their examples stay, since doctest runs them."""
     for node in body:
-        if isinstance(getattr(node, "body", None), list):
+        if _is_docstring(node):
+            node.value.value = "".join(found[0] for found in DOCTEST.finditer(node.value.value))
+        elif isinstance(getattr(node, "body", None), list):
             _drop_docstrings(node.body)
+    body[:] = [node for node in body if not _is_docstring(node) or node.value.value]
 
 
 def _is_docstring(node: ast.AST) -> bool:
-    match node:
-        case ast.Expr(ast.Constant(str(text))):
-            return ">>> " not in text
-    return False
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)
 
 
 @cache

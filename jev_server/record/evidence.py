@@ -1,4 +1,9 @@
-"""What the runs on record say about the code as it is now."""
+"""What the runs on record say about the code as it is now.
+
+A run speaks for the content that its work tree had when it started. It is stale once a file there differs from that in
+more than comments and formatting, whoever changed it. Nothing here knows which files a run really read, so any change
+counts but those to documents, scratch files and the agent's own aids.
+"""
 
 import posixpath
 from collections.abc import Iterable, Iterator
@@ -6,13 +11,14 @@ from functools import cached_property
 
 from jev_server.model.checks import Check, Run
 from jev_server.model.commands import UNKNOWN
-from jev_server.model.files import FileState
+from jev_server.model.files import FileState, same_content
 from jev_server.model.paths import relative
 from jev_server.model.session import Session
-from jev_server.model.text import Pattern, listed
+from jev_server.model.text import Pattern, listed, printable
 from jev_server.model.world import ABSENT, Places
 from jev_server.record.failures import LatestRun, is_cleared, reaches
 from jev_server.record.freshness import OWING, agent_changes, content_at, differs_since, is_gone, kind_of, moved_files
+from jev_server.record.trees import is_watched, same_tree, tree_of
 
 LOADED_BY_NAME = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".sh")
 """Such a file does nothing until another one names it."""
@@ -30,7 +36,8 @@ class Evidence:
         self.changed = agent_changes(self.files, since)
         """What the agent has changed, documents included."""
         self.owed = [path for path in self.changed if kind_of(session, path) in OWING]
-        self.runs = [run for run in session.runs if not run.detached]
+        self.runs = [run for run in session.runs if not run.detached and not self._is_elsewhere(run)]
+        """Those that can say something about this work."""
 
     @cached_property
     def proofs(self) -> list[LatestRun]:
@@ -93,11 +100,34 @@ class Evidence:
     def changed_since(self, run: Run) -> Iterator[str]:
         """The files that make a run stale, the latest change first."""
         changed = (path for path, state in self._behaviour if differs_since(state, run.started))
-        return (path for path in changed if not self._is_aside(path, run))
+        return (path for path in changed if same_tree(self.session, run, path) and not self._is_aside(path, run))
+
+    def same_tree(self, run: Run, path: str) -> bool:
+        """Whether the run can have seen the file: in its own work tree, or in one that the change was merged into."""
+        session = self.session
+        if same_tree(session, run, path):
+            return True
+        home, there = tree_of(session, path), tree_of(session, run.check.cwd)
+        state = session.files.get(path)
+        if not (home and there and state and state.versions):
+            return False
+        if not is_watched(session, there):
+            commits = (action.clock for action in session.actions if action.act == "commit" and action.done)
+            return any(state.touched < clock < run.started for clock in commits)
+        twin = session.files.get(f"{there}/{relative(path, home)}")
+        return bool(twin and twin.versions and same_content(content_at(twin, run.started), state.versions[-1].content))
+
+    def is_others(self, path: str) -> bool:
+        """Its latest change came from no call of the agent's. The agent's formatter, merge or install is its own."""
+        return self.files[path].versions[-1].by_other
+
+    def is_watched(self, path: str) -> bool:
+        """Any change to it would be on record, even one that no event reports."""
+        return is_watched(self.session, path)
 
     def short(self, paths: Iterable[str]) -> str:
         root = self.session.root
-        return listed("files" if UNKNOWN in path or path == root else relative(path, root) for path in paths)
+        return listed("files" if UNKNOWN in path or path == root else printable(relative(path, root)) for path in paths)
 
     @cached_property
     def _behaviour(self) -> list[tuple[str, FileState]]:
@@ -107,6 +137,9 @@ class Evidence:
     @cached_property
     def _programs(self) -> set[str]:
         return {run.check.targets[0] for run in self.runs if run.check.targets and run.check.kind in ("script", "test")}
+
+    def _is_elsewhere(self, run: Run) -> bool:
+        return bool(self.owed) and not any(self.same_tree(run, path) for path in self.owed)
 
     def _is_aside(self, path: str, run: Run) -> bool:
         """A change to the agent's own aids, which takes nothing from what this run proved."""

@@ -1,9 +1,11 @@
 """Which files differ from what they were at some moment, and which of those differences matter."""
 
 from jev_server.model.files import FileState, same_content
+from jev_server.model.paths import inside
 from jev_server.model.session import Session
 from jev_server.model.world import ABSENT, Places
 from jev_server.record.ownership import OWING, is_scratch, kind_of
+from jev_server.record.trees import in_lost_tree
 
 __all__ = ["OWING", "agent_changes", "content_at", "differs_since", "is_gone", "kind_of", "moved_files"]
 
@@ -28,6 +30,7 @@ def moved_files(session: Session, places: Places) -> dict[str, FileState]:
         path: state
         for path, state in session.files.items()
         if len(state.versions) > 1 and kind_of(session, path) != "output" and not is_scratch(session, places, path)
+        if not in_lost_tree(session, path) and not any(inside(path, folder) for folder in places.own)
     }
 
 

@@ -14,6 +14,8 @@ from jev_server.model.session import Session
 from jev_server.model.text import Pattern, any_of
 from jev_server.model.world import Files, Places
 from jev_server.programs.file_kinds import CACHES, OUTPUT, FileKind, file_kind
+from jev_server.record.listing import checksum, unpack
+from jev_server.record.trees import is_watched, tree_of
 from jev_server.shell.printing import FRESH_NAME
 
 UNSEEN = FileState()
@@ -32,7 +34,8 @@ TOP_SCRATCH_NAMES = any_of(
 def kind_of(session: Session, path: str) -> FileKind:
     if path.endswith(UNKNOWN):
         return "code"
-    return file_kind(_name(session, path), session.files.get(path, UNSEEN).is_source)
+    state = session.files.get(path, UNSEEN)
+    return "build" if state.upgraded else file_kind(_name(session, path), state.is_source)
 
 
 def is_output(session: Session, path: str) -> bool:
@@ -44,14 +47,15 @@ def is_output(session: Session, path: str) -> bool:
 
 
 def is_temporary(session: Session, places: Places, path: str) -> bool:
-    """It lies in a temporary folder. A workspace or a home folder that lies there too is not temporary."""
+    """It lies in a temporary folder. A workspace, a work tree or a home folder that lies there is not temporary."""
     if FRESH_NAME in path:
         return True
     before, windows, _ = path.partition("/AppData/Local/Temp/")
     folder = before + windows[:-1] if windows else next((at for at in places.temporary if inside(path, at)), None)
     if not folder or path in (folder, f"{folder}/*"):
         return False
-    kept = [kept for kept in (session.root, places.home) if inside(kept, folder)]
+    linked = (root for root, tree in session.trees.by_root.items() if tree.kind == "linked" and not tree.gone)
+    kept = [kept for kept in (session.root, places.home, *linked) if inside(kept, folder)]
     return not any(inside(path, other) or inside(other, path) for other in kept)
 
 
@@ -89,16 +93,25 @@ def is_agents(session: Session, files: Files | None, path: str) -> bool:
     return False
 
 
+def holds_others_work(session: Session, path: str) -> bool:
+    """As far as the scans have shown, it holds uncommitted work of someone else's."""
+    state, tree = session.files.get(path, UNSEEN), session.trees.by_root.get(tree_of(session, path) or "")
+    if state.versions or state.touched or not (tree and tree.listing):
+        return state.foreign
+    return checksum(_name(session, path)) in unpack(tree.listing.names)
+
+
 def has_only_agents_changes(session: Session, files: Files | None, path: str) -> bool:
     """Putting this tracked file back to what git holds would lose nobody else's work."""
     state = session.files.get(path, UNSEEN)
-    return bool(state.touched) and not state.foreign and is_as_last_seen(session, files, path)
+    written = state.touched or (state.versions and not state.versions[-1].by_other)
+    return bool(written) and not state.foreign and is_as_last_seen(session, files, path)
 
 
 def is_as_last_seen(session: Session, files: Files | None, path: str) -> bool:
     """False if the file shows a change that no call on record explains."""
     state = session.files.get(path, UNSEEN)
-    scanned = state.versions and state.versions[-1].clock >= state.touched and inside(path, session.root)
+    scanned = state.versions and state.touched < session.scanned and is_watched(session, path)
     content = state.left or (state.versions[-1].content if scanned else "")
     return not (files and content and files.kind(path) == "file") or files.holds(path, content)
 
@@ -122,4 +135,4 @@ def _is_at_the_top(session: Session, path: str) -> bool:
 
 
 def _name(session: Session, path: str) -> str:
-    return relative(path, session.root)
+    return relative(path, tree_of(session, path) or session.root)

@@ -7,60 +7,86 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
-from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal, NoReturn, TypeVar
 
+from jev_server.model.files import TreeKind
 from jev_server.model.paths import lineage, relative, resolve
 from jev_server.model.project import Project
-from jev_server.model.world import Scan, SlowRead, Unsaved
-from jev_server.workspace import git
+from jev_server.model.world import Scan, ScanRequest, SlowRead, Unsaved
+from jev_server.workspace.filters import Filtered
+from jev_server.workspace.git import Git, GitFailed, GitHung
 from jev_server.workspace.project import read_project
-from jev_server.workspace.scan import FOLDER_MARK, TooLarge, scan_folder, scan_repository
+from jev_server.workspace.scan import Comparison
+from jev_server.workspace.survey import Survey, TooLarge, survey_folder, survey_repository
 from jev_server.workspace.versions import Versions
 
 T = TypeVar("T")
 
 MAX_READ_BYTES = 1_000_000
 MAX_MATCHES = 2000
-REST_AFTER_HANG_S = 300
-UNSAVED_STATES: dict[str, Literal["untracked", "ignored"]] = {"?": "untracked", "!": "ignored"}
+MAX_TOOL_WRITES = 1000
+REST_S = 60
+"""A git that hung, or a tree that was too large, is left alone for this long, so that not every event waits."""
 
 
 class Workspace:
-    """One session's. Sessions share only `versions`, so a git that hung for one is still tried for the others."""
+    """One session's, so a git that hung for one is still tried for the others."""
 
-    def __init__(self, cwd: str, versions: Versions | None = None) -> None:
-        self.cwd = cwd
-        self.versions = versions or Versions()
-        self.hung_until = 0.0
-        self.found: tuple[str, bool] | None = None
+    def __init__(
+        self,
+        cwd: str,
+        environment: Mapping[str, str] = os.environ,
+        own: Sequence[str] = (),
+        tool_writes: dict[tuple[str, int], None] | None = None,
+    ) -> None:
+        """`own` folders are never scanned. Sessions share `tool_writes`, the files that their tools wrote, and when."""
+        self.cwd, self.own = cwd, own
+        self.tool_writes = {} if tool_writes is None else tool_writes
+        self.program, self.versions = Git(environment), Versions()
+        self.filtered = Filtered(self.program, self.versions)
+        self.surveys: dict[str, Survey] = {}
+        self.hung_until: dict[str | None, float] = {}
+        self.too_large_until: dict[str, float] = {}
 
     def project(self) -> Project:
-        self.found = None  # A repository may have been made or removed since the last turn.
-        return read_project(self.cwd, self._root()[0])
+        return read_project(self.cwd, self._root())
 
-    def scan(self, mark: str | None, known: Mapping[str, str]) -> Scan | None:
-        if not os.path.isdir(self.cwd):
+    def kind_of_root(self, root: str) -> TreeKind:
+        found = self.tree_at(root)
+        works = found and found[0] == root and (self.git(root, "rev-parse", "--git-dir") or self._is_resting(root))
+        return found[1] if found and works else "folder"
+
+    def tree_at(self, path: str) -> tuple[str, TreeKind] | None:
+        root = _repository(path)
+        if not root:
             return None
-        root, has_git = self._root()
-        if not has_git and mark not in (None, FOLDER_MARK):
-            return None  # The repository is gone, and without it every committed file would look new.
-        return self._attempt(scan_repository if has_git else scan_folder, root, mark, known, self.versions)
+        link = self.read(f"{root}/.git") or ""
+        return root, "linked" if link.strip().replace("\\", "/").split("/")[-2:-1] == ["worktrees"] else "repository"
+
+    def scan(self, request: ScanRequest) -> Scan:
+        root = request.root
+        if os.path.isdir(root) and time.monotonic() >= self.too_large_until.get(root, 0):
+            try:
+                if scan := self._attempt(root, lambda: self._scan(request)):
+                    return scan
+            except TooLarge:
+                self.too_large_until[root] = time.monotonic() + REST_S
+        return Comparison(request, None, None, self.versions, self.tool_writes).scan(None)
 
     def unsaved(self, path: str) -> Sequence[Unsaved] | None:
-        repository = _repository(path)
-        if not repository:
+        root = _repository(path)
+        if not root:
             return None
-        status = self._attempt(git.status, repository, "--ignored=matching", "--", relative(path, repository))
-        if not status:
-            return [Unsaved(path, "unknown")]
-        found = (
-            Unsaved(f"{repository}/{entry.path}", UNSAVED_STATES.get(entry.state, "modified")) for entry in status[1]
-        )
-        return [entry for entry in found if os.path.lexists(entry.path)]
+        found = self._attempt(root, lambda: self._unsaved(root, path))
+        return [Unsaved(path, "unknown")] if found is None else [each for each in found if os.path.lexists(each.path)]
+
+    def tracked(self, root: str, *patterns: str) -> Sequence[str] | None:
+        options = ("-z", "--cached", "--ignored", *(f"--exclude={each}" for each in patterns))
+        names = self._attempt(root, lambda: self.program.lines(root, "ls-files", *options))
+        return None if names is None else [f"{root}/{name}" for name in names]
 
     def git(self, cwd: str, *arguments: str) -> str | None:
-        output = self._attempt(git.run, cwd, *arguments)
+        output = self._attempt(cwd, lambda: self.program.run(cwd, *arguments))
         return None if output is None else output.decode("utf-8", "replace")
 
     def kind(self, path: str) -> Literal["file", "folder", "link"] | None:
@@ -93,10 +119,23 @@ class Workspace:
         return text if len(text) <= MAX_READ_BYTES else None
 
     def remember(self, path: str, written: bool = False) -> str:
-        return self.versions.remember(path, written)
+        content, changed_ns = self.versions.of_file(path)
+        if written:
+            if len(self.tool_writes) > MAX_TOOL_WRITES:
+                self.tool_writes.clear()
+            self.tool_writes[path, changed_ns] = None
+        return content
 
     def holds(self, path: str, content: str) -> bool:
-        return self.versions.holds(path, content)
+        self.versions.begin_scan()
+        return self.versions.same(path, content, self.remember(path))
+
+    def text(self, content: str, root: str | None = None) -> str | None:
+        raw = content.partition(":")[0]
+        if (kept := self.versions.contents.get(raw)) is not None:
+            return None if b"\0" in kept else kept.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        text = self.git(root, "cat-file", "blob", raw) if root and raw.isalnum() else None
+        return text if text is not None and len(text) <= MAX_READ_BYTES and "\0" not in text else None
 
     def ignores_case(self, path: str) -> bool:
         for each in lineage(path):
@@ -107,60 +146,69 @@ class Workspace:
                 break
         return False
 
-    def _attempt(self, read: Callable[..., T], *arguments: object) -> T | None:
-        """After git has hung once, it is left alone for a while, so that each event does not wait for it again."""
-        if self._is_resting():
+    def _scan(self, request: ScanRequest) -> Scan:
+        root, tree = request.root, request.tree
+        git = None if tree.kind == "folder" else self.program
+        if git:
+            survey = survey_repository(git, self.filtered, root, tree.head if tree.listing else None, self.own)
+        else:
+            survey = survey_folder(root, self.own)
+        scan = Comparison(request, survey, git, self.versions, self.tool_writes).scan(self.surveys.get(root))
+        self.surveys[root] = survey
+        return scan
+
+    def _unsaved(self, root: str, path: str) -> list[Unsaved]:
+        status = self.program.status(root, "--ignored=matching", "--", relative(path, root))
+        changed = self.filtered.really_changed(root, status)
+        return [
+            *(Unsaved(f"{root}/{each.path}", "ignored" if each.state == "!" else "modified") for each in changed),
+            *(Unsaved(f"{root}/{name}", "untracked") for name in status.untracked),
+        ]
+
+    def _attempt(self, folder: str, read: Callable[[], T]) -> T | None:
+        if self._is_resting(folder):
             return None
         try:
-            return read(*arguments)
-        except git.GitHung:
-            self.hung_until = time.monotonic() + REST_AFTER_HANG_S
-        except (git.GitFailed, TooLarge):
+            return read()
+        except GitHung:
+            self.hung_until[_repository(folder)] = time.monotonic() + REST_S
+        except (GitFailed, OSError):
             pass
         return None
 
-    def _is_resting(self) -> bool:
-        return time.monotonic() < self.hung_until
+    def _is_resting(self, folder: str) -> bool:
+        return bool(self.hung_until) and time.monotonic() < self.hung_until.get(_repository(folder), 0)
 
-    def _root(self) -> tuple[str, bool]:
+    def _root(self) -> str:
         """The top of the repository, spelled as the client spells `cwd`; else `cwd` itself."""
-        found = self.found
-        if found is None:
-            root = _repository(self.cwd)
-            found = self.found = (root, True) if root and self._is_kept_by(root) else (self.cwd, False)
-        return found
+        root = _repository(self.cwd)
+        return root if root and root != self.cwd and self._is_kept_by(root) else self.cwd
 
     def _is_kept_by(self, root: str) -> bool:
-        if root == self.cwd:
-            answer = self.git(root, "rev-parse", "--git-dir")
-        elif self.real(self.cwd) != resolve(self.real(root), relative(self.cwd, root)):
+        if self.real(self.cwd) != resolve(self.real(root), relative(self.cwd, root)):
             return False  # Git would know the files behind a link by other names, or not at all.
-        else:
-            # A folder that a repository ignores, such as one under a home folder kept in git, is on its own.
-            answer = self.git(self.cwd, "ls-files", "--cached", "--others", "--exclude-standard", "--directory")
-        return bool(answer) or self._is_resting()
+        # A folder that a repository ignores, such as one under a home folder kept in git, is on its own.
+        answer = self.git(self.cwd, "ls-files", "--cached", "--others", "--exclude-standard", "--directory")
+        return bool(answer) or self._is_resting(root)
 
 
 class QuickView:
     """A workspace for a step on the event loop: what would start git is refused, and so moved to a thread."""
 
     def __init__(self, workspace: Workspace) -> None:
+        self.workspace, self.tree_at = workspace, workspace.tree_at
         self.kind, self.real, self.glob, self.read = workspace.kind, workspace.real, workspace.glob, workspace.read
         self.remember, self.holds, self.ignores_case = workspace.remember, workspace.holds, workspace.ignores_case
 
-    def project(self) -> Project:
+    def text(self, content: str, root: str | None = None) -> str | None:
+        text = self.workspace.text(content)
+        return self._refuse() if text is None and root else text
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
         raise SlowRead
 
-    def scan(self, mark: str | None, known: Mapping[str, str]) -> Scan | None:
-        raise SlowRead
-
-    def unsaved(self, path: str) -> Sequence[Unsaved] | None:
-        raise SlowRead
-
-    def git(self, cwd: str, *arguments: str) -> str | None:
-        raise SlowRead
+    project = kind_of_root = scan = unsaved = tracked = git = _refuse
 
 
 def _repository(path: str) -> str | None:
-    folders = (Path(path), *Path(path).parents)
-    return next((folder.as_posix() for folder in folders if os.path.exists(folder / ".git")), None)
+    return next((folder for folder in lineage(path) if os.path.exists(f"{folder}/.git")), None)

@@ -1,118 +1,178 @@
-"""Finds the files that changed: through git where there is one, else by walking the folder."""
+"""Holds a survey of a work tree against what a session knows, and gives the differences.
 
-import json
+Only three kinds of file are read: those that the session knows, those that an event names, and those that the survey
+shows to have changed. Where a first scan finds many untracked files it reads just the newest, and lists the rest. One
+of those has changed once its time is past the listing's.
+"""
+
 import os
-from collections.abc import Mapping
-from contextlib import suppress
-from typing import NamedTuple
+import time
+from collections.abc import Container, Iterator
 
+from attrs import evolve
+
+from jev_server.model.commands import UNKNOWN
+from jev_server.model.files import Listing, Unkept
 from jev_server.model.paths import relative
-from jev_server.model.world import ABSENT, Difference, Scan
+from jev_server.model.text import digest
+from jev_server.model.world import ABSENT, Difference, Scan, ScanRequest
 from jev_server.programs.file_kinds import file_kind
-from jev_server.workspace import git
-from jev_server.workspace.versions import DIGEST_CHARS, Versions, wants_lexing
+from jev_server.record.listing import checksum, pack, unpack
+from jev_server.workspace.git import Git
+from jev_server.workspace.survey import Survey, TooLarge
+from jev_server.workspace.versions import DIGEST_CHARS, Versions, changed_ns, wants_lexing
 
-MAX_FILES = 20_000
-"""Uncommitted files, or files in a folder without git. Past it the session goes by its events."""
-MAX_REPOSITORIES = 100
+MAX_READ_AT_FIRST = 200
+NEWEST_READ = 30
+MAX_CHANGED = 20_000
 MAX_BLOBS = 200
-FOLDER_MARK = "{}"
+LEXED_BYTES_AT_FIRST = 20_000
 
 
-class TooLarge(Exception):
-    pass
+class Comparison:
+    """One scan. With no `git` the tree is a folder; with no `survey` it could not be listed."""
 
+    def __init__(
+        self,
+        request: ScanRequest,
+        survey: Survey | None,
+        git: Git | None,
+        versions: Versions,
+        tool_writes: Container[tuple[str, int]],
+    ) -> None:
+        self.request, self.git, self.versions, self.tool_writes = request, git, versions, tool_writes
+        self.blind, self.survey = survey is None, survey or Survey(request.tree.head)
+        self.top = request.root.rstrip("/") + "/"
+        self.named = {relative(path, request.root) for path in (*request.known, *request.written)}
+        self.first = request.tree.listing is None
+        self.listing = request.tree.listing or Listing()
+        self.listed = unpack(self.listing.names)
+        self.blobs = {name: blob for name, blob in self.survey.modified.items() if name not in self.survey.committed}
+        self.blobs |= self.survey.committed
+        self.unignored = self.named.intersection(self.survey.unignored if git else self.survey.untracked)
+        self.hidden: set[str] = set()
+        """The written files that the survey omits, and that no commit holds."""
 
-class Source(NamedTuple):
-    """Where a file's earlier content can be had."""
-
-    repository: str
-    blob: str | None
-
-
-def scan_repository(root: str, mark: str | None, known: Mapping[str, str], versions: Versions) -> Scan:
-    old_heads: dict[str, str] = json.loads(mark or "{}")
-    heads: dict[str, str] = {}
-    dirty: dict[str, Source] = {}
-    committed: dict[str, Source] = {}
-    pending = [root]
-    while pending:
-        repository = pending.pop()
-        if len(heads) == MAX_REPOSITORIES:
+    def scan(self, earlier: Survey | None) -> Scan:
+        """`earlier` is this tree's last survey, which can put names to files that have vanished."""
+        names = self.named | self.blobs.keys()
+        names.update(name for name in self._changed_untracked() if file_kind(name) != "output")
+        vanished, nameless = self._vanished(earlier)
+        names.update(vanished)
+        if len(names) > MAX_CHANGED + len(self.named):
             raise TooLarge
-        try:
-            head, entries = git.status(repository)
-        except git.GitFailed as failure:
-            if repository == root or isinstance(failure, git.GitHung):
-                raise
-            continue  # A broken repository inside must not hide the rest.
-        heads[repository] = head
-        pending += _submodules(repository)
-        for entry in entries:
-            if entry.state == "?" and file_kind(entry.path) == "output":
-                continue
-            if entry.path.endswith("/"):
-                pending.append(f"{repository}/{entry.path[:-1]}")
-            else:
-                dirty[f"{repository}/{entry.path}"] = Source(repository, entry.blob)
-        if old_heads.get(repository, head) != head:
-            with suppress(git.GitFailed):  # The old commit may be gone.
-                for name, blob in git.moved(repository, old_heads[repository], head).items():
-                    committed[f"{repository}/{name}"] = Source(repository, blob)
-    if len(dirty) > MAX_FILES:
-        raise TooLarge
-    sources = {path: source for path, source in (dirty | committed).items() if path not in known}
-    return Scan(json.dumps(heads), _differences(root, known, sources, versions, first=mark is None), dirty.keys())
+        self.versions.begin_scan()
+        if self.first and not self.request.written:
+            self.versions.begin_scan(LEXED_BYTES_AT_FIRST)
+        present = {name: self.versions.of_file(self.top + name) for name in sorted(names)}
+        self._look_up_omitted(present)
+        self._read_blobs(present)
+        differences = [each for name, (raw, time_ns) in present.items() for each in self._compare(name, raw, time_ns)]
+        if nameless:
+            differences.append(Difference(f"{self.top}{nameless}{UNKNOWN}", nameless, ABSENT, by_other=True))
+        listing = None if self.blind or self.listing == self.request.tree.listing else self.listing
+        nested = [self.top + name for name in self.survey.nested]
+        return Scan(self.survey.head, differences, self._uncommitted(names), listing, nested, self.blind)
+
+    def _changed_untracked(self) -> list[str]:
+        names = [name for name in self.survey.untracked if name not in self.named]
+        if not self.first:
+            return [name for name in names if not self._is_as_listed(name)] if self.listed else names
+        if len(names) <= MAX_READ_AT_FIRST:
+            return names
+        times = [_time_of(self.top + name) for name in names]
+        until = min(sorted(times)[-NEWEST_READ - 1], self.request.since_ns, time.time_ns())
+        unread = (checksum(name) for name, time_ns in zip(names, times, strict=True) if time_ns <= until)
+        self.listing = Listing(pack(set(unread)), until)
+        return [name for name, time_ns in zip(names, times, strict=True) if time_ns > until]
+
+    def _is_as_listed(self, name: str) -> bool:
+        return checksum(name) in self.listed and 0 < _time_of(self.top + name) <= self.listing.until_ns
+
+    def _vanished(self, earlier: Survey | None) -> tuple[list[str], str]:
+        """The listed files that are gone, and a digest for those whose names are lost with an earlier process."""
+        if not self.listed or self.blind:
+            return [], ""
+        missing = self.listed.difference(map(checksum, (*self.survey.untracked, *self.survey.modified, *self.named)))
+        candidates = (*self.survey.committed, *(earlier.untracked if earlier else ())) if missing else ()
+        names = [name for name in candidates if checksum(name) in missing]
+        gone = [name for name in names if not os.path.lexists(self.top + name) and file_kind(name) != "output"]
+        if dropped := missing.difference(map(checksum, gone)):
+            self.listing = evolve(self.listing, names=pack(self.listed - dropped))
+        nameless = missing.difference(map(checksum, names))
+        return gone, digest(str(sorted(nameless))) if nameless else ""
+
+    def _look_up_omitted(self, present: dict[str, tuple[str, int]]) -> None:
+        """An edit may have been undone, or git may have been told to overlook the file."""
+        for path, found in self.request.written.items():
+            name = relative(path, self.request.root)
+            listed = name in self.blobs or name in self.unignored or path in self.request.known
+            if not listed and found != present[name][0]:
+                self.hidden.add(name)
+        if self.git and self.hidden and self.survey.head and not self.blind:
+            held = self.git.held(self.request.root, self.survey.head, *list(self.hidden)[:MAX_BLOBS])
+            self.blobs |= {name: held[name] for name in self.hidden & held.keys()}
+            self.hidden -= held.keys()
+
+    def _read_blobs(self, present: dict[str, tuple[str, int]]) -> None:
+        wanted = [
+            blob
+            for name, blob in self.blobs.items()
+            if blob and blob[:DIGEST_CHARS] not in self.versions.contents and wants_lexing(name)
+            if self.top + name not in self.request.known and not self._is_as_found(name, present[name][1])
+        ]
+        for content in self.git.blobs(self.request.root, set(wanted[:MAX_BLOBS])).values() if self.git else ():
+            self.versions.of_content(content)
+
+    def _is_as_found(self, name: str, time_ns: int) -> bool:
+        return self.first and time_ns < self.request.since_ns and self.top + name not in self.request.written
+
+    def _compare(self, name: str, after: str, time_ns: int) -> Iterator[Difference]:
+        path, tracked = self.top + name, bool(self.blobs.get(name))
+        found, before = self.request.written.get(path), self._before(name)
+        if path not in self.request.known and self._is_as_found(name, time_ns):
+            if after != before:
+                yield Difference(path, ABSENT, self.versions.lexed(path, after), time_ns, tracked, True, True)
+            return
+        if before is None:
+            if not found and (after == ABSENT if name in self.hidden else self._is_as_listed(name)):
+                return
+            before = found or digest("as it was found", path)
+            if before not in (ABSENT, after):
+                yield Difference(path, ABSENT, self.versions.lexed(path, before), 0, tracked, True, True)
+        elif found and found != ABSENT and not self.versions.same(path, before, found):
+            # Someone else had changed it when the agent's edit began.
+            yield self._difference(path, before, found, 0, tracked, True)
+            before = found
+        if before.partition(":")[0] != after:
+            by_other = found is None and (path, time_ns) in self.tool_writes
+            yield self._difference(path, before, after, time_ns, tracked, by_other)
+
+    def _before(self, name: str) -> str | None:
+        """None if the file may have been there, with a content that was never read."""
+        if known := self.request.known.get(self.top + name):
+            return known
+        if blob := self.blobs.get(name):
+            return blob[:DIGEST_CHARS]
+        unseen = name in self.hidden or (self.first and self.request.since_ns) or checksum(name) in self.listed
+        listed = name in self.blobs or name in self.unignored or self.top + name not in self.request.written
+        return None if unseen or not listed else ABSENT
+
+    def _difference(
+        self, path: str, before: str, after: str, time_ns: int, tracked: bool, by_other: bool
+    ) -> Difference:
+        lexed = self.versions.lexed
+        return Difference(path, lexed(path, before), lexed(path, after), time_ns, tracked, by_other)
+
+    def _uncommitted(self, names: set[str]) -> dict[str, Unkept]:
+        states: dict[str, Unkept] = dict.fromkeys(self.hidden, "ignored")
+        states |= dict.fromkeys(self.unignored | names.intersection(self.survey.untracked), "untracked")
+        states |= dict.fromkeys(self.survey.modified, "modified")
+        return {self.top + name: state for name, state in states.items()}
 
 
-def scan_folder(root: str, mark: str | None, known: Mapping[str, str], versions: Versions) -> Scan:
-    found: set[str] = set()
-    for visited, (folder, folders, names) in enumerate(os.walk(root)):
-        folder = folder.replace(os.sep, "/").rstrip("/")
-        folders[:] = [name for name in folders if file_kind(relative(f"{folder}/{name}/file", root)) != "output"]
-        paths = (f"{folder}/{name}" for name in names)
-        found.update(path for path in paths if file_kind(relative(path, root)) != "output")
-        if len(found) + visited > MAX_FILES:
-            raise TooLarge
-    sources = dict.fromkeys(sorted(found - known.keys()), Source(root, None))
-    return Scan(FOLDER_MARK, _differences(root, known, sources, versions, first=mark is None), found)
-
-
-def _differences(
-    root: str, known: Mapping[str, str], sources: Mapping[str, Source], versions: Versions, first: bool
-) -> list[Difference]:
-    versions.begin_scan()
-    wanted = [source for path, source in sources.items() if source.blob and wants_lexing(path) and not first]
-    contents: dict[str, bytes] = {}
-    for repository in {source.repository for source in wanted[:MAX_BLOBS]}:
-        names = {source.blob for source in wanted[:MAX_BLOBS] if source.repository == repository and source.blob}
-        contents |= git.blobs(repository, names)
-    differences = []
-    for path in (*known, *sources):
-        name = relative(path, root)
-        after, changed_ns = versions.of_file(path, name)
-        if path in known:
-            before = known[path]
-        elif blob := sources[path].blob:
-            before = versions.of_content(name, contents[blob]) if blob in contents else blob[:DIGEST_CHARS]
-        else:
-            before = ABSENT
-        if before.partition(":")[0] != after.partition(":")[0]:
-            differences.append(Difference(path, before, after, changed_ns))
-    return differences
-
-
-def _submodules(repository: str) -> list[str]:
-    """They are scanned one by one, because git's own descent would obey their settings."""
-    if not os.path.isfile(f"{repository}/.gitmodules"):
-        return []
+def _time_of(path: str) -> int:
     try:
-        listing = git.run(repository, "config", "--file", ".gitmodules", "-z", "--get-regexp", r"^submodule\..*\.path$")
-    except git.GitFailed:
-        return []
-    names = (row.partition("\n")[2] for row in os.fsdecode(listing).split("\0") if row)
-    folders = (os.path.realpath(f"{repository}/{name}").replace(os.sep, "/") for name in names)
-    inner = os.path.realpath(repository).replace(os.sep, "/") + "/"
-    return [
-        f"{repository}/{at[len(inner) :]}" for at in folders if at.startswith(inner) and os.path.exists(f"{at}/.git")
-    ]
+        return changed_ns(os.lstat(path))
+    except OSError:
+        return 0

@@ -4,7 +4,6 @@ import hashlib
 import os
 import stat
 import time
-from collections import deque
 from typing import NamedTuple
 
 from jev_server.model.files import same_content
@@ -14,98 +13,80 @@ from jev_server.programs.file_kinds import file_kind
 from jev_server.programs.languages import MAX_LEXED_CHARS, code_digest
 
 MAX_HASHED_BYTES = 4_000_000
+MAX_KEPT_BYTES = 4_000_000
 LEXED_BYTES_PER_SCAN = 600_000
 SETTLED_NS = 2_000_000_000
 """A second write within one tick of the file system's clock can leave size and times as they were."""
 DIGEST_CHARS = 16
-MAX_REMEMBERED = 100
 
 
 class Seen(NamedTuple):
     signature: tuple[int, ...]
-    version: str
-
-
-class Remembered(NamedTuple):
-    path: str
-    changed_ns: int
-    content: bytes
-    written: bool
+    raw: str
 
 
 class Versions:
-    """Remembers what it has read, so that a scan pays only for the files that changed."""
+    """Remembers what it has read, so that a scan pays only for the files that changed.
+
+    Lexing is slow, so a content is only hashed at first, and kept in memory for a while in case it is compared later.
+    """
 
     def __init__(self) -> None:
         self.files: dict[str, Seen] = {}
+        self.contents: dict[str, bytes] = {}
+        self.kept_bytes = 0
         self.code: dict[tuple[str, str], str] = {}
         self.budget = LEXED_BYTES_PER_SCAN
-        self.remembered: deque[Remembered] = deque(maxlen=MAX_REMEMBERED)
-        """Files as they were around the latest edits. They are lexed only if a question about them comes up."""
 
-    def remember(self, path: str, written: bool) -> str:
-        try:
-            found = os.lstat(path)
-            if not stat.S_ISREG(found.st_mode) or found.st_size > MAX_LEXED_CHARS:
-                return self.of_file(path, "")[0]
-            with open(path, "rb") as file:
-                content = file.read()
-        except (OSError, ValueError):
-            return ABSENT
-        self.remembered.append(Remembered(path, changed_ns(found), content, written))
-        return _blob_name(content)
-
-    def holds(self, path: str, version: str) -> bool:
-        name, (raw, _, code) = os.path.basename(path), version.partition(":")
-        if self.remember(path, False) == raw:
-            return True
-        self.budget = LEXED_BYTES_PER_SCAN
-        earlier = (each.content for each in self._of(path) if not code and _blob_name(each.content) == raw)
-        if (content := next(earlier, None)) is not None:
-            version = self.of_content(name, content)
-        return same_content(version, self.of_file(path, name)[0])
-
-    def _of(self, path: str) -> list[Remembered]:
-        """The latest first. It works on a copy, since other sessions' threads add to the queue."""
-        return [each for each in reversed(self.remembered.copy()) if each.path == path]
-
-    def begin_scan(self) -> None:
-        self.budget = LEXED_BYTES_PER_SCAN
+    def begin_scan(self, budget: int = LEXED_BYTES_PER_SCAN) -> None:
+        self.budget = budget
         if len(self.code) > 50_000:
             self.code = {}
 
-    def of_file(self, path: str, name: str) -> tuple[str, int]:
-        """The version, and when the file last changed."""
+    def of_file(self, path: str) -> tuple[str, int]:
+        """The digest of its bytes, and when it last changed."""
         try:
             found = os.lstat(path)
             changed = changed_ns(found)
             signature = (found.st_size, found.st_mtime_ns, found.st_ctime_ns, found.st_ino)
             if (seen := self.files.get(path)) and seen.signature == signature:
-                return seen.version, changed
+                return seen.raw, changed
             if stat.S_ISLNK(found.st_mode):
-                version = _blob_name(os.fsencode(os.readlink(path)))
+                raw = _blob_name(os.fsencode(os.readlink(path)))
             elif not stat.S_ISREG(found.st_mode):
-                version = ABSENT
+                raw = ABSENT
             elif found.st_size > MAX_HASHED_BYTES:
-                version = digest(str(signature[:2]))
+                raw = digest(str(signature[:2]))
             else:
                 with open(path, "rb") as file:
-                    version = self.of_content(name, file.read())
+                    raw = self.of_content(file.read())
         except (FileNotFoundError, NotADirectoryError, ValueError):
             return ABSENT, 0
         except OSError:
             return digest("unreadable"), 0
-        if name and time.time_ns() - changed > SETTLED_NS:
-            self.files[path] = Seen(signature, version)
-        return version, changed
+        if time.time_ns() - changed > SETTLED_NS:
+            self.files[path] = Seen(signature, raw)
+        return raw, changed
 
-    def of_content(self, name: str, content: bytes) -> str:
+    def of_content(self, content: bytes) -> str:
         raw = _blob_name(content)
-        key = (name, raw)
-        if name and key not in self.code and wants_lexing(name) and len(content) <= min(self.budget, MAX_LEXED_CHARS):
+        if len(content) <= MAX_LEXED_CHARS:
+            self.kept_bytes += len(content) - len(self.contents.pop(raw, b""))
+            self.contents[raw] = content
+            while self.kept_bytes > MAX_KEPT_BYTES:
+                self.kept_bytes -= len(self.contents.pop(next(iter(self.contents))))
+        return raw
+
+    def lexed(self, path: str, version: str) -> str:
+        """The version with the digest of its code, if its content is still at hand and the budget allows."""
+        key, content = (os.path.basename(path), version), self.contents.get(version)
+        if key not in self.code and content is not None and len(content) <= self.budget and wants_lexing(key[0]):
             self.budget -= len(content)
-            self.code[key] = code_digest(name, content.decode("utf-8", "surrogateescape"))
-        return f"{raw}:{self.code[key]}" if key in self.code else raw
+            self.code[key] = code_digest(path, content.decode("utf-8", "surrogateescape"))
+        return f"{version}:{self.code[key]}" if key in self.code else version
+
+    def same(self, path: str, one: str, other: str) -> bool:
+        return same_content(one, other) or same_content(self.lexed(path, one), self.lexed(path, other))
 
 
 def changed_ns(found: os.stat_result) -> int:
@@ -114,7 +95,7 @@ def changed_ns(found: os.stat_result) -> int:
 
 
 def wants_lexing(name: str) -> bool:
-    return file_kind(name, is_source=True) in ("code", "test", "build", "config")
+    return file_kind(name, is_source=True) != "data"
 
 
 def _blob_name(content: bytes) -> str:

@@ -5,8 +5,10 @@ import shutil
 
 import pytest
 
+from jev_server.model.files import Listing, Tree, Version
+from jev_server.model.world import ScanRequest
 from jev_server.workspace import git as reader
-from jev_server.workspace import scan
+from jev_server.workspace import survey
 from jev_server.workspace.files import MAX_READ_BYTES, Workspace
 from jev_server.workspace.versions import MAX_HASHED_BYTES
 from tests.support.player import Player
@@ -36,6 +38,12 @@ async def play(folder, *steps):
         await player.play(steps)
     finally:
         player.close()
+
+
+def scanned(workspace, head=None):
+    """A first scan, or one that follows a scan at this commit."""
+    tree = Tree("repository") if head is None else Tree("repository", (Version(0, head),), Listing())
+    return workspace.scan(ScanRequest(workspace.cwd, tree, {}, {}, 1 << 63))
 
 
 def filled(folder):
@@ -99,7 +107,7 @@ def conflicted(shop):
     blob = git(shop, "rev-parse", "HEAD:shop/price.py").strip()
     git(shop, "rm", "-q", "--cached", "shop/price.py")
     stages = "".join(f"100644 {blob} {stage}\tshop/price.py\n" for stage in (1, 2, 3))
-    reader.run(str(shop), "update-index", "--index-info", stdin=stages.encode())
+    reader.Git().run(str(shop), "update-index", "--index-info", stdin=stages.encode())
     return shop
 
 
@@ -161,11 +169,11 @@ def test_odd_file_names_are_read_as_they_are(shop, committed):
     write_files(shop, dict.fromkeys(NAMES, "a = 1\n"))
     commit(shop)
     workspace = Workspace(str(shop))
-    mark = workspace.scan(None, {}).mark
+    mark = scanned(workspace).head
     write_files(shop, dict.fromkeys(NAMES, "a = 2\n"))
     if committed:
         commit(shop)
-    assert {each.path for each in workspace.scan(mark, {}).differences} == {f"{shop}/{name}" for name in NAMES}
+    assert {each.path for each in scanned(workspace, mark).differences} == {f"{shop}/{name}" for name in NAMES}
     for name in NAMES:
         assert [each.path for each in workspace.unsaved(f"{shop}/{name}")] == [f"{shop}/{name}"] * (not committed)
 
@@ -175,14 +183,14 @@ def test_a_huge_file_is_watched_without_being_read(shop):
     for size in (max(MAX_HASHED_BYTES, MAX_READ_BYTES) + 1, 1 << 36):
         with (shop / "huge.py").open("wb") as file:
             file.truncate(size)
-        versions |= {each.after for each in workspace.scan(None, {}).differences}
+        versions |= {each.after for each in scanned(workspace).differences}
         assert workspace.read(f"{shop}/huge.py") is None
     (shop / "huge.py").unlink()
     assert len(versions) == 2
 
 
 async def test_too_many_files_leave_the_session_to_its_events(tmp_path, monkeypatch):
-    monkeypatch.setattr(scan, "MAX_FILES", 3)
+    monkeypatch.setattr(survey, "MAX_FILES", 3)
     await play(filled(tmp_path), START | {"says": ["tool events alone"]}, PASS, EDIT, STALE, PASS, FRESH)
 
 
@@ -246,7 +254,7 @@ def everything_in(folder):
 def read_in_every_way(shop):
     workspace, folder = Workspace(str(shop)), str(shop)
     workspace.project()
-    assert f"{shop}/shop/price.py" in [each.path for each in workspace.scan("{}", {}).differences]
+    assert f"{shop}/shop/price.py" in [each.path for each in scanned(workspace).differences]
     assert workspace.unsaved(f"{shop}/shop/price.py")
     assert "+changed" in workspace.git(f"{shop}/shop", "diff", "HEAD", "--", "price.py")
     assert workspace.git(folder, "diff", "HEAD") is not None
@@ -314,7 +322,7 @@ def test_a_filter_that_cannot_be_turned_off_keeps_git_from_the_files(shop, tmp_p
     git(shop, "config", "filter.a=b.clean", write_program(tmp_path / "clean", f"echo ran >> {tmp_path}/marker"))
     write_files(shop, {".gitattributes": "* filter=a=b\n"})
     unsettle(shop)
-    assert Workspace(str(shop)).scan(None, {}) is None
+    assert scanned(Workspace(str(shop))).blind
     assert not (tmp_path / "marker").exists()
 
 
