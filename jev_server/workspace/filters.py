@@ -35,7 +35,7 @@ class Filtered:
         filtered = [entry for entry in doubtful if entry.path in filters][:MAX_FILES]
         unknown = [entry for entry in filtered if (f"{root}/{entry.path}", entry.blob) not in self.clean]
         for entry in self._with_the_old_size(root, unknown):
-            if filters[entry.path] != "lfs" or self._matches_pointer(root, entry):
+            if self._fits_its_blob(root, entry, filters[entry.path]):
                 self._take_as_clean(root, entry.path, entry.blob)
         touched = {
             entry
@@ -71,13 +71,15 @@ class Filtered:
         files = ((entry, f"{root}/{entry.path}") for entry in entries)
         return [entry for entry, at in files if os.path.isfile(at) and os.path.getsize(at) == sizes.get(entry.path)]
 
-    def _matches_pointer(self, root: str, entry: Entry) -> bool:
+    def _fits_its_blob(self, root: str, entry: Entry, used: str) -> bool:
         path = f"{root}/{entry.path}"
         if not entry.blob or os.path.getsize(path) > MAX_COMPARED_BYTES:
             return False
+        blob = self.git.blobs(root, [entry.blob]).get(entry.blob, b"")
+        if used != "lfs":  # A filter that kept the length most likely changed nothing, and then git was right.
+            return len(blob) != os.path.getsize(path)
         with open(path, "rb") as file:
-            line = f"oid sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
-        return line.encode() in self.git.blobs(root, [entry.blob]).get(entry.blob, b"")
+            return f"oid sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}".encode() in blob
 
 
 def _names_a_filter(attributes: str) -> bool:
