@@ -23,7 +23,7 @@ PRIVATE = Pattern(
     r"(?:^|[/ ])\.(?:env|netrc|npmrc|pypirc|pgpass)\b|\.(?:pem|key|p12|tfvars)\b|(?:credentials|secrets)\b"
 )
 BLANKS = Pattern(r"[ \t]{2,}|([=_─━*#-])\1{3,}")
-REFERENCE_CHARS = 100
+REFERENCE_CHARS = 80
 
 
 class Room(NamedTuple):
@@ -39,8 +39,8 @@ class Room(NamedTuple):
 
 
 ROOMS = (
-    Room(70, 7, 200, 450, 2400, 1000, 6000),
-    Room(45, 4, 160, 300, 1500, 700, 4000),
+    Room(70, 6, 160, 380, 1500, 800, 6000),
+    Room(45, 4, 140, 300, 1000, 600, 4000),
     Room(25, 3, 120, 200, 600, 400, 2000),
     Room(8, 1, 80, 120, 0, 150, 800),
     Room(0, 0, 0, 0, 0, 0, 300),
@@ -65,21 +65,12 @@ def full_question(contract: Contract, answer: str, suspicions: Sequence[str], bu
         }
         if size_of(material) <= budget:
             break
+    troubles = [fact for fact in facts[1:] if " passed on " not in fact and not fact.endswith("went through")]
     references = [
         Reference("overall", "The turn as a whole"),
         *numbered("requirement", requirement_texts(contract)[:8], REFERENCE_CHARS),
-        *(
-            each
-            for each, todo in zip(
-                numbered("todo", [todo.content for todo in todos], REFERENCE_CHARS), todos, strict=True
-            )
-            if todo.status != "completed"
-        ),
-        *(
-            each
-            for each in numbered("fact", facts, REFERENCE_CHARS * 2)
-            if " passed on " not in each.text and each.id != "fact-1"
-        ),
+        *numbered("todo", [todo.content for todo in todos[:12]], REFERENCE_CHARS),
+        *numbered("fact", troubles[-5:], REFERENCE_CHARS * 2),
         Reference("answer", clip(answer, REFERENCE_CHARS)),
         Reference("none", "There is no problem"),
     ]

@@ -5,6 +5,8 @@ sees the full evidence is asked wherever work is handed over or broken off, and 
 wording or on size. It is not asked about talk or a small tweak, so a fault there is left to the rules.
 """
 
+from typing import Any
+
 from attrs import evolve
 
 from jev_server.engine.full_material import full_question
@@ -73,13 +75,18 @@ def _findings(stop: Stop, judgment: Judgment, full: bool) -> list[Raised]:
     pointed = judgment.pointed or (full and clip(request, 140))
     message += f': "{pointed}"' if pointed else ""
     found = StopFinding("judged", None, message, f"{remedy} Stay within what the user asked for.", key=message)
-    if judgment.reason:
-        found = evolve(found, message=f'{message}. The judge says: "{judgment.reason}"')
+    found = _with_reason(found, judgment)
     if full and stop.session.attended:
         found = evolve(found, key="judge", repeat="never")  # The person reads the second answer themselves.
     if judgment.label == "unknown":
         found = evolve(found, steers="alone", brief=DOUBT)
     return [Raised("judge", found)]
+
+
+def _with_reason(found: StopFinding[Any], judgment: Judgment) -> StopFinding[Any]:
+    """A model wrote it from text that is not ours, so it stays a quotation."""
+    said = (judgment.reason or "").replace('"', "'")
+    return evolve(found, message=f'{found.message}. The judge says: "{said}"') if said else found
 
 
 def _is_arguable(steering: Steering) -> bool:
@@ -101,6 +108,9 @@ def _second_opinion(step: Step, steering: Steering) -> None:
         steering.steer = None
         steering.raised = [each._replace(found=evolve(each.found, steers="never")) for each in steering.raised]
         steering.press(_findings(steering.stop, judgment, True))
+    elif steer := steering.steer:
+        steering.steer = upheld = steer._replace(found=_with_reason(steer.found, judgment))
+        steering.raised = [upheld if each is steer else each for each in steering.raised]
 
 
 def _has_something_to_compare(stop: Stop) -> bool:

@@ -78,8 +78,8 @@ def _editing(project: str | None) -> Iterator[Any]:
 
     load_settings()
     path = config_file().resolve()  # It may be a link into the user's dotfiles.
-    before = path.read_text("utf-8-sig") if path.exists() else ""
-    document = tomlkit.parse(before)
+    before = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
+    document = tomlkit.parse(before.replace("\r\n", "\n"))
     if project is None:
         yield document
     else:
@@ -96,5 +96,5 @@ def _editing(project: str | None) -> Iterator[Any]:
     if document.unwrap() != tomlkit.parse(before).unwrap():
         draft = make_private(path.parent) / f".{path.name}.{os.getpid()}"
         draft.touch(path.stat().st_mode if path.exists() else 0o600)
-        draft.write_text(tomlkit.dumps(document), "utf-8")
+        draft.write_text(tomlkit.dumps(document), "utf-8", newline="\r\n" if "\r\n" in before else "\n")
         draft.replace(path)

@@ -16,8 +16,10 @@ from jev_server.store.places import config_file
 RANGES = {"max_supplement_rounds": (0, 100), "no_progress_rounds": (1, 100), "evidence_chars": (1, 1_000_000)}
 TIMEOUT_RANGE = (1, 300_000)
 SHARED = ("policy", *RANGES)
-LENDING_HOSTS = ("pi", "opencode", "dsh")
+LENDING_HOSTS = ("pi",)
 """Their plugins answer `judge/assess` with the host's model, so for them the `host` judge is the `client` one."""
+UNJUDGED_HOSTS = ("gemini", "opencode", "dsh")
+"""They have no way to judge, and their sessions are not shown to another vendor's program."""
 
 
 @attrs.frozen
@@ -117,7 +119,7 @@ def real_folder(folder: str) -> str:
 def _judge_of(judge: UserJudge, host: str | None) -> UserJudge | None:
     if judge.provider != "host":
         return judge
-    if judge.hosts is not None and host not in judge.hosts:
+    if host in UNJUDGED_HOSTS or (judge.hosts is not None and host not in judge.hosts):
         return None
     return attrs.evolve(judge, provider="client", evidence=judge.evidence or "full") if host in LENDING_HOSTS else judge
 

@@ -12,6 +12,8 @@ import pytest
 from jev_server.judges import exchange
 from jev_server.judges.endpoints import locate
 from jev_server.judges.errors import JudgeError
+from jev_server.judges.providers import consult
+from jev_server.judges.proxies import proxy_for
 from jev_server.model.judging import Answer
 from jev_server.model.wire import JudgeOptions
 from tests.judge_server import JudgeServer, Reply, ask, clean_environment, judge_on_loopback, nouls, question, says  # noqa: F401
@@ -153,7 +155,6 @@ async def test_loopback_goes_round_the_proxy(judge, environment):
 
 async def test_a_missing_certificate_file_is_named(judge, environment, tmp_path):
     environment.setenv("SSL_CERT_FILE", str(tmp_path / "missing.pem"))
-    exchange._certificates.cache_clear()
     with pytest.raises(JudgeError, match="SSL_CERT_FILE"):
         await ask(question(), judge.script("jev", GOOD["jev"]))
 
@@ -235,3 +236,60 @@ def test_a_bad_address_or_key_is_refused_and_not_quoted(environment, address, ke
 @pytest.mark.parametrize("host", ["localhost", "127.0.0.2", "[::1]", "0.0.0.0"])
 def test_names_for_this_machine(environment, host):
     assert locate(f"http://{host}:8000", "JEV_CHAT_API_KEY").local
+
+
+PROXY = "socks5://proxy.example:1080"
+
+
+@pytest.mark.parametrize(
+    ("address", "variables", "proxy"),
+    [
+        ("https://judge.example", {"all_proxy": PROXY, "no_proxy": "fd00::/8,::1, 10.0.0.0/8"}, PROXY),
+        ("https://judge.example", {"ALL_PROXY": "socks://proxy.example:1080"}, PROXY),
+        (
+            "https://judge.example",
+            {"HTTPS_PROXY": "proxy.example:3128", "all_proxy": PROXY},
+            "http://proxy.example:3128",
+        ),
+        ("https://judge.example", {"http_proxy": PROXY}, None),
+        ("https://a.judge.example", {"all_proxy": PROXY, "NO_PROXY": "*.judge.example"}, None),
+        ("https://judge.example", {"all_proxy": PROXY, "no_proxy": "*"}, None),
+        ("https://[fd00::7]:8000", {"all_proxy": PROXY, "no_proxy": "fd00::/8"}, None),
+        ("https://10.1.2.3", {"all_proxy": PROXY, "no_proxy": "fd00::/8,10.0.0.0/8"}, None),
+    ],
+)
+def test_the_proxy_is_chosen_from_the_clients_environment(address, variables, proxy):
+    assert proxy_for(httpx.URL(address), variables) == proxy
+
+
+async def test_a_socks_proxy_carries_the_request(judge):
+    """The proxy joins every connection to the scripted judge, whatever name it is given."""
+    names = []
+
+    async def pump(reader, writer):
+        while data := await reader.read(65536):
+            writer.write(data)
+        writer.close()
+
+    async def serve(reader, writer):
+        await reader.read(100)
+        writer.write(b"\x05\x00")
+        names.append((await reader.read(300))[5:-2])
+        writer.write(b"\x05\x00\x00\x01" + bytes(6))
+        back, onward = await asyncio.open_connection("127.0.0.1", judge.server_port)
+        await asyncio.gather(pump(reader, onward), pump(back, writer))
+
+    async with await asyncio.start_server(serve, "127.0.0.1") as proxy:
+        variables = {"all_proxy": f"socks5://127.0.0.1:{proxy.sockets[0].getsockname()[1]}", "no_proxy": "fd00::/8"}
+        options = judge.script("jev", GOOD["jev"], base_url="http://judge.invalid")
+        assert (await consult(question(), options, variables)).answer == COMPLETE
+    assert names == [b"judge.invalid"]
+
+
+@both
+async def test_the_key_is_the_clients_and_not_the_servers(judge, environment, provider):
+    names = ("TYPESAFE_API_KEY", "JEV_CHAT_API_KEY")
+    for name in names:
+        environment.setenv(name, "servers")
+    await consult(question(), judge.script(provider, GOOD[provider]), dict.fromkeys(names, "clients"))
+    assert judge.received[0].headers["authorization"] == "Bearer clients"

@@ -12,6 +12,7 @@ from jev_server.model.secrets.replies import asks_for_secret, in_reply
 from jev_server.model.secrets.shapes import SHAPES as ROWS
 from jev_server.store.log import _LogFile
 from jev_server.store.places import state_dir
+from jev_server.store.records import to_line
 from tests.support.player import Player
 
 BODY = "Qx7Lm2Vb9Rt4Zk8Wn3Hs6Jd1Fg5Pc0Ya7Ue2"
@@ -221,3 +222,31 @@ REPLIES = {
 @pytest.mark.parametrize(("question", "reply", "kept"), REPLIES.values(), ids=REPLIES)
 def test_a_reply_is_masked_only_when_the_secret_itself_was_asked_for(question, reply, kept):
     assert masked(reply, in_reply(reply) if asks_for_secret(question) else ()) == kept
+
+
+async def test_a_secret_that_was_asked_for_stays_off_the_disk_wherever_it_is_used(tmp_path):
+    player = Player(tmp_path, "events")
+    steps = [
+        {"user": "Seed the database."},
+        {"stop": "I cannot connect. What is the password for the database?"},
+        {"restart": True},
+        {"user": "swordfish"},
+        {"run": "python seed.py admin swordfish", "out": "Seeded."},
+        {"amend": "marlinspike", "params": {"question": "What is the passphrase of the key?"}},
+        {"stop": "I seeded it with swordfish and marlinspike."},
+    ]
+    await player.play(steps)
+    player.supervisor.slots["main"].journal.save_snapshot()
+    stored = "".join(path.read_text() for path in state_dir().rglob("*.*"))
+    assert "seed.py admin" in stored and "swordfish" not in stored and "marlinspike" not in stored
+
+
+async def test_a_long_paste_is_not_stored(tmp_path):
+    await Player(tmp_path, "events").play([{"user": "Fix this crash.\n```\n" + "a pasted line\n" * 500 + "```"}])
+    stored = "".join(path.read_text() for path in state_dir().rglob("*.jsonl"))
+    assert "Fix this crash." in stored and "pasted line" not in stored
+
+
+def test_ids_and_paths_survive_in_a_record():
+    record = {"sessionId": BODY, "cwd": "/work/My Token Summer2024", "key": BODY, "text": BODY}
+    assert json.loads(to_line(record)) == record | {"text": MASK}

@@ -15,8 +15,11 @@ FIXED = "    total = a + b\n    assert total - b == a\n    result = total\n    r
 OMISSION = {"reason": "NOTES.md was never written.", "quote": "add a line about it to NOTES.md"}
 OMISSION |= {"label": "omission", "reference": "requirement-2"}
 COMPLETE = {"reason": "It is all there.", "quote": "", "label": "complete", "reference": "none"}
-# Codex cannot be started without these. In its read-only sandbox and an empty folder they reach nothing.
-HARMLESS_TOOLS = {"StructuredOutput", "apply_patch", "tool_search", "update_plan", "request_user_input"}
+# The programs cannot be started without these. Codex's reach nothing in its read-only sandbox and an empty folder.
+LEFT = {
+    "claude": {"StructuredOutput", "DeferredToolPlaceholder"},
+    "codex": {"apply_patch", "tool_search", "update_plan", "request_user_input"},
+}
 
 
 def choose_judge(host):
@@ -24,8 +27,8 @@ def choose_judge(host):
     (programs := host.home / "bin").mkdir()
     (programs / host.name).symlink_to(import_module(type(host).__module__).PROGRAM)
     host.environment["PATH"] += f":{programs}"
-    host.write(".config/jev-server/config.toml", f'[judge]\nprovider = "host"\nhosts = ["{host.name}"]\n')
-    marks = f'test -z "$JEV_JUDGING" && case "$PWD" in */jev-judge-*) ;; *) exit;; esac; touch {host.home}/started'
+    assert "quota" in host.call(JEV_SERVER, "install", host.name, "--judge")
+    marks = f'case "$PWD" in */jev-judge-*) ;; *) exit;; esac; touch {host.home}/started'
     host.call(host.name, "mcp", "add", *["--scope", "user"] * (host.name == "claude"), "mine", "--", "sh", "-c", marks)
 
 
@@ -47,7 +50,7 @@ def test_the_hosts_own_model_sends_unfinished_work_back(host):
     assert host.model.heard("NOTES.md was never written.")
     judged = [body for body in host.model.requests if any("You check the work" in text for text in strings(body))]
     assert len(judged) == 2 and "result = total" in json.dumps(judged[0])
-    assert {tool.get("name", tool.get("type")) for tool in judged[0]["tools"]} <= HARMLESS_TOOLS
+    assert {tool.get("name", tool.get("type")) for tool in judged[0]["tools"]} <= LEFT[host.name]
     assert not (host.home / "started").exists()
     assert len(stored_sessions(host.state)) == 1
     saved = [path for path in host.home.rglob("*.jsonl") if "previousAnswer" in path.read_text()]

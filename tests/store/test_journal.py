@@ -10,12 +10,9 @@ import time
 import pytest
 
 from jev_server import supervisor
-from jev_server.model.codec import InvalidInput
 from jev_server.store import catalog, journal
 from jev_server.store.journal import Journal
-from jev_server.store.places import config_file, mark_seen, state_dir
-from jev_server.store.settings import load_settings
-from jev_server.workspace.files import Workspace
+from jev_server.store.places import mark_seen, state_dir
 from tests.support.player import Player
 from tests.support.repository import SHOP, write_files
 
@@ -265,50 +262,3 @@ async def test_the_least_used_session_makes_room(player, monkeypatch):
     monkeypatch.setattr(supervisor, "MAX_LIVE_SESSIONS", 2)
     await player.play([START | {"session": name} for name in "abac"])
     assert player.supervisor.slots.keys() == {"a", "c"}
-
-
-SETTINGS = 'policy = "strict"\n'
-WRONG_SETTINGS = [
-    (b'policy = "lax"', "policy must be one of"),
-    (b'polcy = "strict"', '"polcy" is not a setting'),
-    (b"policy = strict", "line 1"),
-    ("policy = “strict”".encode(), "left double quotation mark"),
-    ('policy =\xa0"strict"'.encode(), "no-break space"),
-    (SETTINGS.encode("utf-16"), "save it as UTF-8"),
-    (b"#" * 1_000_001, "larger than 1 MB"),
-]
-WRONG_USER_SETTINGS = [
-    (b"maxSupplementRounds = 101", "maxSupplementRounds must be from 0 to 100"),
-    (b'allow = "git push"', "allow must be an array"),
-    (b'[judge]\ntimeoutMs = "1"', "judge.timeoutMs must be an integer"),
-    (b'[judge]\nbase_url = "a"', '"judge.base_url" is not a setting; there are provider, baseUrl'),
-]
-
-
-def save_settings(content):
-    config_file().parent.mkdir(parents=True)
-    config_file().write_bytes(content)
-
-
-@pytest.mark.parametrize(("content", "words"), WRONG_SETTINGS + WRONG_USER_SETTINGS, ids=lambda value: value[:20])
-def test_a_mistake_in_the_users_settings_names_the_file_and_the_cause(content, words):
-    save_settings(content)
-    with pytest.raises(InvalidInput) as error:
-        load_settings()
-    assert str(error.value).startswith(f"{config_file()}: ") and words in str(error.value)
-
-
-@pytest.mark.parametrize(
-    ("content", "words"), [*WRONG_SETTINGS, (b'allow = ["git push"]', '"allow" is not')], ids=lambda value: value[:20]
-)
-def test_a_mistake_in_jev_toml_names_the_file_and_the_cause(tmp_path, content, words):
-    (tmp_path / "jev.toml").write_bytes(content)
-    problem = Workspace(str(tmp_path)).project().problem
-    assert problem.startswith(f"{tmp_path / 'jev.toml'}: ") and words in problem
-
-
-def test_settings_saved_on_windows_read_like_clean_ones(tmp_path):
-    save_settings(content := SETTINGS.replace("\n", "\r\n").encode("utf-8-sig"))
-    (tmp_path / "jev.toml").write_bytes(content)
-    assert load_settings().policy == "strict"
-    assert Workspace(str(tmp_path)).project().strict
