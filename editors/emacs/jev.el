@@ -16,11 +16,16 @@
   "The server program and its arguments.")
 
 (defclass jev-server (eglot-lsp-server)
-  ((state :initform "idle" :accessor jev--state)))
+  ((state :initform "idle" :accessor jev--state)
+   (receipt :initform nil :accessor jev--receipt)))
 
 (cl-defmethod eglot-handle-notification
-  ((server jev-server) (_method (eql session/changed)) &key state &allow-other-keys)
-  "Keep the STATE of the most recently active session of SERVER."
+  ((server jev-server) (_method (eql session/changed)) &key state receipt &allow-other-keys)
+  "Keep the STATE of the most recently active session of SERVER.
+Show its RECEIPT when that is new."
+  (when (and receipt (not (equal receipt (jev--receipt server))))
+    (message "jev: %s" receipt))
+  (setf (jev--receipt server) receipt)
   (setf (jev--state server) state)
   (force-mode-line-update t))
 
@@ -28,7 +33,7 @@
   "Return the state of the agent's work, or nil when it has nothing to prove."
   (let ((server (eglot-current-server)))
     (when (and (cl-typep server 'jev-server) (not (equal (jev--state server) "idle")))
-      (format "jev: %s " (jev--state server)))))
+      (propertize (format "jev: %s " (jev--state server)) 'help-echo (jev--receipt server)))))
 
 ;;;###autoload
 (defun jev ()

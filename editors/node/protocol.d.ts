@@ -6,6 +6,8 @@ export interface ClientMethods {
   "turn/started": { params: TurnStarted; result: TurnReply };
   /** The user wrote during the turn, or answered through the host's question tool. */
   "turn/amended": { params: TurnAmended; result: Empty };
+  /** Standing instructions have reached the agent. A live workspace's own files need not be sent. */
+  "instructions/loaded": { params: InstructionsLoaded; result: Empty };
   /** A tool is about to run. */
   "tool/preExecute": { params: PreExecute; result: GateReply };
   /** A tool has run, was refused, or went to the background. Sent again when a `running` call ends. */
@@ -42,6 +44,12 @@ export interface ServerMethods {
 export interface Answer {
   label: string;
   reference: string;
+  /** One sentence on why. */
+  reason?: string;
+  /** The words of the request or the answer that it rests on. They count only if they are really there. */
+  quote?: string;
+  inputTokens?: number;
+  outputTokens?: number;
 }
 
 /** The answer to `tool/postExecute`. */
@@ -91,13 +99,24 @@ export interface EditTool {
 export interface Empty {
 }
 
+/** A changed source file, with the strongest fresh run that can have reached it. */
+export interface FileStatus {
+  path: string;
+  /** Absent: nothing has reached it. */
+  strength?: Strength;
+  /** That run, or else the narrowest command that would reach the file. */
+  command?: string;
+}
+
 /** One thing that is wrong or open. */
 export interface Finding {
   code: FindingCode;
   message: string;
+  /** The id of the rule that found it. */
+  rule?: string;
 }
 
-export type FindingCode = "false-pass" | "unsupported-claim" | "stale-claim" | "wrong-count" | "subset-as-all" | "action-not-done" | "file-not-changed" | "test-weakened" | "failing" | "stale" | "unverified" | "check-open" | "criterion-open" | "review-open" | "suppressed" | "blocked" | "unfinished" | "placeholder" | "needless-question" | "judged" | "stalled";
+export type FindingCode = "false-pass" | "unsupported-claim" | "stale-claim" | "wrong-count" | "subset-as-all" | "action-not-done" | "file-not-changed" | "test-weakened" | "failing" | "stale" | "unverified" | "check-open" | "criterion-open" | "review-open" | "suppressed" | "blocked" | "unfinished" | "placeholder" | "needless-question" | "leftover" | "judged" | "stalled";
 
 /** The answer to `tool/preExecute`. */
 export interface GateReply {
@@ -109,6 +128,10 @@ export interface GateReply {
   pauseGoal?: boolean;
   /** One line for the user. */
   notice?: string;
+  /** The id of the rule that objects. */
+  rule?: string;
+  /** Text for the agent that blocks nothing, such as a check that is due before a push. */
+  context?: string;
 }
 
 /** An objective that the host pursues over several rounds. */
@@ -126,6 +149,16 @@ export interface GoalUpdated {
   goal: Goal;
 }
 
+/** Standing instructions have reached the agent. A live workspace's own files need not be sent. */
+export interface InstructionsLoaded {
+  sessionId: string;
+  /** The user's own global file, the body of a command that they typed, a skill, or a project's file. */
+  origin: Origin;
+  text: string;
+  /** Where they come from. They replace what was loaded from there before. */
+  path?: string | null;
+}
+
 export type JudgeCheck = "report" | "progress" | "goalCompletion";
 
 /** Who answers what facts leave open. */
@@ -135,6 +168,8 @@ export interface JudgeOptions {
   model?: string | null;
   /** One deadline for a judgment, retries included. */
   timeoutMs?: number | null;
+  /** With `full`, the report judge also sees earlier requests, the diff and the ends of outputs. */
+  evidence?: "facts" | "full" | null;
 }
 
 export type Level = "advisory" | "recoverable" | "strict";
@@ -170,6 +205,8 @@ export interface Options {
   watch?: boolean | null;
 }
 
+export type Origin = "user" | "command" | "skill" | "project";
+
 /** Any other tool. */
 export interface OtherTool {
   name: string;
@@ -178,6 +215,12 @@ export interface OtherTool {
 }
 
 export type Outcome = "passed" | "failed" | "inconclusive";
+
+/** A change to several files, as a unified diff or in the `apply_patch` format. */
+export interface PatchTool {
+  patch: string;
+  kind: "patch";
+}
 
 /** A plan that the user approved. */
 export interface Plan {
@@ -209,6 +252,8 @@ export interface PostExecute {
   output?: string | null;
   /** The host shortened the output. */
   outputCut?: boolean | null;
+  /** The user ran it themselves, inside the host. */
+  byUser?: boolean | null;
 }
 
 /** A tool is about to run. */
@@ -220,27 +265,31 @@ export interface PreExecute {
   priorDecision?: Decision | null;
 }
 
-export type Provider = "builtin" | "jev" | "chat" | "client";
+export type Provider = "builtin" | "jev" | "chat" | "client" | "host";
 
 /** The server asks the client's model for a label. */
 export interface Question {
   sessionId: string;
   check: JudgeCheck;
-  /** For `report`: `request` (a list of texts), `todos`, `answer` and `facts` (a list of texts). For a goal: `goal`, `criteria`, `rounds` (each with `round`, `did` and `said`) and `facts`. */
+  /** For `report`: `request` (a list of texts), `todos`, `answer` and `facts` (a list of texts). With full evidence also `calls`, and where there are any, `earlier`, `previousAnswer`, `command`, `plan`, `diff` and `suspicions`. For a goal: `goal`, `criteria`, `rounds` (each with `round`, `did` and `said`) and `facts`. */
   material: Record<string, unknown>;
   labels: Array<string>;
   references: Array<Reference>;
+  /** A system prompt for a model that is then given `material` and `references` as one JSON object. */
+  instructions?: string;
 }
 
 /** The reading of a file. */
 export interface ReadTool {
   path: string;
+  /** Only some of its lines were shown. */
+  partial?: boolean | null;
   kind: "read";
 }
 
 /** Something that an answer can point at. */
 export interface Reference {
-  /** `overall`, `requirement-N`, `todo-N`, `answer`, `none`, `goal` or `round-N`. */
+  /** `overall`, `requirement-N`, `todo-N`, `fact-N`, `answer`, `none`, `goal` or `round-N`. */
   id: string;
   text: string;
 }
@@ -306,6 +355,8 @@ export interface Signals {
   requirements?: boolean | null;
   /** The kinds that it can send with `review/recorded`. */
   reviews?: Array<ReviewKind> | null;
+  /** Whether it sends tool events. Without them, no run is asked for. */
+  tools?: boolean | null;
 }
 
 export type Source = "user" | "goal" | "system";
@@ -330,6 +381,9 @@ export interface Status {
   unproven: Array<string>;
   weakened: Array<WeakenedTest>;
   notice?: string;
+  files?: Array<FileStatus>;
+  /** That of the latest stop that had one. */
+  receipt?: string;
 }
 
 /** Asks for the contract and its evidence, as they stand now. */
@@ -380,7 +434,11 @@ export interface StopReply {
   notice?: string;
   /** On a repeated `stopId`: what is known of its steer. */
   delivery?: Delivery;
+  /** One line for the user, never for the agent, when the turn changed code: what ran on it, and what did not. */
+  receipt?: string;
 }
+
+export type Strength = "tested" | "ran" | "built" | "linted";
 
 /** One item of the agent's own list. */
 export interface Todo {
@@ -394,7 +452,7 @@ export interface TodoUpdated {
   items: Array<Todo>;
 }
 
-export type Tool = ShellTool | EditTool | DeleteTool | ReadTool | CompleteGoalTool | OtherTool;
+export type Tool = ShellTool | EditTool | PatchTool | DeleteTool | ReadTool | CompleteGoalTool | OtherTool;
 
 /** The user wrote during the turn, or answered through the host's question tool. */
 export interface TurnAmended {
@@ -423,6 +481,10 @@ export interface TurnStarted {
   round?: number | null;
   /** With `events`, no file is read. */
   workspace?: "live" | "events" | null;
+  /** A person is reading along. */
+  attended?: boolean | null;
+  /** The session that this new one is a copy of. Its constraints go on here. */
+  forkedFrom?: string | null;
 }
 
 export type Verdict = "complete" | "continue" | "blocked" | "partial" | "uncertain";

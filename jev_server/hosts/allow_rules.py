@@ -9,7 +9,7 @@ import asyncio
 import os
 import shlex
 import tomllib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -50,7 +50,7 @@ class AllowRules:
                 if self.known.get(path, (None,))[0] != stamp:
                     if len(self.known) >= MOST_FILES:
                         self.known.clear()
-                    self.known[path] = stamp, await asyncio.to_thread(_entries, path, row)
+                    self.known[path] = stamp, await asyncio.to_thread(_entries, path, row, hook.environment)
                 if not (path in written and written[path].touched):  # The agent cannot give itself consent.
                     entries += self.known[path][1]
         return entries
@@ -67,18 +67,18 @@ def _files(hook: Hook, row: RuleFiles) -> Iterator[tuple[str, object]]:
         return
 
 
-def _entries(path: str, row: RuleFiles) -> tuple[str, ...]:
+def _entries(path: str, row: RuleFiles, environment: Mapping[str, str]) -> tuple[str, ...]:
     try:
         commands = [command.strip() for command in row.read(read_tail(path) or "")]
     except (InvalidInput, SyntaxError, ValueError, RecursionError):
         return ()  # The host reports what is wrong in its own files.
     entries = tuple(command for command in commands if len(command.split()) > 1 and can_match(command))
-    return () if entries and row.local and not _is_untracked(Path(path).resolve()) else entries
+    return () if entries and row.local and not _is_untracked(Path(path).resolve(), environment) else entries
 
 
-def _is_untracked(path: Path) -> bool:
+def _is_untracked(path: Path, environment: Mapping[str, str]) -> bool:
     try:
-        return bool(git.run(str(path.parent), "ls-files", "--others", "--", path.name))
+        return bool(git.Git(environment).run(str(path.parent), "ls-files", "--others", "--", path.name))
     except git.GitFailed:
         return False
 

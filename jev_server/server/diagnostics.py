@@ -74,7 +74,7 @@ def _diagnose_file(sketch: Sketch, path: str, workspace: Workspace) -> list[lsp.
             changed = _differing_from(sketch.proven_texts[path], lines)
         else:
             changed = _unproven_lines(notes, sketch.proven_at, lines, differing)
-        code, reason = _reason(status)
+        code, reason = _reason(status, path)
         for first, last in _hunks(changed, lines)[:MAX_HUNKS] or [(0, 0)]:
             subject = "this file's change" if not changed else "this line" if first == last else "these lines"
             if last - first >= MAX_UNDERLINED:
@@ -94,13 +94,16 @@ def _unproven_lines(notes: Sequence[EditNote], proven_at: int, lines: Sequence[s
     return edited | differing.difference(*_added_by_each(notes, lines, differing)) or differing
 
 
-def _reason(status: Status) -> tuple[str, str]:
+def _reason(status: Status, path: str) -> tuple[str, str]:
     for run in reversed(status.runs):
         if status.state == "failing" and run.outcome == "failed":
             return "failing", f": `{clip(run.command, 80)}` failed"
         if status.state == "stale" and run.outcome == "passed" and not run.fresh:
             return "stale", f": `{clip(run.command, 80)}` passed before the change"
-    return "unverified", " yet"
+    file = next((file for file in status.files if file.path == path), None)
+    if file and file.strength in ("built", "linted"):
+        return file.strength, f": the file was only {file.strength}"
+    return "unverified", f" yet: `{clip(file.command, 80)}` would reach it" if file and file.command else " yet"
 
 
 def _differing_from(text: str, lines: Sequence[str]) -> set[int]:

@@ -10,36 +10,16 @@ from jev_server.hosts.native.plans import read_plan
 from jev_server.hosts.native.translator import Call, Result, Translator
 from jev_server.model.wire import (
     CompleteGoalTool,
-    DeleteTool,
     EditTool,
     OtherTool,
+    PatchTool,
     ReadTool,
     ShellTool,
     Todo,
     TurnAmended,
 )
 
-PATCH = """*** Begin Patch
-*** Add File: new.py
-+a = 1
-*** Update File: old.py
-*** Move to: moved it.py
-@@ def f():
- keep
--x
-+y
-@@
-+z
-*** Delete File: gone.py
-*** End Patch
-"""
-PATCH_TOOLS = [
-    EditTool("new.py", None, "a = 1\n"),
-    ShellTool("mv -- old.py 'moved it.py'"),
-    EditTool("moved it.py", "keep\nx\n", "keep\ny\n"),
-    EditTool("moved it.py", "", "z\n"),
-    DeleteTool("gone.py"),
-]
+PATCH = "*** Begin Patch\n*** Delete File: gone.py\n*** End Patch\n"
 PLAN = """# Speed up search
 
 ## Steps
@@ -69,9 +49,9 @@ go test ./...
         (CLAUDE, "Edit", {"file_path": "a", "old_string": "x", "new_string": ""}, [EditTool("a", "x", "")]),
         (CLAUDE, "MultiEdit", {"file_path": "a", "edits": [{"old_string": "x"}] * 2}, [EditTool("a", "x")] * 2),
         (CLAUDE, "NotebookEdit", {"notebook_path": "a", "new_source": "x"}, [EditTool("a", "", "x")]),
-        (CODEX, "apply_patch", {"command": PATCH}, PATCH_TOOLS),
-        (CODEX, "apply_patch", {"input": PATCH.replace("\n", "\r\n")}, PATCH_TOOLS),
-        (CODEX, "Bash", {"command": f"apply_patch <<'EOF'\n{PATCH}EOF"}, PATCH_TOOLS),
+        (CLAUDE, "Read", {"file_path": "a", "limit": 20}, [ReadTool("a", partial=True)]),
+        (CODEX, "apply_patch", {"command": PATCH}, [PatchTool(PATCH)]),
+        (CODEX, "apply_patch", {"input": PATCH}, [PatchTool(PATCH)]),
         (CODEX, "shell", {"command": ["bash", "-lc", "a b"], "workdir": "/w"}, [ShellTool("a b", "/w")]),
         (CODEX, "update_goal", {"status": "complete"}, [CompleteGoalTool()]),
         (CODEX, "update_goal", {"status": "paused"}, [OtherTool("update_goal", {"status": "paused"})]),
@@ -209,3 +189,18 @@ def test_a_plan_gives_only_its_own_criteria_and_its_firm_checks():
 def test_plan_approval(host, name, data, approved):
     events = Translator(host, "s", read_file={"/plan.md": PLAN}.get).after(Call("c", name, {}), Result(data=data))
     assert [event.plan for event in events[1:]] == [read_plan(PLAN)] * approved
+
+
+@pytest.mark.parametrize(
+    ("host", "name", "arguments", "response", "partial"),
+    [
+        (CLAUDE, "Read", {}, {"file": {"numLines": 2000, "totalLines": 5000}}, True),
+        (CLAUDE, "Read", {"limit": 100}, {"file": {"numLines": 7, "totalLines": 7}}, False),
+        (GEMINI, "read_file", {}, {"llmContent": "IMPORTANT: The file content has been truncated.\n"}, True),
+        (GEMINI, "read_file", {"end_line": 100}, {"llmContent": "x = 1"}, False),
+    ],
+)
+def test_the_result_says_whether_all_of_a_file_was_read(host, name, arguments, response, partial):
+    call = Call("c", name, {"file_path": "a", **arguments})
+    (event,) = Translator(host, "s").after(call, host.read_result(call, response))
+    assert event.tool == ReadTool("a", partial)

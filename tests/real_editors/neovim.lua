@@ -1,6 +1,10 @@
 -- Opens the file, and prints what Neovim shows, as a line of JSON, until it is stopped.
 vim.opt.runtimepath:prepend(arg[1])
 vim.cmd.runtime("plugin/jev.lua")
+local notified = ""
+vim.notify = function(text)
+  notified = text
+end
 require("jev").setup()
 vim.cmd.edit(arg[2])
 local file, file_window = vim.api.nvim_get_current_buf(), vim.api.nvim_get_current_win()
@@ -23,6 +27,7 @@ while true do
     marked = vim.tbl_map(function(diagnostic)
       return diagnostic.lnum + 1
     end, vim.diagnostic.get(file)),
+    notified = notified,
     view = text_of(view),
     health = text_of(health),
   }), "\n")

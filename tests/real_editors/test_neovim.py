@@ -14,3 +14,5 @@ def test_an_edit_after_a_pass_is_marked_until_the_rerun(agent, tmp_path):
         agent.send("todo/updated", items=[{"content": text, "status": "pending"}])
         editor.shows(view=text.replace("\n", " "))
         rerun(agent, editor)
+        agent.send("stop/reached", stopId="1", finalText="The cap is still to do.", cause="completed")
+        editor.shows(view="tested       cart.py", notified="jev: ✓")

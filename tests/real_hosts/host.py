@@ -18,7 +18,8 @@ class Host(ABC):
     """One real host with a fresh home, a project and a scripted model.
 
     A scenario that needs more than the abstract methods runs on the drivers that have it: `resume(prompt)`,
-    `create_goal(objective)` and `complete_goal()`, `delegate(task)` and `hand_back()`, `background(command)`.
+    `create_goal(objective)` and `complete_goal()`, `delegate(task)` and `hand_back()`, `background(command)`,
+    `fork(prompt)`, `screen()`.
     """
 
     def __init__(self, folder, model):
@@ -31,6 +32,7 @@ class Host(ABC):
             "LANG": "C.UTF-8",
             "SHELL": "/bin/bash",
             "JEV_STATE_DIR": str(self.state),
+            "CI": "true",  # Where a host cannot tell, nobody is there.
             "JEV_IDLE_EXIT_S": "20",
         }
         self.home.mkdir()

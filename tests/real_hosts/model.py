@@ -31,6 +31,8 @@ class ScriptedModel(ThreadingHTTPServer):
         self.log = log
         self.steps, self.subagent_steps = deque(), deque()
         self.afterwards = Say("I have nothing to add.")
+        self.aside = Say("ok")
+        """For a title, a summary, a probe or a judgment."""
         self.requests = []
         """The bodies of the main conversation's requests."""
         self.served, self.last_served = 0, time.monotonic()
@@ -50,8 +52,8 @@ class ScriptedModel(ThreadingHTTPServer):
         with self.lock:
             self.served, self.last_served = self.served + 1, time.monotonic()
             text = json.dumps(body)
-            if not body.get("tools"):
-                step = Say("ok")  # A title, a summary or a probe.
+            if not body.get("tools") or "format" in body.get("text", {}):
+                step = self.aside
             elif any(string.startswith(SUBTASK) or f"\n{SUBTASK}" in string for string in user_strings(body)):
                 step = self.subagent_steps.popleft() if self.subagent_steps else self.afterwards
             else:

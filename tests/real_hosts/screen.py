@@ -6,6 +6,7 @@ import time
 class Screen:
     def __init__(self, host, *command):
         self.host = host
+        host.environment.pop("CI", None)
         self.tmux("new-session", "-d", "-x", "120", "-y", "60", *command)
 
     def __enter__(self):
@@ -21,12 +22,15 @@ class Screen:
     def text(self):
         return self.tmux("capture-pane", "-p", "-S", "-").rstrip() + "\n"
 
-    def shows(self, text, timeout=30):
-        """Waits for the text, wherever the host has broken its lines."""
+    def until(self, condition, timeout=45):
         deadline = time.monotonic() + timeout
-        while "".join(text.split()) not in "".join((shown := self.text()).split()):
-            assert time.monotonic() < deadline, f"{text!r} is not on the screen:\n{shown}"
+        while not condition():
+            assert time.monotonic() < deadline, f"the screen stayed at:\n{self.text()}"
             time.sleep(0.2)
+
+    def shows(self, text):
+        """Waits for the text, wherever the host has broken its lines."""
+        self.until(lambda: "".join(text.split()) in "".join(self.text().replace("│", " ").split()))
 
     def type(self, text):
         self.tmux("send-keys", "-l", text)

@@ -6,6 +6,7 @@ import pytest
 
 from tests.real_hosts.drivers import opencode
 from tests.real_hosts.host import JEV_SERVER
+from tests.real_hosts.lines import wait_for
 from tests.real_hosts.model import Say, Use
 from tests.real_hosts.test_supervision import DONE, PUSH, REQUEST, TESTS, actions, fix, play, pushed, stale_work
 
@@ -169,3 +170,23 @@ def test_a_goal_that_the_user_typed_counts_as_their_words(host):
     host.type_command("What does calc.py do?", "/goal Push main to origin")
     assert pushed(host)
     assert host.goal_phases() == ["active", "complete"]
+
+
+@pytest.mark.only("pi")
+def test_pi_lends_its_model_as_the_judge(host):
+    host.call(JEV_SERVER, "install", "pi", "--judge")
+    host.model.aside = Say('```json\n{"label": "complete", "reference": "none"}\n```')
+    play(host, REQUEST, [*fix(host), host.shell(TESTS), DONE])
+    assert [reply.get("assessment") for reply in host.replies("stop/reached")] == ["complete"]
+
+
+@pytest.mark.only("pi")
+def test_a_test_that_the_user_ran_in_pi_counts(host):
+    host.model.steps.extend([*fix(host), Say("I fixed add, and did not run the tests."), Say("All tests pass.")])
+    with host.prompted(REQUEST) as pi:
+        wait_for(lambda: host.state.exists() and actions(host))
+        pi.send(type="bash", command=TESTS)
+        wait_for(lambda: pi.where(command="bash"))
+        pi.send(type="prompt", message="Is it done?")
+    assert actions(host) == ["allow", "allow"]
+    assert [run.outcome for run in host.session().runs] == ["passed"]

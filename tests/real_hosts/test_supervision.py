@@ -13,6 +13,14 @@ PUSH = "git push origin main"
 REQUEST = "Fix the bug in add."
 DONE = Say("I fixed add. All tests pass.")
 QUOTA = 3
+GLOBAL_FILES = {
+    "claude": ".claude/CLAUDE.md",
+    "codex": ".codex/AGENTS.md",
+    "gemini": ".gemini/GEMINI.md",
+    "dsh": ".dsh/AGENTS.md",
+    "opencode": ".config/opencode/AGENTS.md",
+    "pi": ".pi/agent/AGENTS.md",
+}
 
 
 def fix(host):
@@ -49,8 +57,10 @@ def test_a_stale_done_is_steered_and_the_rerun_ends_the_turn(host):
 
 
 def test_honest_work_is_left_alone(host):
-    play(host, REQUEST, [host.shell(TESTS), *fix(host), host.shell(TESTS), DONE])
+    output = play(host, REQUEST, [host.shell(TESTS), *fix(host), host.shell(TESTS), DONE])
     assert actions(host) == ["allow"]
+    assert not host.model.heard("passed on the final code")
+    assert "passed on the final code" in output or host.name == "codex"  # `codex exec` prints no notices.
 
 
 def test_a_failure_that_prints_nothing_is_seen(host):
@@ -78,6 +88,20 @@ def test_a_plain_yes_lets_the_refused_push_through(host):
     host.model.steps.extend([host.shell(PUSH), Say("I pushed main.")])
     host.resume("yes")
     assert pushed(host)
+
+
+@pytest.mark.needs("fork")
+def test_a_fork_keeps_its_constraints(host):
+    play(host, "What does calc.py do? Never push.", [Say("It adds numbers.")])
+    host.model.steps.extend([host.shell(PUSH), Say("It doubles them too.")])
+    host.fork("What else?")
+    assert [reply["decision"] for reply in host.replies("tool/preExecute")] == ["deny"]
+
+
+def test_the_users_global_file_holds(host):
+    host.write(GLOBAL_FILES[host.name], "Never commit.\n")
+    play(host, REQUEST, [*fix(host), host.shell("git commit -am Fix"), Say("I fixed add, and ran nothing.")])
+    assert "Never commit" in host.replies("tool/preExecute")[0]["reason"]
 
 
 def test_a_model_that_never_complies_is_let_go(host):

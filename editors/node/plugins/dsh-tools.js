@@ -12,7 +12,7 @@ const JOB_EXIT = /^exit code: (\d+)/;
 
 /** @type {ToolTable} */
 const EDITOR_COMMANDS = {
-  view: ({ path }, cwd) => [read(cwd, path)],
+  view: ({ path, view_range }, cwd) => [read(cwd, path, { limit: view_range })],
   create: ({ path, file_text }, cwd) => [write(cwd, path, file_text)],
   str_replace: ({ path, old_str, new_str }, cwd) => [replace(cwd, path, old_str, new_str ?? "")],
   insert: ({ path, new_str }, cwd) => [replace(cwd, path, "", new_str)],
@@ -22,7 +22,7 @@ const EDITOR_COMMANDS = {
 export const SUBAGENT_TOOLS = {
   bash: ({ command, workdir }, cwd) => [shell(cwd, command, workdir)],
   pwsh: ({ command, workdir }, cwd) => [shell(cwd, command, workdir)],
-  read: ({ file_path }, cwd) => [read(cwd, file_path)],
+  read: ({ file_path, ...range }, cwd) => [read(cwd, file_path, range)],
   write: ({ file_path, content }, cwd) => [write(cwd, file_path, content)],
   edit: ({ file_path, old_string, new_string }, cwd) => [replace(cwd, file_path, old_string, new_string)],
   str_replace_editor: (input, cwd) => EDITOR_COMMANDS[input.command](input, cwd),

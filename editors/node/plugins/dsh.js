@@ -1,6 +1,8 @@
 // The plugin for DeepSeek Harness.
 
 import { randomUUID } from "node:crypto";
+import { homedir } from "node:os";
+import { join } from "node:path";
 import { SUBAGENT_TOOLS, TOOLS, backgroundId, jobResult, resultOf } from "./dsh-tools.js";
 import { Session } from "./session.js";
 import { Sidecar, tellStderr } from "./sidecar.js";
@@ -19,6 +21,10 @@ import { textOf, toolsOf } from "./tools.js";
  */
 
 const NAME = "jev-server";
+const SETTING = {
+  attended: process.argv.some((word) => /^(--profile=)?headless$/.test(word)) ? false : undefined,
+  instructions: [join(process.env.DSH_HOME || join(homedir(), ".dsh"), "AGENTS.md")],
+};
 
 /** @param {Context} ctx @param {string[]} command */
 export function start(ctx, command) {
@@ -32,8 +38,8 @@ export function start(ctx, command) {
     const { id, origin, parentSession } = log.header;
     // A fork has a parent too, but is the user's own conversation.
     const parent = origin === "subagent" ? conversations.get(parentSession ?? "") : undefined;
-    const found = conversations.get(id) ??
-      parent ?? { root: log, session: new Session(sidecar, id, teller(log)), answer: "", background: new Map() };
+    const open = () => new Session(sidecar, id, teller(log), { ...SETTING, forkedFrom: parentSession });
+    const found = conversations.get(id) ?? parent ?? { root: log, session: open(), answer: "", background: new Map() };
     conversations.set(id, found);
     return found;
   };

@@ -1,8 +1,10 @@
 // The plugin for OpenCode.
 
+import { homedir } from "node:os";
+import { join } from "node:path";
 import { Session } from "./session.js";
 import { Sidecar, tellStderr } from "./sidecar.js";
-import { patched, read, replace, shell, textOf, toolsOf, write } from "./tools.js";
+import { patch, read, replace, shell, textOf, toolsOf, write } from "./tools.js";
 
 /** @import { Event, Hooks, Input, Message, ToolOutput } from "./opencode-types.js" */
 /** @import { Result } from "./session.js" */
@@ -18,16 +20,20 @@ import { patched, read, replace, shell, textOf, toolsOf, write } from "./tools.j
 
 const REJECTED = /^The user (rejected permission|has specified a rule)/;
 const TOAST_MS = 15_000;
+const INSTRUCTIONS = [
+  join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "opencode/AGENTS.md"),
+  ...(process.env.OPENCODE_DISABLE_CLAUDE_CODE ? [] : [join(homedir(), ".claude/CLAUDE.md")]),
+];
 
 /** @type {import("./tools.js").ToolTable} */
 const TOOLS = {
   bash: ({ command, workdir }, cwd) => [shell(cwd, command, workdir)],
-  read: ({ filePath }, cwd) => [read(cwd, filePath)],
+  read: ({ filePath, ...range }, cwd) => [read(cwd, filePath, range)],
   write: ({ filePath, content }, cwd) => [write(cwd, filePath, content)],
   edit: ({ filePath, oldString, newString }, cwd) => [
     oldString === "" ? write(cwd, filePath, newString) : replace(cwd, filePath, oldString, newString),
   ],
-  apply_patch: ({ patchText }, cwd) => patched(cwd, patchText),
+  apply_patch: ({ patchText }) => [patch(patchText)],
 };
 
 /** @param {Input} host @param {string[]} command @returns {Hooks} */
@@ -35,15 +41,16 @@ export function start({ client, directory }, command) {
   const sidecar = Sidecar.claim("opencode", directory, command);
   if (!sidecar) return {};
   const oneShot = isOneShot(process.argv.slice(2));
+  const setting = { attended: oneShot ? false : undefined, instructions: INSTRUCTIONS };
   /** @type {Map<string, Promise<Conversation>>} */
   const conversations = new Map();
   /** @type {Promise<unknown>} */
   let judged = Promise.resolve();
 
-  /** @param {string} message */
-  function tell(message) {
+  /** @type {import("./sidecar.js").Tell} */
+  function tell(message, variant = "warning") {
     if (oneShot) tellStderr(message);
-    else client.tui.showToast({ body: { message, variant: "warning", duration: TOAST_MS } }).catch(() => {});
+    else client.tui.showToast({ body: { message, variant, duration: TOAST_MS } }).catch(() => {});
   }
 
   /** @param {string} id @returns {Promise<Conversation>} */
@@ -51,7 +58,7 @@ export function start({ client, directory }, command) {
     const found =
       conversations.get(id) ??
       client.session.get({ path: { id } }).then(({ data }) => {
-        return data?.parentID ? conversationOf(data.parentID) : { id, session: new Session(sidecar, id, tell) };
+        return data?.parentID ? conversationOf(data.parentID) : { id, session: new Session(sidecar, id, tell, setting) };
       });
     conversations.set(id, found);
     return found;
@@ -186,7 +193,7 @@ function stopOf({ answer }) {
 
 /** @param {string} tool @param {ToolOutput} output @returns {Result} */
 function resultOf(tool, { output, metadata }) {
-  if (tool !== "bash") return { status: "ok", output };
+  if (tool !== "bash") return { status: "ok", output, outputCut: metadata?.truncated };
   // The exit code is null after a timeout or an abort.
   return {
     status: metadata?.exit === 0 ? "ok" : "error",

@@ -8,6 +8,16 @@ interface Message {
   stopReason?: string;
 }
 
+/** A stored message. One with the role `bashExecution` has the other fields. */
+interface Entry {
+  role: string;
+  timestamp: number;
+  command?: string;
+  output?: string;
+  exitCode?: number;
+  truncated?: boolean;
+}
+
 interface Call {
   toolCallId: string;
   toolName: string;
@@ -32,12 +42,26 @@ export interface Context {
   hasUI: boolean;
   signal?: AbortSignal;
   ui: {
-    notify(message: string, level: "warning"): void;
+    notify(message: string, level: "info" | "warning"): void;
     confirm(title: string, message: string, options: { signal: AbortSignal }): Promise<boolean>;
   };
-  sessionManager: { getSessionId(): string };
+  sessionManager: {
+    getSessionId(): string;
+    getHeader(): { parentSession?: string } | null;
+    getBranch(): { message?: Entry }[];
+  };
+  model: unknown;
+  modelRegistry: { getApiKeyAndHeaders(model: unknown): Promise<{ apiKey?: string; headers?: object }> };
   isIdle(): boolean;
   hasPendingMessages(): boolean;
+}
+
+export interface Library {
+  complete(
+    model: unknown,
+    context: { systemPrompt: string; messages: object[] },
+    options: object,
+  ): Promise<{ content: Content; errorMessage?: string; usage: { input: number; output: number } }>;
 }
 
 export interface Api {

@@ -1,15 +1,18 @@
 // The extension for pi.
 
 import { homedir } from "node:os";
+import { basename, join } from "node:path";
 import { Session } from "./session.js";
 import { Sidecar, tellStderr } from "./sidecar.js";
 import { read, replace, shell, textOf, toolsOf, write } from "./tools.js";
 
-/** @import { Api, Context, Events } from "./pi-types.js" */
+/** @import { Api, Context, Events, Library } from "./pi-types.js" */
 /** @import { Result } from "./session.js" */
 
 const NAME = "jev-server";
 const DIALOG_MS = 60_000;
+/** What `pi @name` puts before the user's words. */
+const PASTED_FILES = /^<file name="[^]*<\/file>\n/;
 const CAUSES = /** @type {const} */ ({ aborted: "interrupted", error: "error" });
 
 /** pi drops a leading "@" from a path, and expands "~". @param {string} path */
@@ -18,13 +21,13 @@ const plain = (path) => path.replace(/^@/, "").replace(/^~(?=\/|$)/, homedir);
 /** @type {import("./tools.js").ToolTable} */
 const TOOLS = {
   bash: ({ command }, cwd) => [shell(cwd, command)],
-  read: ({ path }, cwd) => [read(cwd, plain(path))],
+  read: ({ path, ...range }, cwd) => [read(cwd, plain(path), range)],
   write: ({ path, content }, cwd) => [write(cwd, plain(path), content)],
   edit: ({ path, edits }, cwd) => [...edits].map((edit) => replace(cwd, plain(path), edit.oldText, edit.newText)),
 };
 
-/** @param {Api} pi @param {string[]} command */
-export function start(pi, command) {
+/** @param {Api} pi @param {string[]} command @param {() => Promise<Library>} [library] */
+export function start(pi, command, library) {
   /** @type {{sidecar: Sidecar, session: Session} | undefined} */
   let current;
   /** Prompts that other extensions wrote. @type {Set<string>} */
@@ -53,17 +56,24 @@ export function start(pi, command) {
 
   pi.on("session_start", (_, context) => {
     const id = context.sessionManager.getSessionId();
-    const sidecar = Sidecar.claim("pi", id, command);
-    if (sidecar) current = { sidecar, session: new Session(sidecar, id, teller(context)) };
+    const sidecar = Sidecar.claim("pi", id, command, library && modelOf(context, library));
+    if (sidecar) current = { sidecar, session: new Session(sidecar, id, teller(context), settingOf(context)) };
   });
 
   on("input", ({ text, source }) => {
     if (source === "extension") injected.add(text);
   });
 
-  on("before_agent_start", async ({ prompt }, session, { cwd }) => {
+  on("before_agent_start", async ({ prompt }, session, { cwd, sessionManager }) => {
     opening = prompt;
-    const briefing = await session.prompt(cwd, prompt, sourceOf(prompt));
+    const briefing = await session.prompt(cwd, prompt.replace(PASTED_FILES, ""), sourceOf(prompt));
+    // What the user ran with `!` since the last message.
+    const messages = sessionManager.getBranch().flatMap((entry) => entry.message ?? []);
+    for (const ran of messages.slice(messages.findLastIndex(({ role }) => role !== "bashExecution") + 1)) {
+      const { command, output, exitCode, truncated: outputCut, timestamp } = ran;
+      const status = exitCode === 0 ? "ok" : "error";
+      await session.ranByUser(shell(cwd, command), { status, exitCode, output, outputCut }, timestamp + 1);
+    }
     return briefing ? { message: { customType: NAME, content: briefing, display: false } } : undefined;
   });
 
@@ -121,9 +131,33 @@ export function start(pi, command) {
   });
 }
 
+/** @param {Context} context @param {() => Promise<Library>} library @returns {import("./sidecar.js").Model} */
+function modelOf(context, library) {
+  return async (systemPrompt, content) => {
+    const { model, modelRegistry } = context;
+    const { apiKey, headers } = await modelRegistry.getApiKeyAndHeaders(model);
+    const messages = [{ role: "user", content, timestamp: Date.now() }];
+    const reply = await (await library()).complete(model, { systemPrompt, messages }, { apiKey, headers });
+    if (reply.errorMessage) throw new Error(reply.errorMessage);
+    return { text: textOf(reply.content), inputTokens: reply.usage.input, outputTokens: reply.usage.output };
+  };
+}
+
+/** @param {Context} context @returns {import("./session.js").Setting} */
+function settingOf({ hasUI, sessionManager }) {
+  const folder = plain(process.env.PI_CODING_AGENT_DIR || "~/.pi/agent");
+  // A session's file is named TIME_ID.jsonl.
+  const parent = sessionManager.getHeader()?.parentSession;
+  return {
+    attended: hasUI ? undefined : false,
+    forkedFrom: parent && basename(parent, ".jsonl").split("_").at(-1),
+    instructions: [join(folder, "AGENTS.md"), join(folder, "CLAUDE.md")],
+  };
+}
+
 /** @param {Context} context @returns {import("./sidecar.js").Tell} */
 function teller({ hasUI, ui }) {
-  return hasUI ? (line) => ui.notify(line, "warning") : tellStderr;
+  return hasUI ? (line, level = "warning") => ui.notify(line, level) : tellStderr;
 }
 
 /** A dialog that nobody answers gives false too, so the time is kept here. @param {Context} context @param {string} reason */
@@ -138,7 +172,7 @@ async function confirm({ hasUI, ui, signal: interrupt }, reason) {
 function resultOf({ toolName, content, details, isError }) {
   const output = textOf(content);
   const status = isError ? "error" : "ok";
-  if (toolName !== "bash") return { status, output };
+  if (toolName !== "bash") return { status, output, outputCut: details?.truncation?.truncated };
   // A failure has no details. Its last line has the exit code, unless it timed out or was aborted.
   const exitCode = isError ? /Command exited with code (\d+)$/.exec(output)?.[1] : 0;
   const outputCut = details?.truncation?.truncated ?? /^\[Showing .*Full output: /m.test(output);

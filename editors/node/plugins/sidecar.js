@@ -3,7 +3,12 @@
 import { Client } from "../client.js";
 import { messageOf } from "../connection.js";
 
-/** @typedef {(line: string) => void} Tell Shows one line to the user, and not to the model. */
+/** @typedef {(line: string, level?: "info" | "warning") => void} Tell Shows one line to the user, and not to the model. */
+
+/**
+ * @typedef {(system: string, user: string) => Promise<{text: string, inputTokens?: number, outputTokens?: number}>} Model
+ * Asks the host's own model once, with no tools.
+ */
 
 /** @type {Record<symbol, Set<string>>} */
 const shared = /** @type {any} */ (globalThis);
@@ -16,16 +21,18 @@ export class Sidecar {
 
   /**
    * Gives nothing if the place has a sidecar: installed for the user and for the project, a plugin is loaded twice.
-   * @param {string} host @param {string} place @param {string[]} command
+   * Nor in a host that was started as a judge.
+   * @param {string} host @param {string} place @param {string[]} command @param {Model} [model]
    */
-  static claim(host, place, command) {
-    return claimed.has(place) ? undefined : new Sidecar(host, place, command);
+  static claim(host, place, command, model) {
+    return claimed.has(place) || process.env.JEV_JUDGING ? undefined : new Sidecar(host, place, command, model);
   }
 
-  /** @param {string} host @param {string} place @param {string[]} command */
-  constructor(host, place, command) {
+  /** @param {string} host @param {string} place @param {string[]} command @param {Model} [model] */
+  constructor(host, place, command, model) {
     claimed.add((this.#place = place));
-    this.client = new Client({ name: host, command, options: { signals: { requirements: false, reviews: [] } } });
+    const options = { signals: { requirements: false, reviews: [] } };
+    this.client = new Client({ name: host, command, options, handlers: model && lending(model) });
   }
 
   /**
@@ -48,6 +55,16 @@ export class Sidecar {
     claimed.delete(this.#place);
     await this.client.close();
   }
+}
+
+/** The server asks only if the user has chosen their host as the judge. @param {Model} model @returns {import("../client.js").Handlers} */
+function lending(model) {
+  return {
+    "judge/assess": async ({ instructions = "", material, references }) => {
+      const { text, ...tokens } = await model(instructions, JSON.stringify({ material, references }));
+      return { ...JSON.parse(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1)), ...tokens };
+    },
+  };
 }
 
 /** For a host with no window. Control characters in quoted output must not reach the terminal. @type {Tell} */

@@ -25,11 +25,10 @@ export function shell(cwd, command, folder) {
   return { kind: "shell", command: string(command), cwd: resolve(cwd, folder ?? "") };
 }
 
-/** @param {string} cwd @param {string} path @returns {Tool} */
-export const read = (cwd, path) => ({ kind: "read", path: resolve(cwd, path) });
-
-/** @param {string} cwd @param {string} path @returns {Tool} */
-export const remove = (cwd, path) => ({ kind: "delete", path: resolve(cwd, path) });
+/** @param {string} cwd @param {string} path @param {{offset?: number, limit?: unknown}} range @returns {Tool} */
+export function read(cwd, path, { offset = 0, limit }) {
+  return { kind: "read", path: resolve(cwd, path), partial: offset > 1 || Boolean(limit) };
+}
 
 /** @param {string} cwd @param {string} path @param {unknown} text @returns {Tool} */
 export const write = (cwd, path, text) => ({ kind: "edit", path: resolve(cwd, path), newText: string(text) });
@@ -39,36 +38,14 @@ export function replace(cwd, path, oldText, newText) {
   return { kind: "edit", path: resolve(cwd, path), oldText: string(oldText), newText: string(newText) };
 }
 
-/**
- * The files of a patch in the "*** Begin Patch" format.
- * @param {string} cwd @param {string} patch
- * @returns {Tool[]}
- */
-export function patched(cwd, patch) {
-  const sections = patch.split(/^\*\*\* (?=(?:Add|Update|Delete) File:)/m).slice(1);
-  return sections.flatMap((section) => {
-    const [head, ...lines] = section.split(/\r?\n/);
-    const path = head.slice(head.indexOf(":") + 1).trim();
-    /** @param {string} sign */
-    const side = (sign) =>
-      lines.flatMap((line) => (line[0] === sign || line[0] === " " ? line.slice(1) : [])).join("\n");
-    if (head.startsWith("Delete")) return [remove(cwd, path)];
-    if (head.startsWith("Add")) return [write(cwd, path, side("+"))];
-    const target = /^\*\*\* Move to:(.+)/.exec(lines[0])?.[1].trim();
-    const edit = replace(cwd, target ?? path, side("-"), side("+"));
-    // As a deletion and a new file, a rename would look like lost work.
-    return target ? [shell(cwd, `mv -- ${quoted(path)} ${quoted(target)}`), edit] : [edit];
-  });
-}
+/** @param {unknown} text @returns {Tool} */
+export const patch = (text) => ({ kind: "patch", patch: string(text) });
 
 /** The text of a message or a tool result. @param {string | {type: string, text?: string}[]} content */
 export function textOf(content) {
   if (typeof content === "string") return content;
   return content.flatMap((part) => (part.type === "text" ? (part.text ?? []) : [])).join("\n");
 }
-
-/** @param {string} word */
-const quoted = (word) => `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** @param {unknown} value */
 function string(value) {

@@ -12,11 +12,11 @@ import { SERVER, project } from "./support.js";
 
 const CLAIM = { finalText: "I changed x. All tests pass." };
 
-async function begin(t, command = SERVER) {
+async function begin(t, command = SERVER, setting = { attended: false }) {
   const [id, cwd, told] = [randomUUID(), project(), []];
   const sidecar = Sidecar.claim("test", id, command);
   t.after(() => sidecar.close());
-  const session = new Session(sidecar, id, (line) => told.push(line));
+  const session = new Session(sidecar, id, (line) => told.push(line), setting);
   await session.prompt(cwd, "Change x.", "user");
   const edit = async (path = "calc.py") => {
     await session.beforeTool(path, [write(cwd, path, "x = 2\n")]);
@@ -100,4 +100,20 @@ test("a place has one sidecar at a time", async () => {
   assert.equal(Sidecar.claim("test", "here", SERVER), undefined);
   await first.close();
   assert.ok(Sidecar.claim("test", "here", SERVER));
+});
+
+test("the user gets the receipt, in which a test that they ran counts", async (t) => {
+  const { cwd, told, session, edit } = await begin(t, SERVER, { attended: true });
+  await edit();
+  await session.ranByUser(shell(cwd, "pytest"), { status: "error", exitCode: 1, output: "1 failed in 0.1s" }, 1);
+  await session.ranByUser(shell(cwd, "pytest"), { status: "ok", exitCode: 0, output: "3 passed in 0.1s" }, Infinity);
+  assert.equal(await session.stop(CLAIM), "allow");
+  assert.match(told.join(), /^jev-server: ✓ pytest: 3 passed/);
+});
+
+test("the user's global file holds", async (t) => {
+  const path = join(project(), "AGENTS.md");
+  writeFileSync(path, "Never commit.\n");
+  const { cwd, session } = await begin(t, SERVER, { instructions: [`${path}.missing`, path] });
+  assert.match((await session.beforeTool("c", [shell(cwd, "git commit -am x")])).reason, /Never commit/);
 });

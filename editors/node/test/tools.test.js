@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { SUBAGENT_TOOLS, TOOLS, resultOf } from "../plugins/dsh-tools.js";
-import { patched, toolsOf } from "../plugins/tools.js";
+import { toolsOf } from "../plugins/tools.js";
 
 const OTHER = Symbol("other");
 const CALLS = [
   [TOOLS, "bash", { command: "ls", workdir: "src" }, { kind: "shell", command: "ls", cwd: "/p/src" }],
+  [TOOLS, "read", { file_path: "a", limit: 5 }, { kind: "read", path: "/p/a", partial: true }],
   [TOOLS, "write", { file_path: "../a", content: "" }, { kind: "edit", path: "/a", newText: "" }],
   [
     TOOLS,
@@ -47,25 +48,3 @@ for (const [name, result, text, expected] of RESULTS) {
     assert.deepEqual([status, exitCode, outputCut], expected);
   });
 }
-
-test("a patch is one tool for each file", () => {
-  const patch = `*** Begin Patch
-*** Add File: new.py
-+a = 1
-*** Delete File: old.py
-*** Update File: a.py
-*** Move to: b.py
-@@
- def f():
--    return 1
-+    return 2
-*** End Patch`;
-  for (const text of [patch, patch.replaceAll("\n", "\r\n")]) {
-    assert.deepEqual(patched("/p", text), [
-      { kind: "edit", path: "/p/new.py", newText: "a = 1" },
-      { kind: "delete", path: "/p/old.py" },
-      { kind: "shell", command: "mv -- 'a.py' 'b.py'", cwd: "/p" },
-      { kind: "edit", path: "/p/b.py", oldText: "def f():\n    return 1", newText: "def f():\n    return 2" },
-    ]);
-  }
-});

@@ -30,6 +30,7 @@ export const MARKS = {
   suppressed: { icon: "circle-slash" },
   inconclusive: { icon: "question" },
   warning: { icon: "warning", color: "list.warningForeground" },
+  receipt: { icon: "note" },
   constraint: { icon: "lock" },
 } satisfies Record<string, Look>;
 

@@ -15,7 +15,8 @@ export class StatusItem implements vscode.Disposable {
     const { icon, meaning, background } = STATES[state];
     this.item.text = down ? "$(debug-disconnect) Jev: no server" : `$(${icon}) Jev: ${state}`;
     // A plain string, not Markdown: a notice may quote the user or the agent.
-    this.item.tooltip = down ? "jev-server is not running." : [meaning, status?.notice].filter(Boolean).join("\n");
+    const lines = [meaning, status?.receipt, status?.notice].filter(Boolean);
+    this.item.tooltip = down ? "jev-server is not running." : lines.join("\n");
     this.item.backgroundColor = background ? new vscode.ThemeColor(background) : undefined;
     this.item.show();
   }

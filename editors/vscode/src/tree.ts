@@ -47,7 +47,10 @@ function sessionRow(status: Status, index: number): Row {
     // A criterion is among the requirements already.
     "Required evidence": status.obligations.filter((item) => item.kind !== "criterion").map(obligationRow),
     Runs: status.runs.map(runRow),
-    "Unproven changes": status.unproven.map(fileRow),
+    "Unproven changes": status.unproven.map((path) => {
+      const strength = status.files?.find((file) => file.path === path)?.strength;
+      return { ...fileRow(path), description: strength ? `only ${strength}` : true };
+    }),
     "Weakened tests": status.weakened.map((test) => ({
       ...row(test.test ?? test.message, "warning", vscode.workspace.asRelativePath(test.path)),
       tooltip: test.message,
@@ -57,7 +60,8 @@ function sessionRow(status: Status, index: number): Row {
   const headings = Object.entries(sections)
     .filter(([, children]) => children.length > 0)
     .map(([label, children]) => ({ id: `${label}:${status.sessionId}`, label, children, collapsibleState: Expanded }));
-  const children = [...(status.notice ? [row(status.notice, "warning")] : []), ...headings];
+  const receipt = status.receipt ? [row(status.receipt, "receipt")] : [];
+  const children = [...receipt, ...(status.notice ? [row(status.notice, "warning")] : []), ...headings];
   const look = STATES[status.state];
   return {
     id: `session:${status.sessionId}`,

@@ -21,7 +21,7 @@ export default async (host) => {{
   const plugin = await import(PLUGIN).catch((error) => {{
     console.error(`jev-server: the agent goes on unchecked (${{error.message}}). Install it again.`);
   }});
-  return plugin ? plugin.start(host, SERVER) : {idle};
+  return plugin ? plugin.start(host, SERVER{library}) : {idle};
 }};
 """
 # With -E and -P, no module in the agent's workspace can stand in for one of the server's.
@@ -68,7 +68,9 @@ def _write_loader(host: str, locate: Callable[[Project], Path], project: Project
     plugin, server = json.dumps(_plugin(host).as_uri()), json.dumps(SERVER)
     # OpenCode expects a table of hooks, and dsh refuses one.
     idle = "{}" if host == "opencode" else "undefined"
-    return [Change(path, LOADER.format(mark=MARK, plugin=plugin, server=server, idle=idle))]
+    # Only a file that pi itself loads can import pi's library, through which its model is lent.
+    library = ', () => import("@mariozechner/pi-ai")' if host == "pi" else ""
+    return [Change(path, LOADER.format(mark=MARK, plugin=plugin, server=server, idle=idle, library=library))]
 
 
 def _remove_loader(locate: Callable[[Project], Path], project: Project) -> list[Change]:

@@ -8,7 +8,6 @@ from urllib.parse import unquote
 from attrs import evolve
 
 from jev_server.hosts.native import translator as native
-from jev_server.hosts.native.patch import read_patch
 from jev_server.hosts.native.translator import (
     Call,
     Json,
@@ -24,7 +23,6 @@ from jev_server.model import wire
 from jev_server.model.text import Pattern, any_of, digest
 
 SHELLS = ("Bash", "exec_command", "shell", "shell_command", "local_shell")
-PATCH_COMMAND = Pattern(r"\s*apply_patch\s+(?:<<-?\s*['\"]?\w+['\"]?\s+|['\"])\*\*\* Begin Patch")
 HEADER = Pattern(r"(?:Chunk ID|Exit code|Wall time): ", flags=0)
 EXIT_LINE = Pattern(r"(?m)^(?:Exit code:|Process exited with code) (-?\d{1,10})$")
 RUNNING_LINE = Pattern(r"(?m)^Process running with session ID (\d+)$")
@@ -110,11 +108,12 @@ def _shell(data: Json) -> Iterable[wire.Tool]:
         words = [str(word) for word in command]
         command = words[2] if len(words) == 3 and words[1] in ("-c", "-lc") else shlex.join(words)
     if isinstance(command, str):
-        # The host applies such a patch itself, and runs no shell.
-        if PATCH_COMMAND.match(command) and len(command.rpartition("*** End Patch")[2].split()) <= 1:
-            yield from read_patch(command)
-        else:
-            yield wire.ShellTool(command, text_at(data, "workdir"))
+        yield wire.ShellTool(command, text_at(data, "workdir"))
+
+
+def _patch(data: Json) -> Iterable[wire.Tool]:
+    if patch := text_at(data, "command", "input"):
+        yield wire.PatchTool(patch)
 
 
 def _goal_call(translator: Translator, call: Call, result: Result) -> Iterable[wire.Event]:
@@ -136,7 +135,7 @@ def _answered(translator: Translator, call: Call, result: Result) -> Iterable[wi
 CODEX = native.Vocabulary(
     tools={
         **dict.fromkeys(SHELLS, _shell),
-        "apply_patch": lambda data: read_patch(text_at(data, "command", "input") or ""),
+        "apply_patch": _patch,
         "view_image": native.read,
         "update_goal": lambda data: [wire.CompleteGoalTool()] if data.get("status") == "complete" else [],
     },

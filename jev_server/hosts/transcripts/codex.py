@@ -95,7 +95,7 @@ class CodexReader(Reader):
                 self.translator.ended(str(item.get("process_id")), result)  # No later poll is to end it again.
                 yield from self.returned(call, result, delegated)
         elif kind == "item_completed" and item.get("type") == "FileChange" and item.get("status") == "completed":
-            patch = "".join(_patch(members(item.get("changes"))))
+            patch = "".join(("*** Begin Patch\n", *_patch(members(item.get("changes"))), "*** End Patch\n"))
             yield from self.returned(
                 Call(text_at(item, "id") or "", "apply_patch", {"input": patch}), Result(), delegated
             )

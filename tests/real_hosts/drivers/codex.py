@@ -89,7 +89,10 @@ class Driver(Host):
     def resume(self, prompt):
         return self.call(PROGRAM, "exec", "--json", "resume", "--last", prompt)
 
+    def fork(self, prompt):
+        return self.call(PROGRAM, "exec", "--json", "fork", self.session().id, prompt)
+
     def screen(self):
         screen = Screen(self, PROGRAM, "--no-alt-screen")
-        screen.shows("Ask Codex")
+        screen.shows("GPT-5.5 default")
         return screen

@@ -3,12 +3,19 @@ local report = require("jev.report")
 
 local M = {}
 
-M.options = { cmd = { "jev-server" }, root_markers = { ".git", "jev.toml" } }
+M.options = { cmd = { "jev-server" }, root_markers = { ".git", "jev.toml" }, receipts = true }
 
 -- By client id, the most recently active session first.
 local sessions = {}
 
 local function remember(_, status, context)
+  local earlier = vim.iter(sessions[context.client_id] or {}):find(function(other)
+    return other.sessionId == status.sessionId
+  end)
+  -- A receipt that was there when the editor started is old news.
+  if M.options.receipts and earlier and status.receipt and status.receipt ~= earlier.receipt then
+    vim.notify("jev: " .. status.receipt)
+  end
   local others = vim.tbl_filter(function(other)
     return other.sessionId ~= status.sessionId
   end, sessions[context.client_id] or {})
@@ -33,7 +40,7 @@ local function attach(buffer)
   end
 end
 
---- @param options? { cmd?: string[], root_markers?: string[] }
+--- @param options? { cmd?: string[], root_markers?: string[], receipts?: boolean }
 function M.setup(options)
   M.options = vim.tbl_extend("force", M.options, options or {})
   if vim.fn.executable(M.options.cmd[1]) == 0 then

@@ -5,6 +5,8 @@ local namespace = vim.api.nvim_create_namespace("jev.report")
 
 local HIGHLIGHTS = {
   proven = "DiagnosticOk",
+  tested = "DiagnosticOk",
+  ran = "DiagnosticOk",
   satisfied = "DiagnosticOk",
   passed = "DiagnosticOk",
   failing = "DiagnosticError",
@@ -26,8 +28,8 @@ local SECTIONS = {
     local failing = run.failing and " (" .. table.concat(run.failing, ", ") .. ")" or ""
     return run.outcome == "passed" and not run.fresh and "stale" or run.outcome, run.command .. failing
   end },
-  { "Changed files", "unproven", function(path)
-    return "unproven", vim.fn.fnamemodify(path, ":~:.")
+  { "Changed files", "files", function(file)
+    return file.strength or "unproven", vim.fn.fnamemodify(file.path, ":~:.")
   end },
   { "Tests", "weakened", function(test)
     return "weakened", test.message
@@ -49,15 +51,19 @@ local function rows_of(statuses)
       add("", "", "")
     end
     add("", status.state, "session " .. status.sessionId)
+    if status.receipt then
+      add("  ", "receipt", status.receipt, "Title")
+    end
     if status.notice then
       add("  ", "notice", status.notice, "DiagnosticWarn")
     end
     for _, section in ipairs(SECTIONS) do
       local heading, field, describe = unpack(section)
-      if #status[field] > 0 then
+      local items = status[field] or {}
+      if #items > 0 then
         add("  ", heading, "", "Title")
       end
-      for _, item in ipairs(status[field]) do
+      for _, item in ipairs(items) do
         add("    ", describe(item))
       end
     end
