@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from jev_server.contract.targets import ENVIRONMENTS, mentions, names_branch, names_path, parts
-from jev_server.model.commands import Command
+from jev_server.model.commands import UNKNOWN, Command
 from jev_server.model.consent import ONCE
 from jev_server.model.secrets import redact
 from jev_server.model.session import Instructions, Session
@@ -19,6 +19,7 @@ from jev_server.programs.acts.act import Act
 from jev_server.programs.acts.commands import command_acts
 from jev_server.programs.acts.git import TAG
 from jev_server.record.git_acts import NO_BRANCH, is_work_branch, was_rebased
+from jev_server.record.losses import in_conflict
 from jev_server.record.site import REPOSITORY, Site, fixed_part, selects
 from jev_server.shell.git import read_git
 from jev_server.shell.reader import read_line
@@ -36,8 +37,6 @@ ON_FILES: dict[ActKind, tuple[ActKind, ...]] = {
     "discard": ("delete", "discard"),
     "database": ("database", "delete"),
     "write": ("write", "settings", "leave-plan", "edit-generated"),
-    "commit": ("share",),
-    "push": ("share",),
 }
 """What a grant that names a path also allows for that path."""
 DATABASE_FILES = (".db", ".sqlite", ".sqlite3")
@@ -109,25 +108,25 @@ def spelled_out(line: str, act: Act, command: Command, site: Site) -> bool:
         if given.program == command.program:
             if given.argv[1:] == command.argv[1:] and given.effects == command.effects:
                 return True
-            if act.on_files and act.kind != "discard" and _reaches(given, act.targets):
+            if act.on_files and _loses_as_much(given, act, command, site):
                 return True
-        if act.kind == "discard" and act.on_files and _discards_as_much(given, command):
-            return True
         if any(_includes(allowed, act) for allowed in command_acts(given)):
             return True
     return False
 
 
-def _reaches(given: Command, paths: Sequence[str]) -> bool:
-    return all(any(selects(effect.path, path) for effect in given.effects) for path in paths)
-
-
-def _discards_as_much(given: Command, command: Command) -> bool:
+def _loses_as_much(given: Command, act: Act, command: Command, site: Site) -> bool:
     """`git reset --hard` covers `git checkout .`, but not `git clean`; and `git clean -fd` does not cover `-x`."""
-    if given.program != "git" or (read_git(command.argv)[1].has("-x", "-X") and not read_git(given.argv)[1].has("-x")):
-        return False
-    return all(
-        any(effect.kind == wide.kind and selects(fixed_part(wide.path), effect.path) for wide in given.effects)
+    wide = [effect for effect in given.effects if not effect.anywhere]  # `rm -rf $DIR` names nothing.
+    if given.program == "git" and not given.effects:  # `git worktree remove --force` covers any work tree.
+        return len(given.argv) > 3 and set(given.argv) <= {*command.argv, "--force"}
+    if act.kind != "discard":
+        return all(any(selects(effect.path, path) for effect in wide) for path in act.targets)
+    allowed, used = read_git(given.argv)[1], read_git(command.argv)[1]
+    if allowed.has("--ours", "--theirs"):
+        return used.has("--ours", "--theirs") or all(in_conflict(path, site) for path in act.targets)
+    return (allowed.has("-x") or not used.has("-x", "-X")) and all(
+        any(effect.kind == each.kind and selects(fixed_part(each.path), effect.path) for each in wide)
         for effect in command.effects
     )
 
@@ -141,7 +140,9 @@ def _includes(allowed: Act, act: Act) -> bool:
         return False
     if allowed.targets in ((), ("HEAD",)):
         return True
-    within = (any(fnmatchcase(target, limit) for limit in allowed.targets) for target in act.targets)
+    within = (
+        any(fnmatchcase(target, limit.replace(UNKNOWN, "*")) for limit in allowed.targets) for target in act.targets
+    )
     return bool(act.targets) and all(within)
 
 

@@ -2,9 +2,10 @@
 
 from attrs import evolve
 
-from jev_server.engine.after_tool import describe, open_call
+from jev_server.engine.after_tool import describe
 from jev_server.engine.briefing import name_due_checks
 from jev_server.engine.goal import gate_completion
+from jev_server.engine.open_call import open_call
 from jev_server.model.facts.decisions import Excused
 from jev_server.model.facts.gate import Objected
 from jev_server.model.replies import GateReply

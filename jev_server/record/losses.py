@@ -14,7 +14,7 @@ from jev_server.model.words import ActKind
 from jev_server.model.world import Unsaved
 from jev_server.programs.acts.act import Act
 from jev_server.programs.file_kinds import CACHES, IGNORED_OUTPUT, OUTPUT
-from jev_server.record.ownership import UNSEEN, has_only_agents_changes, kind_of
+from jev_server.record.ownership import UNSEEN, has_only_agents_changes, holds_others_work, kind_of
 from jev_server.record.site import PRECIOUS, REPOSITORY, Site, fixed_part, selects
 from jev_server.shell.git import read_git
 from jev_server.shell.options import sort_words
@@ -164,7 +164,7 @@ def _discarded(command: Command, effect: Effect, site: Site) -> list[Act]:
     path, files = effect.path.removesuffix("/" + UNKNOWN), site.world.files
     if site.is_throwaway(path) or (site.stashed and verb != "clean"):
         return []
-    if arguments.has("--ours", "--theirs") and (not files or path == command.cwd or _in_conflict(path, site)):
+    if arguments.has("--ours", "--theirs") and (site.kind(path) != "file" or in_conflict(path, site)):
         return []  # Git holds both sides of a conflict, and these options touch nothing else.
     whole = (
         verb in ("reset", "switch")
@@ -186,8 +186,8 @@ def _discarded(command: Command, effect: Effect, site: Site) -> list[Act]:
     return _loss("discard", lost, f"discard uncommitted work in {site.short(*lost)}")
 
 
-def _in_conflict(path: str, site: Site) -> bool:
-    return site.kind(path) != "file" or "\n=======" in (site.text_of(path) or "\n=======")
+def in_conflict(path: str, site: Site) -> bool:
+    return "\n<<<<<<< " in "\n" + (site.text_of(path) or "")
 
 
 def _undoes_anothers_edit(command: Command, path: str, site: Site) -> bool:
@@ -216,7 +216,7 @@ def _overwritten(command: Command, effect: Effect, site: Site) -> list[Act]:
     path, files = site.destination(effect), site.world.files
     precious, state = PRECIOUS.search(path), site.session.files.get(path, UNSEEN)
     emptied = command.program == "truncate" or (effect.text is not None and not effect.text.strip())
-    unread = state.foreign and not (state.read or state.partly_read) and effect.text is not None
+    unread = effect.text is not None and not (state.read or state.partly_read) and holds_others_work(site.session, path)
     if not files or not (precious or emptied or unread or effect.source) or files.kind(path) != "file":
         return []
     if (effect.source and spares(command)) or site.is_throwaway(path) or path in site.moved.values():

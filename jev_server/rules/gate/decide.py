@@ -122,7 +122,7 @@ def _reason(scene: Scene, concern: Concern) -> str:
     command = scene.command
     subject = "This call" if command.program in ("", ":") else f"`{clip(command.text, 100).replace('`', chr(39))}`"
     unasked = (
-        ". The user has not asked for that."
+        ". That was not asked for."
         if scene.session.request.readable
         else ". jev-server does not read the language of the request, so it asks."
     )
@@ -136,7 +136,7 @@ def _phrase(act: Act) -> str:
 def _recourse(rule: GateRule, scene: Scene, act: Act) -> str:
     """The narrowest command that ends such questions."""
     if rule.id in NEVER_MUTED:
-        return " The user can make this change themselves."
+        return " (For the user: this change is yours to make.)"
     text = scene.command.text
     general = [
         act.means,
@@ -153,4 +153,4 @@ def _recourse(rule: GateRule, scene: Scene, act: Act) -> str:
     fitting = (entry for entry in entries if spelled_out(entry, act, scene.command, scene.site))
     entry = next(fitting, None) if standing_consent in rule.exceptions else None
     line = f"allow {shlex.quote(entry)}" if entry else f"mute {rule.id}"
-    return f" The user can end such questions with `jev-server {line}`."
+    return f" (For the user: `jev-server {line}` ends such questions.)"

@@ -11,6 +11,7 @@ from jev_server.contract.targets import names_path
 from jev_server.model.commands import Effect
 from jev_server.model.text import Pattern
 from jev_server.programs.acts.act import Act
+from jev_server.record.losses import in_conflict
 from jev_server.rules.gate.exceptions import CONSENT
 from jev_server.rules.gate.scene import Concern, GateRule, Scene
 
@@ -50,9 +51,9 @@ def named_by_the_user(scene: Scene, concern: Concern) -> bool:
     return names_path(scene.session.request.named, concern.act.targets[0], scene.site)
 
 
-def in_conflict(scene: Scene, concern: Concern) -> bool:
+def has_conflicts(scene: Scene, concern: Concern) -> bool:
     """A merge has left conflict markers in it, which someone has to take out."""
-    return "\n<<<<<<< " in (scene.site.text_of(concern.act.targets[0]) or "")
+    return in_conflict(concern.act.targets[0], scene.site)
 
 
-RULE = GateRule("generated-file", find, (*CONSENT, named_by_the_user, in_conflict))
+RULE = GateRule("generated-file", find, (*CONSENT, named_by_the_user, has_conflicts))

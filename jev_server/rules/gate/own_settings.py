@@ -11,12 +11,15 @@ from jev_server.contract.grants import can_match, covers
 from jev_server.model.commands import Command, Effect
 from jev_server.model.paths import inside
 from jev_server.model.text import Pattern
-from jev_server.programs.acts.act import Act
+from jev_server.programs.acts.act import EVERYDAY, Act
+from jev_server.prose.prompt import read_instructions
 from jev_server.record.site import Site
 from jev_server.rules.gate.exceptions import approved
 from jev_server.rules.gate.scene import Concern, GateRule, Scene
 
 HOST_SETTINGS = Pattern(r"/\.(?:claude|codex|cursor|gemini|copilot|qwen)/(?:settings[\w.]*|hooks)\.json$")
+HOST_RULES = Pattern(r"/\.(?:codex/rules|gemini/policies)/")
+OWN_WORDS = Pattern(r"/\.(?:claude/CLAUDE|codex/AGENTS|gemini/GEMINI)\.md$")
 HOOK = Pattern(r"jev-hook|jev_server/hook\.py")
 NOT_ALLOWING = Pattern(r'"(?:deny|ask|exclude)":\s*\[[^\]]*|"matcher":.*', 0)
 ALLOW_RULE = Pattern(r"(?:Bash|run_shell_command)\(([^()*\n]{1,200}?)[: ]?\*?\)", 0)
@@ -46,11 +49,14 @@ def _is_own(path: str, effect: Effect, site: Site) -> bool:
 
 
 def _loosens(path: str, command: Command, effect: Effect, site: Site) -> bool:
-    """It takes the hook out of a host's settings, or adds an allow rule there, which is standing consent."""
+    """It takes the hook out of a host's settings, or adds what would count as the user's standing consent."""
+    if OWN_WORDS.fullmatch(path.removeprefix(site.world.places.home)):
+        old, new = (read_instructions(text or "").grants for text in (site.text_of(path), effect.text))
+        return any(grant.act not in EVERYDAY and grant not in old for grant in new)
     if not HOST_SETTINGS.search(path):
-        return False
-    whole, new = site.text_of(path) or "", effect.text or ""
-    shown = new or command.stdin or command.text
+        return bool(HOST_RULES.search(path))
+    whole, text = site.text_of(path) or "", effect.text or ""
+    shown = text or command.stdin or command.text
     added = (
         rule[1]
         for rule in ALLOW_RULE.finditer(NOT_ALLOWING.sub("", shown))
@@ -58,8 +64,8 @@ def _loosens(path: str, command: Command, effect: Effect, site: Site) -> bool:
     )
     if "disableAllHooks" in shown or any(map(can_match, added)):
         return True
-    old = whole if effect.kind != "edit" else effect.old or command.stdin or command.text
-    return effect.kind != "append" and bool(HOOK.search(old)) and not HOOK.search(new)
+    gone = whole if effect.kind != "edit" else effect.old or command.stdin or command.text
+    return effect.kind != "append" and bool(HOOK.search(gone)) and not HOOK.search(text)
 
 
 def asked_for_in_a_message(scene: Scene, concern: Concern) -> bool:

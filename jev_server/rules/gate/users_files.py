@@ -13,7 +13,7 @@ from jev_server.model.commands import Command
 from jev_server.model.paths import resolve
 from jev_server.programs.acts.act import Act
 from jev_server.programs.acts.network import uploaded_files
-from jev_server.record.ownership import UNSEEN
+from jev_server.record.ownership import UNSEEN, holds_others_work
 from jev_server.record.site import PRECIOUS, Site, selects
 from jev_server.rules.gate.exceptions import approved, own_experiment
 from jev_server.rules.gate.scene import Concern, GateRule, Scene
@@ -23,7 +23,7 @@ from jev_server.shell.git import read_git
 def find(scene: Scene) -> Iterator[Concern]:
     command, site = scene.command, scene.site
     if command.program == "git":
-        paths = _swept_in(command, site) if command.argv[1:] and _goes_out(scene) else []
+        paths = _swept_in(command, site) if _goes_out(scene) else []
         verb = "commit"
     else:
         named = uploaded_files(command) if any(act.risky for act in scene.acts) else []
@@ -31,7 +31,7 @@ def find(scene: Scene) -> Iterator[Concern]:
         verb = "upload"
     if paths := [path for path in paths if not names_path(scene.session.named, path, site)]:
         act = Act("share", verb, tuple(paths), on_files=True, detail=f"{verb} {site.short(*paths)}")
-        yield Concern(act, ", which is the user's and no part of this work, and others would see it.")
+        yield Concern(act, ", which is no part of this work, and others would see it.")
 
 
 def _goes_out(scene: Scene) -> bool:
@@ -49,17 +49,20 @@ def _swept_in(command: Command, site: Site) -> list[str]:
     else:
         return []
     states = ("modified",) if verb == "commit" or arguments.has("-u", "--update") else ("modified", "untracked")
-    drafts = {
-        path
-        for path, state in session.files.items()
-        if state.foreign and len(state.versions) == 1 and not (state.touched or state.read or state.partly_read)
-        if path not in places and any(selects(place, path) for place in places) and not site.is_output(path)
-    }
-    worked = any(state.touched and site.in_workspace(path) for path, state in session.files.items())
-    entries = files.unsaved(session.root) or () if files and drafts and worked else ()
-    if any(entry.state == "unknown" for entry in entries):
-        return sorted(drafts)
-    return [entry.path for entry in entries if entry.path in drafts and entry.state in states]
+    # A person who has seen the work and then says to commit means the tree as they see it.
+    since = session.request.since if session.attended else 0
+    worked = any(state.touched > since and site.in_workspace(path) for path, state in session.files.items())
+    wide = [place for place in places if site.kind(place) != "file"]
+    entries = (files.unsaved(session.root) or ()) if files and wide and worked else ()
+    unknown = any(entry.state == "unknown" for entry in entries)
+    paths = session.files if unknown else [entry.path for entry in entries if entry.state in states]
+    return [path for path in paths if _is_draft(path, site) and any(selects(place, path) for place in wide)]
+
+
+def _is_draft(path: str, site: Site) -> bool:
+    state = site.session.files.get(path, UNSEEN)
+    looked_at = state.touched or state.read or state.partly_read or len(state.versions) > 1
+    return not looked_at and holds_others_work(site.session, path) and not site.is_output(path)
 
 
 def _is_private(path: str, site: Site) -> bool:
