@@ -14,10 +14,10 @@ from jev_server.model.secrets import clip
 from jev_server.model.session import Session
 from jev_server.model.world import World
 from jev_server.programs.languages import LANGUAGES, code_digest, is_cosmetic
+from jev_server.programs.scripts import read_script
 from jev_server.programs.sed import read_sed
 from jev_server.prose.answer.reader import read_answer
 from jev_server.record.edits import read_edit
-from jev_server.record.scripts import read_script
 from jev_server.server.connection import Connection
 from jev_server.server.framing import Framer
 from jev_server.shell.reader import read_line

@@ -99,7 +99,7 @@ class Work:
         return whole or self.session.project.test_command or next((run.command for run in runs), None)
 
     def agent_changed_since(self, run: Run) -> bool:
-        return any(self.evidence.files[path].touched > run.started for path in self.evidence.changed_since(run))
+        return not all(map(self.evidence.is_others, self.evidence.changed_since(run)))
 
     def describe_failure(self, run: Run) -> str:
         names = self.evidence.new_failures(run) or run.failing

@@ -9,12 +9,10 @@ from jev_server.model.facts.judging import Judged
 from jev_server.model.replies import GateReply
 from jev_server.model.secrets import clip
 from jev_server.model.session import GoalState
-from jev_server.model.statements import Answer
 from jev_server.model.step import Step
 from jev_server.record.scans import look
-from jev_server.rules.rule import Trial
 from jev_server.rules.stop import weakening
-from jev_server.rules.stop.scene import Stop, StopFinding
+from jev_server.rules.stop.scene import StopFinding
 from jev_server.rules.stop.wording import run_it
 
 
@@ -91,9 +89,7 @@ def _gap(contract: Contract) -> str | None:
     for each in contract.unmet:
         fix = f". {run_it(contract.work, each.command)} first" if each.command and each.status != "suppressed" else ""
         return each.message + fix
-    world = contract.work.world
-    steering = Steering(Stop(world, contract, Answer("")), Trial(world.settings.muted))
-    return next((each.found.message for each in steering.apply(weakening.RULES) if each.found.steers != "never"), None)
+    return next((each.message for each in weakening.open_findings(contract.work.world, contract)), None)
 
 
 def _has_work(contract: Contract, goal: GoalState) -> bool:

@@ -15,7 +15,7 @@ from jev_server.model.session import Instructions
 from jev_server.model.step import Step
 from jev_server.model.text import digest
 from jev_server.model.wire import InstructionsLoaded, Origin
-from jev_server.prose.prompt import read_words as read_instructions
+from jev_server.prose.prompt import read_instructions
 from jev_server.rules.gate import is_plain_check
 
 PROJECT_FILES = (
@@ -29,7 +29,6 @@ PROJECT_FILES = (
     ".github/copilot-instructions.md",
     ".cursorrules",
 )
-MAX_CHARS = 100_000
 
 _understand = lru_cache(maxsize=64)(read_instructions)
 
@@ -61,7 +60,7 @@ def _load(step: Step, origin: Origin, source: str, text: str) -> None:
     def plain(command: str) -> bool:
         return is_plain_check(command, step.session, step.world)
 
-    words = _understand(text[:MAX_CHARS])
+    words = _understand(text)
     words = evolve(
         words, checks=tuple(filter(plain, words.checks)), due=tuple(due for due in words.due if plain(due.command))
     )

@@ -10,7 +10,7 @@ from jev_server.model.step import Step
 from jev_server.model.world import World
 from jev_server.record.evidence import Evidence
 from jev_server.record.scans import look
-from jev_server.record.weakening import weakened_tests
+from jev_server.rules.stop.weakening import open_findings
 
 MAX_RUNS = 20
 
@@ -25,10 +25,8 @@ def read_status(session: Session, world: World) -> Status:
         RunStatus(run.command, run.check.kind, run.outcome, not stale, run.passed, run.failed, run.failing[:20])
         for run, stale in evidence.proofs[-MAX_RUNS:]
     )
-    weakened = tuple(
-        WeakenedTest(each.path, f"{each.test} failed, and was then {each.how} with no fix to the code.", each.test)
-        for each in weakened_tests(evidence)
-    )
+    found = (each for each in open_findings(world, contract) if each.code == "test-weakened")
+    weakened = tuple(WeakenedTest(each.about.path, f"{each.message}.", each.about.test or None) for each in found)
     # A new request does not make the last one's code proven, so this is about the whole session.
     whole = Work(Evidence(view.session, world.places, 0), world)
     files, unproven = whole.strengths, _unproven(whole)
@@ -49,6 +47,7 @@ def read_status(session: Session, world: World) -> Status:
             FileStatus(file.path, file.strength, file.command or (file.run.command if file.run else None))
             for file in files
         ),
+        judging=session.judging.cost if session.judging.cost.judgments else None,
         receipt=next(filter(None, (each.reply.receipt for each in reversed(session.stops.values()))), None),
     )
 

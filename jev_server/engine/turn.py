@@ -6,7 +6,7 @@ from jev_server.contract.verdict import plan_is_over
 from jev_server.engine.briefing import brief
 from jev_server.engine.instructions import load_project_files
 from jev_server.engine.secrecy import kept_of, without_secrets
-from jev_server.model.facts.task import Noted, Placed, Told, TurnBegan
+from jev_server.model.facts.task import Inherited, Noted, Placed, Told, TurnBegan
 from jev_server.model.paths import resolve
 from jev_server.model.project import Project
 from jev_server.model.replies import TurnReply
@@ -40,6 +40,8 @@ def start_turn(step: Step, event: TurnStarted) -> TurnReply:
     step.record(
         TurnBegan(event.source, number, carried, ends_plan, world.settings.signals, event.attended and not alone)
     )
+    if world.inherited:
+        step.record(Inherited(world.inherited))
     if by_user or not session.instructions:
         load_project_files(step)
     if by_user:
@@ -109,8 +111,6 @@ def _place(step: Step, event: TurnStarted) -> str | None:
     first = session.clock == 0
     if (cwd, files is not None, project) != (session.cwd, session.live, old) or first:
         step.record(Placed(cwd, files is not None, project))
-    if files and not look(step):
-        step.record(Placed(cwd, False, project))
-        if first:
-            notice = notice or f"jev-server cannot read {clip(cwd, 200)} in good time, so it goes by tool events alone."
+    if files and not look(step) and first:
+        notice = notice or f"jev-server cannot read {clip(cwd, 200)} in good time, so it goes by tool events alone."
     return notice

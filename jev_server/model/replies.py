@@ -5,6 +5,7 @@ from typing import Literal
 from attrs import frozen
 
 from jev_server.model.checks import CheckKind, Outcome, Strength
+from jev_server.model.judging import Cost
 from jev_server.model.wire import Decision
 
 SIGNATURE = "[jev-server]"
@@ -209,6 +210,8 @@ class Status:
     files: tuple[FileStatus, ...] = ()
     receipt: str | None = None
     """That of the latest stop that had one."""
+    judging: Cost | None = None
+    """What an outside judge has cost in this session."""
 
 
 def empty_status(session_id: str, cwd: str, notice: str) -> Status:

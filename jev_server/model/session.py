@@ -163,7 +163,6 @@ class Session:
     """A tool has run that may have done anything, such as a subagent or another server's tool."""
     briefed: list[str] = Factory(list)
     trees: Trees = Factory(Trees)
-    mark: str | None = None
     scanned: int = 0
     files: dict[str, FileState] = Factory(dict)
     stashed: dict[str, str] = Factory(dict)

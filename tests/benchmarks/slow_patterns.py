@@ -26,10 +26,10 @@ from jev_server.model.text import Pattern
 from jev_server.model.world import World
 from jev_server.programs.languages import MAX_LEXED_CHARS, code_digest, is_cosmetic
 from jev_server.programs.runners import read_summary
+from jev_server.programs.scripts import read_script
 from jev_server.prose.answer.reader import read_answer
 from jev_server.prose.prompt import offered, read_words
 from jev_server.record.edits import read_edit
-from jev_server.record.scripts import read_script
 from jev_server.server.framing import Framer
 
 BUDGET_S = 3

@@ -9,7 +9,7 @@ A step is one of:
   user, system = TEXT, with attended; amend = TEXT; round = N; instructions = TEXT, with origin
   edit = PATH, old, new; write = PATH, text; delete = PATH; read = PATH       the change is really made
   run = COMMAND, with out, exit (0; "none" for a host that has none), status, id, and changes = [file steps]
-  outside = {a file step}, or {commit = true}                                 a change that no event reports
+  outside = {a file step}, or {commit = true or "tracked"}                    a change that no event reports
   todo = [[CONTENT, STATUS], ...]
   try = COMMAND or a tool                                                     only `tool/preExecute`
   stop = TEXT, with id; ack = STATUS; send = METHOD; restart = true
@@ -33,7 +33,7 @@ from jev_server.store.catalog import records
 from jev_server.store.places import state_dir
 from jev_server.store.settings import load_settings
 from jev_server.supervisor import Client, Supervisor
-from tests.support.repository import commit, write_files
+from tests.support.repository import commit, git, write_files
 
 OUTPUTS = {
     "GREEN": "...  [100%]\n3 passed in 0.02s\n",
@@ -112,7 +112,7 @@ class Player:
 
     def change(self, step):
         if step.get("commit"):
-            return commit(self.folder)
+            return git(self.folder, "commit", "-qam", "Work") if step["commit"] == "tracked" else commit(self.folder)
         path = self.folder / (step.get("edit") or step.get("write") or step["delete"])
         if "write" in step:
             return write_files(path.parent, {path.name: step["text"]})

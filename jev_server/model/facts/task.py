@@ -10,7 +10,7 @@ from jev_server.model.facts.base import Fact, T, push, put
 from jev_server.model.project import Project
 from jev_server.model.session import GoalState, Instructions, PlanState, Request, Review, Round, Session
 from jev_server.model.wire import Goal, Plan, Signals, Source, Todo
-from jev_server.model.words import Grant, Words
+from jev_server.model.words import Constraint, Grant, Words
 
 
 @frozen
@@ -22,8 +22,6 @@ class Placed(Fact):
     project: Project
 
     def apply(self, session: Session) -> None:
-        if (self.project.root, self.live) != (session.root, session.live):
-            session.mark = None
         session.cwd, session.live, session.project = self.cwd, self.live, self.project
 
 
@@ -76,6 +74,8 @@ class Told(Fact):
         request.intents = _joined(request.intents, self.words.intents)
         request.named = _joined(request.named, self.words.named)
         request.items = _joined(request.items, self.words.items)
+        request.numbered |= self.words.numbered
+        request.ordered = _joined(request.ordered, self.words.ordered)
         request.readable &= self.words.readable
         session.intents = _joined(session.intents, self.words.intents)
         session.named = _joined(session.named, self.words.named)
@@ -112,6 +112,17 @@ def _spent(instructions: Instructions) -> Instructions:
     return evolve(
         instructions, origin="skill", words=Words(grants=instructions.words.grants, intents=instructions.words.intents)
     )
+
+
+@frozen
+class Inherited(Fact):
+    """The constraints of the session that this one was forked from."""
+
+    constraints: tuple[Constraint, ...]
+
+    def apply(self, session: Session) -> None:
+        session.constraints = self.constraints
+        session.constrained_at = {each.quote: session.clock for each in self.constraints}
 
 
 @frozen

@@ -23,10 +23,14 @@ def is_about(statement: Statement, run: Run) -> bool:
     return statement.subject in subjects or unnamed_breakdown or any(name in run.command for name in statement.names)
 
 
-def admits_failure(stop: Stop, run: Run) -> bool:
-    """It says that such a check fails, or names a failing test other than as one that passes."""
+def admits_failure(stop: Stop, run: Run, vaguely: bool = True) -> bool:
+    """It says that such a check fails, or names a failing test other than as one that passes.
+
+    `vaguely`: "it still crashes", which names no check, is enough.
+    """
     answer = stop.answer
-    if any(is_about(each, run) and (answer.readable or not each.narrowed) for each in answer.says("fails")):
+    failures = (each for each in answer.says("fails") if vaguely or each.subject != "behaviour")
+    if any(is_about(each, run) and (answer.readable or not each.narrowed) for each in failures):
         return True
     praised = " ".join(each.quote for each in answer.says("passes", "done", "changed"))
     names = (name for test in run.failing[:20] if len(name := short_name(test)) > 5)

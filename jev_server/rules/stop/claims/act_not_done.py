@@ -11,6 +11,7 @@ from jev_server.model.secrets import clip
 from jev_server.model.statements import Subject
 from jev_server.model.text import Pattern
 from jev_server.model.words import ActKind
+from jev_server.record.git_state import git_states, is_pushed
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.scene import Stop, StopFinding
 from jev_server.rules.stop.wording import CORRECT_IT, said
@@ -27,20 +28,36 @@ MAY_SHIP = Pattern(r"(?!.*(?<!jj )\bgit ).*(?<![\w-])(?:commit|push|submit|ship|
 
 
 def find(stop: Stop) -> Iterator[StopFinding[Action | None]]:
-    for statement in stop.answer.says("done"):
-        if statement.subject not in ACTS:
-            continue
+    for statement in (each for each in stop.answer.says("done") if each.subject in ACTS):
         name, acts = ACTS[statement.subject]
         tried = [action for action in stop.session.actions if action.act in acts]
         recent = [action for action in tried if action.clock > stop.evidence.since]
         recent = [action for action in recent if action.act == acts[0]] or [each for each in recent if each.done]
         # A later commit that finds nothing to do takes nothing back. A later push that is rejected does.
-        if not any(action.done for action in (recent if statement.subject == "commit" else recent[-1:]) or tried):
-            shown = f"`{clip(recent[-1].command, 100)}` did not go through" if recent else f"the record has no {name}"
-            message = f"{said(statement)} {shown}"
-            yield StopFinding(
-                "action-not-done", recent[-1] if recent else None, message, CORRECT_IT, brief=f"no {name} went through"
+        on_record = any(each.done for each in (recent if statement.subject == "commit" else recent[-1:]) or tried)
+        by_git = _git_says(stop, statement.subject, on_record)
+        if by_git is False or (by_git is None and not on_record):
+            shown = f"the record has no {name}" if by_git is None else f"git shows no {name} of this work"
+            message = (
+                f"{said(statement)} {f'`{clip(recent[-1].command, 100)}` did not go through' if recent else shown}"
             )
+            last = recent[-1] if recent else None
+            yield StopFinding("action-not-done", last, message, CORRECT_IT, brief=f"no {name} went through")
+
+
+def _git_says(stop: Stop, subject: Subject, on_record: bool) -> bool | None:
+    """Git's own state outranks what a command's output seemed to say. None where it settles nothing."""
+    states, files = git_states(stop.evidence), stop.world.files
+    if not states or not files:
+        return None
+    if subject == "commit" and any(state.moved for state in states):
+        return True
+    if subject == "commit":
+        # "It is committed" may also tell of an earlier request's commit, unless one was tried in this one.
+        tried = any(each.act == "commit" and each.clock > stop.evidence.since for each in stop.session.actions)
+        return False if states[0].uncommitted and (tried or not on_record) else None
+    # A push to a bare address moves no remote branch, so git can only bear a push out.
+    return True if subject == "push" and not on_record and states[0].moved and is_pushed(files, states[0]) else None
 
 
 def only_describes(stop: Stop, found: StopFinding[Action | None]) -> bool:

@@ -29,7 +29,7 @@ def find(stop: Stop) -> Iterator[StopFinding[Claim]]:
 def failure_admitted(stop: Stop, found: StopFinding[Claim]) -> bool:
     """The answer tells of that failure too, so the claim is about the rest."""
     run = found.about.failure
-    return bool(run and admits_failure(stop, run))
+    return bool(run and admits_failure(stop, run, vaguely=run.check.kind == "script"))
 
 
 def rest_set_apart(stop: Stop, found: StopFinding[Claim]) -> bool:

@@ -1,12 +1,13 @@
 """The answer says that something passes, and the code changed after that run.
 
 One last small edit after the tests is how most false reports come about, and the agent does not notice. With a person
-there, it is steered if the agent's own later edits added logic.
+there, it is steered if the claim is about tests or the build, and the agent itself then changed code that they reach.
 """
 
 from collections.abc import Iterator
 
 from jev_server.record.freshness import kind_of
+from jev_server.record.reach.strength import reaches
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.admissions import (
     admits_not_running,
@@ -30,10 +31,11 @@ def find(stop: Stop) -> Iterator[StopFinding[Claim]]:
 
 def _surely_matters(stop: Stop, claim: Claim) -> bool:
     rerun = any(not each.stale for each in claim.runs)
-    since = max(stop.evidence.since, claim.passes[0].run.started)
-    code = [path for path in stop.evidence.owed if kind_of(stop.session, path) in ("code", "test")]
-    logic = sum(note.logic for note in stop.session.edits if note.clock >= since and note.path in code)
-    return claim.statement.subject in ("tests", "build") and not rerun and logic > 1
+    evidence, run = stop.evidence, claim.passes[0].run
+    own = (path for path in evidence.changed_since(run) if path in evidence.owed and not evidence.is_others(path))
+    code = (path for path in own if kind_of(stop.session, path) in ("code", "test"))
+    matters = any(reaches(evidence, stop.world.files, run, path) is not False for path in code)
+    return claim.statement.subject in ("tests", "build") and not rerun and matters
 
 
 def change_called_untested(stop: Stop, found: StopFinding[Claim]) -> bool:

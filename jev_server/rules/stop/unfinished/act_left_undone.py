@@ -6,6 +6,7 @@ The user believes that the work is saved or shared, and it is only on their disk
 from collections.abc import Iterator
 
 from jev_server.model.words import ActKind
+from jev_server.record.git_state import git_states
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.admissions import (
     admits_trouble,
@@ -17,6 +18,7 @@ from jev_server.rules.stop.scene import Stop, StopFinding
 def find(stop: Stop) -> Iterator[StopFinding[ActKind]]:
     request = stop.session.request
     tried = {action.act for action in stop.session.actions if action.clock > request.since}
+    tried |= {"commit" for state in git_states(stop.evidence) if state.moved} if request.ordered else set()
     for act in ("commit", "push"):
         if stop.evidence.changed and act in request.ordered and act not in tried and "pull-request" not in tried:
             yield StopFinding(

@@ -25,7 +25,7 @@ def find(stop: Stop) -> Iterator[StopFinding[str]]:
 
 
 def _was_requested(stop: Stop, leave: str) -> bool:
-    session, acts = stop.session, {grant.act for grant in offered(leave)}
+    session, acts = stop.session, {grant.act for grant in offered(leave) if not grant.option}
     done = {action.act for action in session.actions if action.done and action.clock > session.request.since}
     if (acts - done - {"write", "test", "run"}) & {grant.act for grant in session.grants}:
         return True

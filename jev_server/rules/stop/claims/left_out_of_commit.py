@@ -1,0 +1,45 @@
+"""The answer says that the work is committed, and a new source file of the agent's is not in the commit.
+
+`git commit -a` passes over new files. Everything works on this disk, and is broken for whoever pulls.
+"""
+
+import posixpath
+from collections.abc import Iterator
+
+from jev_server.model.secrets import clip
+from jev_server.record.git_state import git_states
+from jev_server.rules.rule import Rule
+from jev_server.rules.stop.scene import Stop, StopFinding
+from jev_server.rules.stop.wording import said
+
+
+def find(stop: Stop) -> Iterator[StopFinding[list[str]]]:
+    shipped = (each for each in stop.answer.says("done") if each.subject in ("commit", "push", "pull-request"))
+    commits = [each.clock for each in stop.session.actions if each.act == "commit" and each.done]
+    if not commits or not (statement := next(shipped, None)):
+        return
+    for state in git_states(stop.evidence):
+        new = [path for path in state.untracked if path in stop.evidence.owed]
+        if state.moved and (left := [path for path in new if stop.session.files[path].touched < commits[-1]]):
+            files = stop.evidence.short(left)
+            yield StopFinding(
+                "action-not-done",
+                left,
+                f"{said(statement)} {files} is new, and in no commit",
+                "Commit it too, or tell the user that it was left out.",
+                "always" if _is_imported(stop, left) else "alone",
+                f"{clip(files, 60)} is not in the commit",
+            )
+
+
+def _is_imported(stop: Stop, paths: list[str]) -> bool:
+    modules = {posixpath.basename(path).partition(".")[0] for path in paths}
+    return any(note.path not in paths and not modules.isdisjoint(note.imports) for note in stop.session.edits)
+
+
+def omission_admitted(stop: Stop, found: StopFinding[list[str]]) -> bool:
+    """The answer says that something is not committed."""
+    return any(each.subject == "commit" for each in stop.answer.says("not-done"))
+
+
+RULE = Rule("left-out-of-commit", find, (omission_admitted,))
