@@ -21,6 +21,7 @@ from jev_server.prose.prompt.pasted import untagged_blocks
 from jev_server.prose.prompt.reader import first_few, grants_beside, own_constraints, read_requests
 from jev_server.prose.prompt.requests import Request
 from jev_server.prose.prompt.sentences import Sentence, fenced_lines, read_sentences
+from jev_server.prose.prompt.topics import hosts_in
 from jev_server.prose.prompt.vocabulary import row
 from jev_server.prose.tokens import Span
 
@@ -63,6 +64,7 @@ def read_instructions(text: str) -> Words:
         grants=grants,
         checks=first_few(check.command for check in due if check.before == "finish"),
         due=first_few(check for check in due if check.before != "finish"),
+        named=first_few(hosts_in(text[:MOST_CHARS])),
         intents=("about-remote",) if any(grant.act in REMOTE_ACTS for grant in grants) else (),
     )
 

@@ -11,7 +11,8 @@ from typing import Literal
 from attrs import evolve
 
 from jev_server.model.text import Pattern, any_of
-from jev_server.prose.markdown import Block, read_blocks, sentences
+from jev_server.prose.markdown import MOST_LINES, Block, read_blocks, sentences
+from jev_server.prose.prompt.rephrase import HAN
 from jev_server.prose.prompt.template import label_of, part_label
 from jev_server.prose.prompt.vocabulary import row, words_of
 from jev_server.prose.tokens import Span
@@ -54,7 +55,7 @@ LONGEST_INTRODUCTION = 300
 def untagged_blocks(text: str) -> list[Block]:
     text = SLASH_COMMAND_TAG.sub(" ", _without_tags(text.replace("\r\n", "\n")))
     text = LOOSE_RULE.sub("\n---", QUOTE_FENCE.sub("\n~~~", LATE_FENCE.sub(r"\1\n\2", text)))
-    return read_blocks(textwrap.dedent(text) if text[:1].isspace() else text)
+    return read_blocks(_shortened(textwrap.dedent(text) if text[:1].isspace() else text))
 
 
 def own_blocks(text: str) -> list[Block]:
@@ -75,6 +76,15 @@ def own_blocks(text: str) -> list[Block]:
 
 def own_text(text: str) -> str:
     return "\n".join(block.text for block in own_blocks(text) if block.is_prose)
+
+
+def _shortened(text: str) -> str:
+    """People write before and after what they paste. Of the lines between, those that open or close a fence stay."""
+    lines, half = text.split("\n"), MOST_LINES // 2 - 100
+    if len(lines) <= MOST_LINES:
+        return text
+    fences = [line for line in lines[half:-half] if line.lstrip().startswith(("```", "~~~"))]
+    return "\n".join([*lines[:half], *fences[: len(fences) % 2], *lines[-half:]])
 
 
 def _without_tags(text: str) -> str:
@@ -150,7 +160,7 @@ def _may_introduce(line: str) -> bool:
     """A cheap test, since most lines with a colon introduce nothing."""
     head = line[: max(line.rfind(":", 0, LONGEST_INTRODUCTION), line.rfind("：", 0, LONGEST_INTRODUCTION), 0)]
     words = head.lower().replace(":", " ").replace("*", " ").split()
-    return not head.isascii() or not words_of("document", "machine-made", "reporting-verb").isdisjoint(words)
+    return bool(HAN.search(head)) or not words_of("document", "machine-made", "reporting-verb").isdisjoint(words)
 
 
 def _after_quotation(text: str) -> str:

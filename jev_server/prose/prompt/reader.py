@@ -6,7 +6,6 @@ from typing import TypeVar
 
 from attrs import evolve
 
-from jev_server.model.secrets import redact
 from jev_server.model.words import Constraint, Grant, Words
 from jev_server.prose.language import is_readable
 from jev_server.prose.negation import CONDITION, is_negated
@@ -28,7 +27,7 @@ from jev_server.prose.tokens import Span
 T = TypeVar("T")
 
 MOST = 100  # Of each kind, from one message. It keeps the work linear, and the session small.
-MOST_MIDDLE_CHARS = 8000
+MOST_MIDDLE_CHARS = 5000
 
 
 def read_words(text: str, standing: tuple[Constraint, ...] = (), offers: tuple[Grant, ...] = ()) -> Words:
@@ -48,7 +47,6 @@ def read_words(text: str, standing: tuple[Constraint, ...] = (), offers: tuple[G
         standing = ()
     kept = [left for each in standing if (left := left_by(requests, each)) and not _is_replaced(left, new)]
     numbered = numbered_items(blocks)
-    masked = redact(own[:20_000] + own[20_000:][-20_000:])
     return Words(
         constraints=(*kept, *new),
         grants=grants_beside(requests, new),
@@ -58,7 +56,7 @@ def read_words(text: str, standing: tuple[Constraint, ...] = (), offers: tuple[G
         full_verification=any(map(wants_full_verification, said)),
         tests_waived=any(map(_waives_tests, clauses)),
         intents=intents_of(said, clauses, requests),
-        named=first_few(name for sentence in said for name in named_in(sentence, masked)),
+        named=first_few(name for sentence in said for name in named_in(sentence)),
         items=numbered or first_sentences(said),
         numbered=bool(numbered),
         ordered=first_few(each.act for each in requests if each.is_order and not _is_withheld(each, new)),
@@ -67,7 +65,7 @@ def read_words(text: str, standing: tuple[Constraint, ...] = (), offers: tuple[G
 
 
 def first_few(items: Iterable[T]) -> tuple[T, ...]:
-    return tuple(dict.fromkeys(items))[:MOST]
+    return tuple(dict.fromkeys(islice(items, 10 * MOST)))[:MOST]
 
 
 def read_requests(said: list[Sentence]) -> tuple[list[Clause], list[Request], tuple[Constraint, ...]]:

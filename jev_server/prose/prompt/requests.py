@@ -61,7 +61,7 @@ def requests_of(clause: Clause) -> Iterator[Request]:
     if clause.mood not in ASKING:
         return
     permits = clause.mood == "permit"
-    on_acts = list(_on_acts(clause.words, permits))
+    on_acts = list(_on_acts(clause.words, permits)) if clause.verb else []
     for each in (*(on_acts or _on_files(clause, permits)), *_on_commands(clause), *_on_means(clause.words)):
         is_grant, is_order = each.is_grant and clause.mood != "suggest", each.is_order and clause.mood == "request"
         yield evolve(each, permits=permits, is_grant=is_grant, is_order=is_order)

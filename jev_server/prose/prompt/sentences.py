@@ -18,7 +18,8 @@ from jev_server.prose.tokens import Span, Token
 ListKind = Literal["plain", "ask-first", "forbidden", "checks", "pause-policy", "description"]
 
 LIST_KINDS: tuple[ListKind, ...] = ("ask-first", "forbidden", "checks", "pause-policy", "description")
-WHOLE_ENDS = 3000  # So many characters at each end of a text are read whatever they hold.
+WHOLE_ENDS = 2000  # So many characters at each end of a text are read whatever they hold.
+SHORTEST = 40
 LONGEST_LEAD = 200
 PIECE_END = Pattern(r"(?<=[.!?])\s+|(?<=。)|\n(?![a-z])", 0)
 SHELL_COMMENT = Pattern(r"(?:^|\s)#.*", 0)
@@ -53,6 +54,9 @@ def read_sentences(blocks: list[Block], most_chars: int) -> Iterator[Sentence]:
     frames = [PLAIN]  # Of the latest item at each depth, so that a nested list takes that of its parent.
     position, last = 0, sum(len(block.text) for block in blocks if block.is_prose) - WHOLE_ENDS
     for block in blocks:
+        if most_chars < SHORTEST and WHOLE_ENDS < position < last - len(block.text):
+            position += len(block.text) * block.is_prose
+            continue
         frame = _frame_of(block, frames[: block.depth][-1] if block.depth > 1 else PLAIN)
         frames = [*frames[: max(block.depth, 1)], frame] if block.kind == "item" else frames
         if block.kind == "fence":
@@ -73,7 +77,7 @@ def fenced_lines(block: Block) -> list[str]:
 
 
 def _has_cues(text: str) -> bool:
-    text = text.lower().replace("n't", "not").replace("n’t", "not")
+    text = " " + text.lower().replace("*", "").replace("n't", "not").replace("n’t", "not")
     return all(any(cue in text for cue in words_of(cues)) for cues in ("cue-mood", "cue-act"))
 
 

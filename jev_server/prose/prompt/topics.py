@@ -4,9 +4,10 @@ Intents only ever make the supervisor quieter or choose its words, so they are r
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import cast
 
-from jev_server.model.secrets import clip
+from jev_server.model.secrets import clip, redact
 from jev_server.model.text import Pattern
 from jev_server.model.words import Intent
 from jev_server.prose.markdown import Block
@@ -55,8 +56,8 @@ def _in_sentence(sentence: Sentence) -> Iterator[Intent]:
         yield "about-remote"
 
 
-def named_in(sentence: Sentence, masked: str) -> Iterator[str]:
-    """Paths, identifiers and hosts. One that the redacted message, `masked`, no longer holds was a secret."""
+def named_in(sentence: Sentence) -> Iterator[str]:
+    """Paths, identifiers and hosts. One that the redacted paragraph no longer holds was a secret."""
     span = sentence.span
     for token in span.tokens:
         if token.kind in ("mark", "number") or (token.kind == "word" and span.source[token.start].islower()):
@@ -67,9 +68,18 @@ def named_in(sentence: Sentence, masked: str) -> Iterator[str]:
         elif (
             len(written) <= LONGEST_NAME
             and (token.kind in ("name", "code") or as_path(span, token))
-            and written in masked
+            and written in _redacted(span.source)
         ):
             yield written.removeprefix("@").removesuffix("()").replace("\\", "/")
+
+
+@lru_cache(maxsize=1)
+def _redacted(text: str) -> str:
+    return redact(text)
+
+
+def hosts_in(text: str) -> Iterator[str]:
+    return (found[1] for found in HOST.finditer(text))
 
 
 def numbered_items(blocks: list[Block]) -> tuple[str, ...]:
