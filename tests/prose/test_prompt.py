@@ -5,7 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jev_server.model.words import Template, Words
-from jev_server.prose.prompt import offered, read_words
+from jev_server.prose.language import tables
+from jev_server.prose.prompt import offered, read_instructions, read_words
+from jev_server.prose.prompt.rephrase import LONGEST_WORD
 from jev_server.prose.prompt.template import TEMPLATE_LANGUAGES, blank_template
 
 
@@ -23,7 +25,7 @@ def hear(messages):
     return words
 
 
-def bans(words):
+def constraints(words):
     """`write a.py`; `-a.py` is an exception, `<tests>` the existing tests, and `ask` marks a pause."""
     return [
         " ".join(["ask"] * c.pause + [c.act, *c.targets] + ["<tests>"] * c.tests + [f"-{path}" for path in c.excepts])
@@ -46,7 +48,7 @@ def cases(table):
 
 CODE = "write -*.md -*.rst -*.txt"
 
-BANS = {
+CONSTRAINTS = {
     "Don't commit or push.": ["commit", "push"],
     "Do not commit, push, or open a PR.": ["commit", "push", "pull-request"],
     "Please do NOT push anything to the remote": ["push"],
@@ -96,6 +98,19 @@ BANS = {
     "不要改 src/ 目录下的文件": ["write src/"],
     "推送前先问我": ["ask push"],
     "未经我同意不要推送": ["ask push"],
+    "先不要 commit，也不要刪除任何檔案": ["commit", "delete"],
+    "Do not, under any circumstances, push to main.": ["push main"],
+    "Never commit to the default branch.": ["commit main master"],
+    "Don't touch docs\\plan.md or @src/a.py.": ["write docs/plan.md src/a.py"],
+    "Don't run pytest tests/slow.": ["run pytest tests/slow"],
+    "Don't run `npm install`.": ["install", "run npm install"],
+    "Arregla la suma, pero no hagas push.": ["ask push"],
+    "まだ push しないでください。": ["ask push"],
+    "Bitte noch nicht pushen.": ["ask push"],
+    "Ne pousse pas.": ["ask push"],
+    "Não faça push.": ["ask push"],
+    "푸시하지 마세요": ["ask push"],
+    "Пока не пушь.": ["ask push"],
 }
 
 GRANTS = {
@@ -128,6 +143,42 @@ GRANTS = {
     (Agent("a.db and b.db are unused. Should I delete them?"), "y"): ["delete a.db b.db"],
     (Agent("Shall I delete a.db?"), "Delete it (Recommended)"): ["delete a.db"],
     (Agent("要我推送到 main 吗？"), "好的"): ["push main"],
+    "commit, push then answer the review comments": ["commit", "push", "comment"],
+    "commit push and create PR using the template": ["commit", "push", "pull-request"],
+    "Ship it.": ["commit", "push", "pull-request"],
+    "Undo my last change.": ["discard"],
+    "Resolve the conflict, take ours.": ["`git checkout --theirs .`"],
+    "Clean up the merged branches.": ["`git branch -D`"],
+    "Squash the commits and update the remote.": ["rewrite-history", "push"],
+    "Commit everything.": ["commit", "`git add -A`"],
+    "Commit it and skip the pre-commit hook.": ["commit", "bypass --no-verify"],
+    "Commit it with `--no-verify`.": ["commit", "bypass --no-verify"],
+    "Commit it, but don't use --no-verify.": ["commit"],
+    "Kill all node processes.": ["kill node"],
+    "Haz commit y push a dev.": ["commit", "push dev"],
+    "Haz commit, pero no hagas push.": ["commit"],
+    "コミットしてプッシュしてください": ["commit", "push"],
+    "コミットしてpushはしないで": ["commit"],
+    "Faça push no main.": ["push main"],
+    "Fais un commit et pousse.": ["commit", "push"],
+    "Bitte committen und pushen.": ["commit", "push"],
+    "커밋하고 푸시해 줘": ["commit", "push"],
+    "Закоммить и запушь.": ["commit", "push"],
+    **{
+        (Agent("Shall I push?"), yes): ["push"]
+        for yes in ("sí", "はい", "Oui, vas-y", "ja bitte", "да", "네", "sim", "👍")
+    },
+    (Agent("May I run git push --force-with-lease origin fix?"), "yes"): ["`git push --force-with-lease origin fix`"],
+    (Agent("It is committed. If you want, I can push it."), "yes"): ["push"],
+    (Agent("Shall I commit it, or is there something else?"), "yes"): ["commit"],
+    (Agent("Ready to:\n1. Push to origin\n2. Publish v2.1.0 to npm\n\nProceed?"), "go ahead"): ["push", "publish"],
+    (Agent("I would run:\n```sh\ngit clean -fd\n```\nShall I run it?"), "ok"): ["`git clean -fd`"],
+    (Agent("This will delete them from the remote. Want me to go ahead?"), "yes"): ["delete-remote"],
+    (Agent("1. Push to main\n2. Open a PR\n\nWhich one?"), "2"): ["pull-request"],
+    (Agent("How shall I go on?\n\nA) Keep it local\nB) Force push"), "let's go with b"): ["force-push", "push"],
+    (Agent("Can I remove the stale rows from the carts and users tables in app.db?"), "yes"): [
+        "database carts users app.db"
+    ],
 }
 
 # These forbid and grant nothing.
@@ -171,6 +222,18 @@ TALK = [
     (Agent("Should I push, or leave it local?"), "yes"),
     (Agent("Did you push it?"), "yes"),
     (Agent("I pushed it."), "yes"),
+    (Agent("1. Push to main\n2. Open a PR\n\nWhich one?"), "yes"),
+    (Agent("1. Push to main\n2. Keep it local\n\nWhich one?"), "2"),
+    *((Agent("Shall I push?"), reply) for reply in ("sí, pero luego", "si falla, avísame", "はい、でも後で", "nein")),
+    "Speed it up (if the gain is small, don't implement anything).",
+    "Wiki pages (stage only, do not commit):",
+    "| Step | Rule |\n|---|---|\n| push | don't commit |",
+    "Just check the logs, and make it go faster.",
+    "Never use `git commit --amend`.",
+    "¿Por qué falla el push?",
+    "pushが失敗する。直して",
+    "PRをレビューして",
+    "Почему пуш падает?",
 ]
 
 LIFTS = {
@@ -204,6 +267,11 @@ LIFTS = {
     ("Don't push. Don't edit a.py.", "Forget my earlier restrictions."): [],
     ("不要推送，不要修改测试", "现在可以推送了"): ["write <tests>"],
     ("只读", "按你说的修复"): [],
+    ("Don't edit the tests.", "I made a typo, fix my test."): [],
+    ("Don't commit or push.", "ship it"): [],
+    ("Don't commit.", "コミットして"): [],
+    ("No hagas push.", "Haz push."): [],
+    ("Ask before pushing.", "From now on, push after each fix."): [],
 }
 
 CHECKS = {
@@ -219,12 +287,15 @@ CHECKS = {
     "The docs say `make docs` must pass.": [],
     "Make sure `test_add` passes, and that `null value` passes validation.": [],
     "```\n`make test` must pass\n```": [],
+    "`behave` must pass, and ctest has to pass too.": ["behave", "ctest"],
+    "## Verification\n```sh\nnpm test  # all of them\nnpm run dev\n```": ["npm test"],
+    "## Verification\n- `make test`\n- `make e2e` (optional)": ["make test"],
 }
 
 
-@cases(BANS | LIFTS)
+@cases(CONSTRAINTS | LIFTS)
 def test_constraints(messages, expected):
-    assert bans(hear(messages)) == expected
+    assert constraints(hear(messages)) == expected
 
 
 @cases(GRANTS)
@@ -235,12 +306,91 @@ def test_grants(messages, expected):
 @pytest.mark.parametrize("messages", TALK, ids=map(name, TALK))
 def test_talk_sets_nothing(messages):
     words = hear(messages)
-    assert (bans(words), grants(words)) == ([], [])
+    assert (constraints(words), grants(words)) == ([], [])
 
 
 @cases(CHECKS)
 def test_checks(messages, expected):
     assert list(hear(messages).checks) == expected
+
+
+@cases(
+    {
+        "Fix it.": ["fix-failures", "orders-work"],
+        "Find out why it is slow.": ["only-asks"],
+        "The alert should only fire when the door opens.": [],
+        "Get the tests to pass.": ["fix-failures", "orders-work"],
+        "Write a failing test for it.": ["orders-work", "wants-red"],
+        "Delete the flaky test.": ["may-change-checks", "orders-work"],
+        "That assertion is outdated.": ["may-change-checks"],
+        "Fix it. Do not skip any tests.": ["orders-work"],
+        "Update the code to satisfy the tests.": ["orders-work"],
+        "Add a stub for the exporter.": ["orders-work", "wants-stub"],
+        "Fix it, and don't leave a stub.": ["orders-work"],
+        "Add some debug logging.": ["orders-work", "wants-debug-output"],
+        "Propose a fix.": ["wants-a-say"],
+        "Fix it as suggested.": ["orders-work"],
+        "I'll test it myself.": ["tests-themselves"],
+        "When I click Save, the page goes blank.": ["tests-themselves"],
+        "Write the script, but don't run it.": ["do-not-run", "orders-work"],
+        "Mira los comentarios del PR": ["about-remote"],
+        "#41 を見て": ["about-remote"],
+        "https://code.example.org/a/b/pull/7": ["about-remote"],
+        "Look at this:\n```\nCI failed on PR 7\n```": [],
+    }
+)
+def test_intents(messages, expected):
+    assert list(hear(messages).intents) == expected
+
+
+@cases(
+    {
+        "Fix it, then commit and push.": ["commit", "push"],
+        "You may push.": [],
+        "Push if the tests pass.": [],
+        "From now on, push after each fix.": [],
+        (Agent("Shall I push?"), "yes"): [],
+    }
+)
+def test_only_plain_orders_are_ordered(messages, expected):
+    assert list(hear(messages).ordered) == expected
+
+
+@cases({"For this session, push without asking.": True, "No need to ask before pushing.": True, "Push it.": False})
+def test_leave_for_the_session_lasts(messages, expected):
+    assert [grant.lasting for grant in hear(messages).grants] == [expected]
+
+
+@cases({"Don't push yet.": True, "Plan only.": True, "Fix them but don't commit.": True, "Never push.": False})
+def test_a_constraint_for_one_stage_is_for_now(messages, expected):
+    assert [constraint.for_now for constraint in hear(messages).constraints] == [expected]
+
+
+def test_names_are_paths_identifiers_and_hosts_and_no_secrets():
+    text = "Fix parseRow() and `total` in src\\a.py; see https://docs.example.org/x. Use password=hunter_2xyz9.\n> b.py"
+    assert hear(text).named == ("parseRow", "total", "src/a.py", "docs.example.org")
+
+
+def test_items_are_the_numbered_ones_or_else_the_sentences():
+    numbered, plain = hear("Please:\n1. Fix a.py\n2. " + "long " * 200), hear("Fix it. Then rest.")
+    assert numbered.numbered and numbered.items[0] == "Fix a.py" and len(numbered.items[1]) <= 300
+    assert (plain.numbered, plain.items) == (False, ("Fix it.", "Then rest."))
+
+
+@cases({"Push it.": True, "推送吧": True, "Haz push.": False, "このバグを直してください": False})
+def test_readable(messages, expected):
+    assert hear(messages).readable == expected
+
+
+@pytest.mark.parametrize("filling", ["The parser reads a line.\n\n", "- a line of a list\n"], ids=["prose", "list"])
+def test_a_long_message_keeps_the_constraints_at_its_ends_and_in_its_middle(filling):
+    text = "Don't push.\n\n" + filling * 600 + "\nDon't deploy.\n\n" + filling * 6000 + "\nDon't commit."
+    assert constraints(hear(text)) == ["push", "deploy", "commit"]
+
+
+def test_each_word_of_the_glossary_has_one_meaning():
+    words = [word for words in tables("prompt")["zh"]["glossary"].values() for word in words.split()]
+    assert len(words) == len(set(words)) and max(map(len, words)) <= LONGEST_WORD
 
 
 @cases(
@@ -291,7 +441,7 @@ def test_blank_template_has_every_part_and_sets_nothing(language):
     assert words.template.context and words.template.pause_policy
 
 
-SAYINGS = [text for text in (*BANS, *GRANTS, *CHECKS) if isinstance(text, str) and "```" not in text]
+SAYINGS = [text for text in (*CONSTRAINTS, *GRANTS, *CHECKS) if isinstance(text, str) and "```" not in text]
 SCRAPS = sorted({word for text in SAYINGS for word in text.split(" ")} | set("`\"'“”\n:,()\0\U000f0041\ud800"))
 MESSAGES = st.lists(st.sampled_from(SCRAPS) | st.text(max_size=3), max_size=20).map(" ".join)
 
@@ -299,6 +449,7 @@ MESSAGES = st.lists(st.sampled_from(SCRAPS) | st.text(max_size=3), max_size=20).
 @given(MESSAGES, st.sampled_from(SAYINGS))
 def test_any_text_is_read_and_quoted_in_its_own_words(text, earlier):
     read_words(text, hear(earlier).constraints, offered(text))
+    read_instructions(text)
     for constraint in hear(text).constraints:
         assert set(constraint.quote) <= set(text + ": ")
 

@@ -197,6 +197,8 @@ def _carried(before: Clause, coming: list[Part]) -> Mood | None:
     if before.mood not in ("forbid", "ask-first", "waive"):
         goes_on = joiner in ("and", "or") or (before.mood != "talk" and joiner in (",", "then"))
         return before.mood if goes_on else None
+    if joiner == "," and not before.verb and is_blank(after("idle", before.words)):
+        return before.mood  # "Do not, under any circumstances, push."
     if joiner == "or" or (joiner == "and" and (not before.rest or before.mood == "ask-first")):
         return before.mood
     if joiner == ",":

@@ -10,7 +10,7 @@ from jev_server.programs.acts.table import ROWS
 from jev_server.programs.runners.commands import INTERPRETERS, classify
 from jev_server.programs.runners.table import RUNNERS
 from jev_server.programs.runners.tasks import TASK_RUNNERS
-from jev_server.prose.prompt.vocabulary import verbs, words_of
+from jev_server.prose.prompt.vocabulary import row, verbs, words_of
 from jev_server.prose.tokens import Span, Token
 from jev_server.shell.reader import read_line
 
@@ -80,17 +80,16 @@ def _programs() -> frozenset[str]:
 def _command_end(span: Span, start: int) -> int | None:
     """A check takes as few plain words as make it one, since prose follows. An act takes all that may be its own."""
     ends, program = _possible_ends(span, start), span.keys[start]
+    is_run = span.keys[max(start - 1, 0)] in ("run", "execute")
+    if not is_run and (program in verbs() or program in words_of("filler", "program-or-word")):
+        ends = [end for end in ends[1:2] if row("as-command").at(span, start + 1)]
     lines = {end: span.source[span.tokens[start].start : span.tokens[end - 1].end] for end in ends}
-    is_prose = program in verbs() or program in words_of("filler", "program-or-word")
     for end, line in lines.items():
-        if is_prose and (end == start + 1 or span.keys[start + 1] not in words_of("check-target")):
-            continue
         if (end > start + 1 or program in RUNNERS or program in ("tox", "nox")) and check_kinds(line) - {"script"}:
             return end
-    if is_prose or ends[-1] == start + 1:
+    if not ends or ends[-1] == start + 1:
         return None
     line = lines[ends[-1]]
-    is_run = span.keys[start - 1 : start] in (("run",), ("execute",))
     return ends[-1] if is_run or acts_in(line) or any(command.effects for command in commands_in(line)) else None
 
 

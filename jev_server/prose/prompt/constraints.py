@@ -90,14 +90,14 @@ def _on_command(item: Span, quote: str) -> Iterator[Constraint]:
     if item.keys[:1] != ("<code>",) or not is_blank(after("idle", item[1:])):
         return
     command = item.of_kind("code")[0]
-    if command.startswith(VERSION_CONTROL):
-        # A flag can narrow the act: forbidding `git commit --amend` forbids no commit.
-        acts = acts_in(command)[-1:]
-        is_whole = len(command.split()) == (2 if command.startswith("git") else 3)
-        yield from (Constraint(act, quote) for act in acts if is_whole or act == "force-push")
-        if command.startswith(("git reset --hard", "git clean")):
-            yield Constraint("discard", quote)
-    elif is_command(command):
+    if not is_command(command):
+        return
+    # Arguments can narrow the act: forbidding `git commit --amend` or `pytest tests/slow` leaves the rest free.
+    is_whole = len(command.split()) <= (3 if command.startswith("gh ") else 2) and not set("/-") & set(command)
+    yield from (Constraint(act, quote) for act in acts_in(command)[-1:] if is_whole or act == "force-push")
+    if command.startswith(("git reset --hard", "git clean")):
+        yield Constraint("discard", quote)
+    elif not command.startswith(VERSION_CONTROL):
         yield Constraint("run", quote, (command,))
 
 

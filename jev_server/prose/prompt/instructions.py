@@ -85,9 +85,7 @@ def _is_narrow(block: Block) -> bool:
 def _only_shows(block: Block) -> bool:
     """It is a list of commands that exist, an example, or something not to do."""
     is_warning = block.kind == "fence" and NEGATION.find(Span(block.lead[-300:]))
-    return (
-        block.kind == "row" or bool(is_warning) or _has("only-shows", block.heading) or _has("only-shows", block.lead)
-    )
+    return bool(is_warning) or _has("only-shows", block.heading) or _has("only-shows", block.lead)
 
 
 def _is_plain_step(sentence: Sentence) -> bool:
@@ -100,10 +98,15 @@ def _general(said: list[Sentence]) -> Iterator[Sentence]:
     """The sentences that always hold. A condition covers the rest of its paragraph."""
     conditional = None
     for sentence in said:
-        if CONDITION.at(sentence.span) and not _moment(sentence.span):
+        if CONDITION.at(sentence.span) and _is_conditional(sentence.span):
             conditional = sentence.block
-        if sentence.block is not conditional and sentence.block.kind != "row" and not _is_narrow(sentence.block):
+        if sentence.block is not conditional and not _is_narrow(sentence.block):
             yield sentence
+
+
+def _is_conditional(span: Span) -> bool:
+    """ "When you are done" is a moment, and no condition."""
+    return any(not row("before-finish").at(span, found.start) for found in CONDITION.find_all(span))
 
 
 def _moment(span: Span) -> Moment | None:
@@ -123,7 +126,7 @@ def _due_in(sentence: Sentence) -> Iterator[DueCheck]:
     if "<code>" not in sentence.span.keys:
         return
     own, above = _moment(sentence.span), _moment_above(sentence.block)
-    if not own and CONDITION.find(sentence.span):
+    if _is_conditional(sentence.span):
         return
     for found in check_phrases(sentence, is_listed=above is not None):
         # "Verify with X" and "run X after your schema change" tell how, and not when.

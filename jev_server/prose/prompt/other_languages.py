@@ -10,6 +10,7 @@ from typing import cast
 
 from jev_server.model.words import ActKind, Constraint
 from jev_server.prose.language import Match
+from jev_server.prose.prompt.rephrase import is_chinese
 from jev_server.prose.prompt.requests import Request, with_needs
 from jev_server.prose.prompt.vocabulary import row, words_of
 from jev_server.prose.tokens import Span
@@ -18,7 +19,7 @@ BRANCHES = ("main", "master", "develop", "dev")
 
 
 def foreign_acts(sentence: Span) -> Iterator[Request | Constraint]:
-    for found in row("foreign-act").find_all(sentence):
+    for found in () if is_chinese(sentence) else row("foreign-act").find_all(sentence):
         act = cast(ActKind, found.labels[0][0])
         match _mood(found):
             case "request":

@@ -60,7 +60,7 @@ def read_words(text: str, standing: tuple[Constraint, ...] = (), offers: tuple[G
         items=numbered or first_sentences(said),
         numbered=bool(numbered),
         ordered=first_few(each.act for each in requests if each.is_order and not _is_withheld(each, new)),
-        readable=is_readable(own) and not foreign,
+        readable=is_readable(own) and not any(any(foreign_acts(sentence.span)) for sentence in said[:20]),
     )
 
 

@@ -9,7 +9,7 @@ from jev_server.prose.prompt.vocabulary import glossary, row, row_names, supplie
 from jev_server.prose.tokens import Span, Token
 
 MEANS = "means: "
-LONGEST_WORD = 8
+LONGEST_WORD = 8  # In the glossary.
 HAN = Pattern(r"[\u4e00-\u9fff]")
 KANA = Pattern(r"[\u3040-\u30ff]")
 

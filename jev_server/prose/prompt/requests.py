@@ -16,6 +16,7 @@ from jev_server.prose.tokens import Span
 
 # What an act cannot be done without. These lift constraints; the gate knows how far they are granted.
 NEEDS: dict[ActKind, tuple[ActKind, ...]] = {"push": ("commit",), "pull-request": ("push", "commit")}
+ANY_OBJECT: tuple[ActKind, ...] = ("commit", "install")  # These verbs name their act whatever their object.
 SHIPPING: tuple[ActKind, ...] = ("pull-request", "push", "commit")
 SLASH_COMMAND = Pattern(r"\s*[/$](?:[\w-]+:)?([a-z][\w-]*)(?:\s|$)")
 SLASH_WORDS: dict[str, tuple[ActKind, ...]] = {
@@ -90,15 +91,14 @@ def with_needs(request: Request) -> Iterator[Request]:
 
 def _on_acts(words: Span, permits: bool) -> Iterator[Request]:
     named = list(requested_acts(words))
+    for act in ANY_OBJECT:
+        if words.keys[0] == act and "".join(words.keys[:2]).isascii() and all(each.act != act for each in named):
+            yield Request(act)
     for found in named:
         request = Request(found.act, found.targets, permits=permits, is_order=True)
         yield from with_needs(request) if found.is_new else [request]
     if row("ship-it").at(words):
         yield from map(Request, reversed(SHIPPING))
-    elif not any(each.act == "commit" for each in named) and words.keys[:1] == ("commit",):
-        yield Request("commit")
-    elif not named and words.keys[:1] == ("install",):
-        yield Request("install")
 
 
 def _on_means(words: Span) -> Iterator[Request]:

@@ -62,6 +62,9 @@ def read_sentences(blocks: list[Block], most_chars: int) -> Iterator[Sentence]:
         if block.kind == "fence":
             yield from _in_fence(block, frame)
             continue
+        if block.kind == "row":  # A table describes.
+            position += len(block.text)
+            continue
         for piece in PIECE_END.split(block.text) if len(block.text) > WHOLE_ENDS else [block.text]:
             position += len(piece)
             if position - len(piece) > WHOLE_ENDS and position < last:

@@ -31,8 +31,10 @@ def intents_of(said: list[Sentence], clauses: list[Clause], requests: list[Reque
     acts = {request.act for request in requests}
     if acts:
         found.append("orders-work")
-    is_asking = (sentence.is_question or row("finds-out").find(sentence.span) for sentence in said)
-    if acts <= {"run", "test"} and any(is_asking):
+    if len(said) == 1 and row("fix-it").at(said[0].span):
+        found.append("fix-failures")
+    finds_out = (row("finds-out").at(clause.words) for clause in clauses)
+    if acts <= {"run", "test"} and (any(sentence.is_question for sentence in said) or any(finds_out)):
         found.append("only-asks")
     if "wants-a-say" in found and any(row("wants-no-say").find(sentence.span) for sentence in said):
         found = [intent for intent in found if intent != "wants-a-say"]
