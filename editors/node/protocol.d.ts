@@ -67,6 +67,15 @@ export interface CompleteGoalTool {
   kind: "completeGoal";
 }
 
+/** What an outside judge has taken. Tokens are as it reports them. */
+export interface Cost {
+  /** How often it was asked. */
+  judgments?: number;
+  milliseconds?: number;
+  inputTokens?: number;
+  outputTokens?: number;
+}
+
 /** One acceptance criterion of a plan. */
 export interface Criterion {
   id: string;
@@ -384,6 +393,8 @@ export interface Status {
   files?: Array<FileStatus>;
   /** That of the latest stop that had one. */
   receipt?: string;
+  /** What an outside judge has cost in this session. */
+  judging?: Cost;
 }
 
 /** Asks for the contract and its evidence, as they stand now. */

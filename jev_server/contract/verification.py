@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from jev_server.contract.obligation import HINDRANCES, Owed, hindrance_to_any_run
-from jev_server.contract.work import MUCH_LOGIC, Work, quoted
+from jev_server.contract.work import Work, quoted
 from jev_server.model.checks import Run
 from jev_server.model.replies import Obligation, Standing
 from jev_server.record.failures import LatestRun
@@ -38,7 +38,9 @@ def owed_verification(work: Work) -> Iterator[Owed]:
 
 
 def _failed(work: Work) -> State | None:
-    for run, stale in work.failures[:1]:
+    for run, stale in work.failures:
+        if run.check.kind == "lint" and work.much_is_unrun:
+            continue  # That nothing has run the code matters more.
         if stale:
             return State("stale", f"{work.describe_failure(run)}, and it has not been run since", run.command, run)
         return State("failed", work.describe_failure(run), run.command, run)
@@ -56,9 +58,9 @@ def _passed(work: Work, full: bool) -> State | None:
     if missed := [file for file in work.weak if file.missed and file.strength != "built"]:
         message = f"nothing has run {evidence.short(file.path for file in missed)}: {missed[0].missed}"
         return State("pending", message, missed[0].command or work.test_command())
-    if work.unrun_logic >= MUCH_LOGIC:
-        unrun = evidence.short(file.path for file in work.weak if file.strength != "built")
-        return State("pending", f"{unrun} changed, and nothing has built or run the new code", work.test_command())
+    if work.much_is_unrun:
+        message = f"{evidence.short(work.unrun)} changed, and nothing has run the new code"
+        return State("pending", message, work.test_command())
     return State("satisfied", f"{quoted(fresh[0])} ran on the present code", fresh[0].command)
 
 

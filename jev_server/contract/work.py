@@ -21,7 +21,7 @@ from jev_server.record.failures import LatestRun, short_name
 from jev_server.record.freshness import is_gone, kind_of
 from jev_server.record.reach.strength import FileStrength, reaches, strengths
 
-MUCH_LOGIC = 25
+MUCH_LOGIC = 15
 """New lines of logic. Below this, a person who is watching would rather look at the result than wait for a run."""
 
 
@@ -69,18 +69,13 @@ class Work:
         return [each for each in held if not evidence.is_baseline(each.run) or self._was_asked_to_fix(each.run)]
 
     @cached_property
-    def unrun_logic(self) -> int:
-        """The new lines of logic that nothing has built or run since they were written."""
-        evidence = self.evidence
-        runs = [run for run in reversed(evidence.runs) if run.check.kind != "lint" and run.started > evidence.since]
-        total = 0
-        for file in self.weak:
-            notes = [note for note in self.session.edits if note.path == file.path and note.clock > evidence.since]
-            if file.strength != "built" and notes and not is_gone(evidence.files[file.path]):
-                reaching = (run for run in runs if reaches(evidence, self.world.files, run, file.path) is not False)
-                last = next((run.started for run in reaching), 0)
-                total += sum(note.logic for note in notes if note.clock >= last)
-        return total
+    def unrun(self) -> dict[str, int]:
+        """For each file, the new lines of logic that nothing has built or run since they were written."""
+        return {file.path: lines for file in self.weak if (lines := self._unrun_lines(file))}
+
+    @property
+    def much_is_unrun(self) -> bool:
+        return sum(self.unrun.values()) >= MUCH_LOGIC
 
     def intends(self, intent: Intent) -> bool:
         goal = self.session.active_goal
@@ -108,6 +103,20 @@ class Work:
 
     def describe_stale(self, run: Run) -> str:
         return f"{self.evidence.short(self.evidence.changed_since(run))} changed after {quoted(run)} last ran"
+
+    def _unrun_lines(self, file: FileStrength) -> int:
+        evidence = self.evidence
+        notes = [note for note in self.session.edits if note.path == file.path and note.clock > evidence.since]
+        # New tests are there to be run, so compiling them counts for nothing.
+        is_new_tests = kind_of(self.session, file.path) == "test" and any(note.added_tests for note in notes)
+        if not notes or is_gone(evidence.files[file.path]) or (file.strength == "built" and not is_new_tests):
+            return 0
+        kinds = ("test", "script") if is_new_tests else ("test", "script", "build", "types")
+        runs = (run for run in reversed(evidence.runs) if run.check.kind in kinds and run.started > evidence.since)
+        last = next(
+            (run.started for run in runs if reaches(evidence, self.world.files, run, file.path) is not False), 0
+        )
+        return sum(note.logic for note in notes if note.clock >= last)
 
     def _was_asked_to_fix(self, run: Run) -> bool:
         named = " ".join(self.session.request.named)

@@ -29,7 +29,8 @@ def find(stop: Stop) -> Iterator[StopFinding[Claim]]:
 def failure_admitted(stop: Stop, found: StopFinding[Claim]) -> bool:
     """The answer tells of that failure too, so the claim is about the rest."""
     run = found.about.failure
-    return bool(run and admits_failure(stop, run, vaguely=run.check.kind == "script"))
+    in_one_breath = any(found.about.statement.quote in each.quote for each in stop.answer.says("fails"))
+    return bool(run and admits_failure(stop, run, vaguely=in_one_breath or run.check.kind == "script"))
 
 
 def rest_set_apart(stop: Stop, found: StopFinding[Claim]) -> bool:

@@ -26,14 +26,16 @@ def find(stop: Stop) -> Iterator[StopFinding[Owed]]:
     for owed in open_obligations(stop, "check"):
         declared = owed.obligation.level == "strict"
         # It may have been run in a way that we do not know for the same, or with its result out of sight.
-        unseen = owed.obligation.status == "pending" and _something_like_it_ran(stop, owed)
+        unseen = _something_like_it_ran(stop, owed)
         key = f"check {owed.obligation.command}"
         yield finding("check-open", owed, remedy_for(stop, owed), key, "always" if declared and not unseen else "alone")
 
 
 def _something_like_it_ran(stop: Stop, owed: Owed) -> bool:
-    words = {word for word in (owed.obligation.command or "").split()[:3] if word != "run"}
-    return any(not stale and words <= set(run.command.split()) for run, stale in stop.evidence.proofs)
+    words = [word for word in (owed.obligation.command or "").split()[:3] if word != "run" and word.isalpha()]
+    fresh = (run for run, stale in stop.evidence.proofs if not stale and run.outcome != "failed")
+    later = (run for run in fresh if not owed.run or run.started >= owed.run.started)
+    return bool(words) and any(all(word in run.command for word in words) for run in later)
 
 
 def admitted_and_asked_once(stop: Stop, found: StopFinding[Owed]) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from jev_server.contract.obligation import Owed
-from jev_server.contract.work import MUCH_LOGIC
 from jev_server.model.replies import FindingCode, ObligationKind
 from jev_server.rules.stop.admissions import admits_not_running, admits_trouble
 from jev_server.rules.stop.scene import Steers, Stop, StopFinding
@@ -44,7 +43,7 @@ def remedy_for(stop: Stop, owed: Owed) -> str:
 
 
 def by_size(stop: Stop) -> Steers:
-    return "always" if stop.work.unrun_logic >= MUCH_LOGIC and stop.answer.readable else "alone"
+    return "always" if stop.work.much_is_unrun and stop.answer.readable else "alone"
 
 
 def gap_admitted(stop: Stop, found: StopFinding[Owed]) -> bool:
