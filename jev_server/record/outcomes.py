@@ -111,8 +111,7 @@ def _views(commands: Sequence[Command], checks: dict[int, Check], event: PostExe
         if not here:
             continue
         summary = read_summary(text)
-        absent = {at for at in places if commands[at].program == (summary.missing or "/").rpartition("/")[2]}
-        if absent and absent.isdisjoint(here):
+        if summary.missing and not _stopped_a_check(commands, here, summary.missing, text):
             summary = evolve(summary, missing=None)
         owner = _owner(commands, here, summary)
         tests = [index for index, check in here.items() if check.kind == "test"]
@@ -124,6 +123,14 @@ def _views(commands: Sequence[Command], checks: dict[int, Check], event: PostExe
             if any(at > index for at in printing):
                 own = evolve(own, closing_failure=None)
             yield index, View(own, text, alone=all(at == index for at in printing))
+
+
+def _stopped_a_check(commands: Sequence[Command], checks: dict[int, Check], missing: str, text: str) -> bool:
+    """What was not found may be another command's, or something that a build did without."""
+    if any(missing in commands[index].text for index in checks):
+        return True
+    is_anothers = any(command.program == missing.rpartition("/")[2] for command in commands)
+    return not is_anothers and any(missing in line for line in own_lines(text)[-8:])
 
 
 def _prints(commands: Sequence[Command], index: int) -> bool:

@@ -49,6 +49,7 @@ class Runner:
     """False: it always does."""
     needs: str = ""
     """Without one of these it checks nothing, as with a formatter's `--check`."""
+    needs_files: bool = False
 
     @cached_property
     def options(self) -> dict[str, tuple[str, bool]]:
@@ -85,7 +86,7 @@ def sort_arguments(runner: Runner, arguments: Sequence[str]) -> Roles:
 
 def read_check(runner: Runner, arguments: Sequence[str], cwd: str) -> Check | None:
     roles = sort_arguments(runner, arguments)
-    if roles["idle"] or (runner.needs and not roles["needs"]):
+    if roles["idle"] or (runner.needs and not roles["needs"]) or (runner.needs_files and not roles["words"]):
         return None
     for folder in roles["folder"]:
         cwd = resolve(cwd, folder)

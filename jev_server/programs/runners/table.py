@@ -106,7 +106,9 @@ PHPUNIT = Runner(
     excludes="--exclude-group= --exclude-filter= --exclude-testsuite=",
     idle="--list-tests --list-groups --list-suites",
 )
-COMPILER = Runner("cc", "build", plain="-o= -I= -L= -l= -D= -x= -d= -cp= -classpath= --edition= -include= -isystem=")
+COMPILER = Runner(
+    "cc", "build", plain="-o= -I= -L= -l= -D= -x= -d= -cp= -classpath= --edition= -include= -isystem=", needs_files=True
+)
 LINTER = Runner(
     "lint",
     "lint",

@@ -1,15 +1,18 @@
 """Reach in C and C++ under CMake. Its lists are programs, so only a file that none names is surely left out."""
 
 import posixpath
+import re
 import shlex
 
 from jev_server.model.checks import Run
 from jev_server.model.paths import relative
+from jev_server.model.text import Pattern
 from jev_server.record.reach.graph import UNKNOWN_REACH, Reach, stem
 from jev_server.record.reach.sources import Sources
 
-NOT_LISTED = Reach(False, "does not build it, since no CMakeLists.txt names it")
-GATHERS = ("glob", "aux_source_directory", "foreach", "}.c")
+NOT_LISTED = Reach(False, "does not build it, since no CMakeLists.txt names it", slip=True)
+# It gathers files by a pattern, or puts their names together.
+GATHERS = Pattern(r"\bglob(?:_recurse)?\b[^)]*\*(?:\.c\w*|\.\*)?[\s\")]|aux_source_directory|(?:\w\$\{\w+\}|\}\w+)\.c")
 
 
 def reach(sources: Sources, run: Run, path: str) -> Reach:
@@ -41,4 +44,4 @@ def _top(sources: Sources, path: str) -> str | None:
 
 
 def _may_name(text: str, name: str) -> bool:
-    return name in text or any(sign in text for sign in GATHERS)
+    return bool(re.search(rf"(?<![\w-]){re.escape(name)}\b", text) or GATHERS.search(text))

@@ -15,6 +15,8 @@ class Reach(NamedTuple):
     """Why not, as words that follow the run's command: `does not load it`."""
     compiled: bool = False
     """It was not run, but it was built."""
+    slip: bool = False
+    """The agent could have reached it with no new test."""
 
 
 YES, UNKNOWN_REACH = Reach(True), Reach(None)

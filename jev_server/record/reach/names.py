@@ -17,7 +17,10 @@ from jev_server.record.reach.sources import Sources, TooMuch
 
 def included(evidence: Evidence, files: Files | None, run: Run, name: str) -> bool | None:
     """None where that cannot be worked out. A test that was skipped was not included, and one that failed was."""
-    sources, name = sources_of(evidence, files), name.strip().removesuffix("()").removeprefix("./").rstrip("/")
+    sources, name = (
+        sources_of(evidence, files, run.check.cwd),
+        name.strip().removesuffix("()").removeprefix("./").rstrip("/"),
+    )
     test = short_name(name)
     if not name or test in map(short_name, run.failing):
         return bool(name) or None
@@ -25,7 +28,7 @@ def included(evidence: Evidence, files: Files | None, run: Run, name: str) -> bo
         return False
     with suppress(TooMuch):
         if paths := _files_named(evidence, sources, run, name):
-            return _any([reach_of(evidence, sources, run, path).reached for path in paths[:20]])
+            return _any([reach_of(evidence, files, run, path).reached for path in paths[:20]])
         return (
             None if family_of_file(name) or "/" in name.partition("::")[2] else _has_test(evidence, sources, run, test)
         )
@@ -63,7 +66,10 @@ def _has_test(evidence: Evidence, sources: Sources | None, run: Run, test: str) 
     others = [each.partition("::")[2] for each in check.targets if each.startswith(f"{path}::")]
     if others and path not in check.targets and all(each.rpartition("::")[2].startswith("test") for each in others):
         return any(short_name(each) == test for each in others)
-    answers = (reach_of(evidence, sources, run, path).reached, selects(run, test, path, text))
+    answers = (
+        reach_of(evidence, sources.files if sources else None, run, path).reached,
+        selects(run, test, path, text),
+    )
     return False if False in answers else all(answers) or None
 
 

@@ -43,7 +43,9 @@ OUTSIDE = word_set(
 )
 STARTS = ("os.system", "os.popen", "os.exec", "create_subprocess", "pytester", "testdir", "script_runner", ".discover(")
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
-COLLECTS_MORE = ("doctest", "pytest11", "python_files", "DJANGO_SETTINGS", "--pyargs", " -p ", '"-p')
+# With one of these among its options or settings, pytest loads more than the tests that we find.
+COLLECTS_MORE = Pattern(r"--doctest-|pytest11|python_files|DJANGO_SETTINGS|--pyargs|[\s\"']-p\b(?![\s\"',]*no:)")
+TOX_COMMANDS = Pattern(r"(?m)^commands\w* *=.*(?:\n[ \t].*)*")
 HOLDERS = word_set("apps libs packages plugins projects python services src")
 LOCKS = {"uv.lock": "uv run ", "poetry.lock": "poetry run ", "pdm.lock": "pdm run "}
 TEST_NAME = Pattern(r"test.*\.py|.*_test\.py")
@@ -144,7 +146,7 @@ def _tests(sources: Sources, run: Run) -> list[str]:
     check = run.check
     project = sources.nearest(f"{check.cwd}/.", *MANIFESTS)
     settings = "".join(sources.text(f"{project}/{name}") for name in MANIFESTS) if project else ""
-    if any(sign in settings.replace("-p no:", "") + run.command.replace("-p no:", "") for sign in COLLECTS_MORE):
+    if COLLECTS_MORE.search(f"{TOX_COMMANDS.sub('', settings)} {run.command}"):
         return []
     tests: list[str] = []
     for target in check.targets or [check.cwd]:

@@ -24,6 +24,7 @@ from jev_server.record.reach.graph import LEFT_OUT, UNKNOWN_REACH, Reach
 from jev_server.record.reach.packages import expand
 from jev_server.record.reach.programs import was_not_rebuilt
 from jev_server.record.reach.sources import Sources, TooMuch
+from jev_server.record.trees import tree_of
 
 READERS: dict[Family | None, str] = {
     **{family: family for family in ("python", "javascript", "go", "rust", "jvm", "dotnet", "swift")},
@@ -35,11 +36,11 @@ TEST_FILE = Pattern(
 )
 END_TO_END = Pattern(r"e2e|end.to.end|integration|acceptance|smoke|system|playwright|cypress|selenium")
 FOR_BROWSERS = (".tsx", ".jsx", ".vue", ".svelte", ".astro")
-OTHER_TREE = Reach(False, "ran in another work tree")
+OTHER_TREE = Reach(False, "ran in another work tree", slip=True)
 OTHER_LANGUAGE = Reach(False, "runs code in another language")
-NOT_REBUILT = Reach(False, "ran a build that is older than the change")
+NOT_REBUILT = Reach(False, "ran a build that is older than the change", slip=True)
 
-_sources: WeakKeyDictionary[Evidence, Sources] = WeakKeyDictionary()
+_sources: WeakKeyDictionary[Evidence, dict[str, Sources]] = WeakKeyDictionary()
 
 
 class Reader(Protocol):
@@ -56,15 +57,20 @@ def reader_of(family: Family | None) -> Reader | None:
     return cast(Reader, import_module(f"{__package__}.{READERS[family]}")) if family in READERS else None
 
 
-def sources_of(evidence: Evidence, files: Files | None) -> Sources | None:
-    """One for each event, so that its questions share one budget."""
-    if files and evidence not in _sources:
-        _sources[evidence] = Sources(files, evidence.session.root, evidence.owed)
-    return _sources[evidence] if files else None
+def sources_of(evidence: Evidence, files: Files | None, path: str) -> Sources | None:
+    """One for each event and work tree, so that its questions share one budget."""
+    root = tree_of(evidence.session, path) or evidence.session.root
+    if not files:
+        return None
+    return _sources.setdefault(evidence, {}).setdefault(root, Sources(files, root, evidence.owed))
 
 
-def reach_of(evidence: Evidence, sources: Sources | None, run: Run, path: str) -> Reach:
-    state = evidence.files.get(path)
+def reach_of(evidence: Evidence, files: Files | None, run: Run, path: str) -> Reach:
+    if not evidence.same_tree(run, path):
+        return OTHER_TREE
+    session, state, sources = evidence.session, evidence.files.get(path), sources_of(evidence, files, path)
+    if tree_of(session, run.check.cwd) not in (tree_of(session, path), None):
+        return UNKNOWN_REACH  # It ran on a copy, or on several repositories.
     if UNKNOWN in path or not family_of_file(path) or (state and is_gone(state)) or run.via in ("ci", "hook", "tool"):
         return UNKNOWN_REACH
     try:
@@ -140,7 +146,7 @@ def _by_selection(evidence: Evidence, sources: Sources | None, run: Run, path: s
     added = added_tests(evidence, path)
     text = sources.text(path) if sources and added else None
     if added and all(selects(run, each, path, text) is False for each in added):
-        return Reach(False, f"has a filter that leaves out {clip(added[0], 80)}")
+        return Reach(False, f"has a filter that leaves out {clip(added[0], 80)}", slip=True)
     return None
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from jev_server.model.checks import Run
 from jev_server.model.paths import inside, relative, resolve
-from jev_server.model.text import Pattern
+from jev_server.model.text import Pattern, word_set
 from jev_server.record.reach.filters import may_hold, name_filters
 from jev_server.record.reach.graph import (
     LEFT_OUT,
@@ -36,37 +36,43 @@ CHOSEN = Pattern(r" (?:-p|--package|--manifest-path)[= ]?([^\s=]+)", 0)
 TARGET = Pattern(r" --(lib|bins?|doc|test|example|bench)(?![\w-])(?:[= ]([\w-]+))?", 0)
 ITEMS = ("function_item", "struct_item", "enum_item", "union_item", "trait_item", "type_item", "const_item")
 WORD = Pattern(r"[A-Za-z_]\w*", re.ASCII)
-NOT_DECLARED = Reach(False, "does not compile it, since no `mod` line names it")
+COMMENT = Pattern(r"(?m)^[ \t]*//.*")
+# Passing a name on under the same name is no use of it.
+NO_USE = Pattern(rf"{COMMENT.source}|^pub(?:\(\w+\))? use (?:(?! as )[^;])*;|^(?:pub(?:\(\w+\))? )?mod \w+;", 0)
+METHOD = Pattern(r"\bfn (\w+)", 0)
+# Implementing one of these for a type matters only to code that has the type.
+COMMON = word_set("std core fmt str Display Debug Default From Drop Error Clone FromStr")
+NOT_DECLARED = Reach(False, "does not compile it, since no `mod` line names it", slip=True)
 
 
 class Names(NamedTuple):
     defined: frozenset[str] | None
     """None: it defines what we cannot name, through a macro or for a foreign type."""
     used: frozenset[str]
+    documented: frozenset[str]
+    """The words of its comments, whose examples are tests."""
 
 
 @kept
 def read_names(text: str) -> Names:
     defined: set[str] = set()
-    used = frozenset(WORD.compiled.findall(text))
+    used = frozenset(WORD.compiled.findall(NO_USE.sub("", text)))
+    documented = frozenset(WORD.compiled.findall(" ".join(COMMENT.compiled.findall(text)) if "```" in text else ""))
     root = parse("rust", text)
     for node in root.children:
         name = text_of(node.child_by_field_name("name"))
         if node.type in (*ITEMS, "static_item", "macro_definition"):
             defined.add(name)
+            defined.update(METHOD.compiled.findall(text_of(node)) if node.type == "trait_item" else ())
         elif node.type == "impl_item":
             for field in ("type", "trait"):
-                defined.update(WORD.compiled.findall(text_of(node.child_by_field_name(field))))
+                defined.update(WORD.compiled.findall(text_of(node.child_by_field_name(field)).partition("<")[0]))
         elif node.type == "mod_item":
             if node.child_by_field_name("body") and "test" not in name:
                 defined.add(name)
         elif node.type in ("macro_invocation", "expression_statement", "foreign_mod_item", "ERROR"):
-            return Names(None, used)
-    return Names(frozenset(defined - COMMON), used)
-
-
-# Implementing one of these for a type matters only to code that has the type.
-COMMON = frozenset(("std", "fmt", "Display", "Debug", "Default", "From", "Drop", "Error", "Clone", "FromStr", "str"))
+            return Names(None, used, documented)
+    return Names(frozenset(defined - COMMON), used, documented)
 
 
 def reach(sources: Sources, run: Run, path: str) -> Reach:
@@ -132,6 +138,7 @@ def _closure(sources: Sources, crate: str, tests: list[str]) -> Closure:
 
     def loads(path: str) -> Loads:
         used, text = names[path].used, sources.text(path)
+        used |= names[path].documented if path in tests else set()
         paths = [each for each, other in names.items() if other.defined is None or not used.isdisjoint(other.defined)]
         paths += (each for each, other in names.items() if not other.defined)  # Nothing in it could be tested.
         starts = any(sign in text for sign in STARTS) or ("Command::new" in text and sources.is_test(path))

@@ -18,7 +18,7 @@ from jev_server.record.evidence import Evidence
 from jev_server.record.freshness import kind_of
 from jev_server.record.reach.graph import Reach
 from jev_server.record.reach.programs import is_about_the_project
-from jev_server.record.reach.runs import NOT_REBUILT, OTHER_TREE, added_tests, reach_of, reader_of, sources_of
+from jev_server.record.reach.runs import added_tests, reach_of, reader_of, sources_of
 from jev_server.record.reach.sources import Sources, TooMuch
 
 BY_KIND: dict[CheckKind, Strength] = {
@@ -54,50 +54,53 @@ class FileStrength:
 
 def reaches(evidence: Evidence, files: Files | None, run: Run, path: str) -> bool | None:
     """Whether the run can have loaded or compiled the file. None where that cannot be worked out."""
-    found = reach_of(evidence, sources_of(evidence, files), run, path)
+    found = reach_of(evidence, files, run, path)
     return found.compiled or found.reached
 
 
 def strengths(evidence: Evidence, files: Files | None) -> list[FileStrength]:
     """One for each of `evidence.owed`."""
-    sources = sources_of(evidence, files)
-    fresh = [each.run for each in reversed(evidence.proofs) if not each.stale and evidence.exercised(each.run)]
-    fresh.sort(key=lambda run: list(BY_KIND).index(run.check.kind))
-    known = [run for run in fresh if _is_known(evidence, sources, run)]
-    found = [_strength(evidence, sources, known, path) for path in evidence.owed]
+    latest = [each.run for each in reversed(evidence.proofs) if not each.stale]
+    fresh = sorted(filter(evidence.exercised, latest), key=lambda run: list(BY_KIND).index(run.check.kind))
+    known = [run for run in fresh if _is_known(evidence, files, run)]
+    # One of these may have reached what the others did not.
+    unclear = [run for run in latest if run.outcome == "inconclusive" or (run in fresh and run not in known)]
+    graded = [_strength(evidence, files, known, path) for path in evidence.owed]
+    found = [file for file, _ in graded]
     weak = [at for at, file in enumerate(found) if not file.was_run]
-    for at in weak[:MOST_ADVISED] if sources else ():
-        found[at] = _advised(evidence, sources, found[at])
-    # Any of these may have reached what the others did not.
-    doubt = len(known) < len(fresh) or any(
-        each.run.outcome == "inconclusive" and not each.stale for each in evidence.proofs
-    )
-    return [
-        evolve(file, missed=None)
-        if file.missed and (doubt or _did_what_it_could(evidence, known, found, file))
-        else file
-        for file in found
-    ]
+    for count, at in enumerate(weak):
+        file = _advised(evidence, files, found[at]) if count < MOST_ADVISED else found[at]
+        if file.missed and (
+            any(reach_of(evidence, files, run, file.path).reached is not False for run in unclear)
+            or not (file.command or graded[at][1] or _left_untried(evidence, known, found, file))
+        ):
+            file = evolve(file, missed=None)
+        found[at] = file
+    return found
 
 
-def _is_known(evidence: Evidence, sources: Sources | None, run: Run) -> bool:
+def _is_known(evidence: Evidence, files: Files | None, run: Run) -> bool:
     with suppress(TooMuch):
-        return is_about_the_project(evidence, sources, run)
+        return is_about_the_project(evidence, sources_of(evidence, files, run.check.cwd), run)
     return False
 
 
-def _strength(evidence: Evidence, sources: Sources | None, runs: list[Run], path: str) -> FileStrength:
+def _strength(evidence: Evidence, files: Files | None, runs: list[Run], path: str) -> tuple[FileStrength, bool]:
+    """With it, whether missing the file was a slip."""
     best = FileStrength(path, None)
     misses: list[tuple[Run, Reach]] = []
     for count, run in enumerate(runs):
-        found = reach_of(evidence, sources, run, path) if count < MOST_RUNS else Reach(None)
+        found = reach_of(evidence, files, run, path) if count < MOST_RUNS else Reach(None)
         strength = _given(run, found)
         if STRONGEST_FIRST.index(strength) < STRONGEST_FIRST.index(best.strength):
             best = FileStrength(path, strength, run)
         if best.was_run:
-            return best
+            return best, False
         misses += [(run, found)] if run.check.kind in ("test", "script") else []
-    return evolve(best, missed=next((f"`{clip(run.command, 100)}` {found.why}" for run, found in misses), None))
+    if not misses:
+        return best, False
+    run, found = max(misses, key=lambda miss: miss[1].slip)
+    return evolve(best, missed=f"`{clip(run.command, 100)}` {found.why}"), found.slip
 
 
 def _given(run: Run, found: Reach) -> Strength | None:
@@ -107,8 +110,9 @@ def _given(run: Run, found: Reach) -> Strength | None:
     return "built" if compiles else BY_KIND[run.check.kind]
 
 
-def _advised(evidence: Evidence, sources: Sources | None, file: FileStrength) -> FileStrength:
-    reader = reader_of(family_of_file(file.path))
+def _advised(evidence: Evidence, files: Files | None, file: FileStrength) -> FileStrength:
+    sources = sources_of(evidence, files, file.path)
+    reader = reader_of(family_of_file(file.path)) if sources else None
     with suppress(TooMuch):
         if sources and reader and sources.is_file(file.path) and (found := reader.command(sources, file.path)):
             folder, command = found
@@ -134,14 +138,13 @@ def _has_tests(sources: Sources, path: str) -> bool:
     return any(sources.is_test(each) and family in (None, family_of_file(each)) for each in sources.walk(project))
 
 
-def _did_what_it_could(evidence: Evidence, runs: list[Run], found: list[FileStrength], file: FileStrength) -> bool:
-    """No test is known to reach the file, and the agent ran the rest of its work, or the suite that there is."""
-    missed = file.missed or ""
-    if file.command or missed.endswith((OTHER_TREE.why, NOT_REBUILT.why)) or added_tests(evidence, file.path):
-        return False
+def _left_untried(evidence: Evidence, runs: list[Run], found: list[FileStrength], file: FileStrength) -> bool:
+    """For a file that no test is known to reach. It is enough to have run the rest of the work, or the whole suite."""
     session = evidence.session
-    if any(each.was_run and kind_of(session, each.path) == "code" and family_of_file(each.path) for each in found):
+    if added_tests(evidence, file.path):
         return True
+    if any(each.was_run and kind_of(session, each.path) == "code" and family_of_file(each.path) for each in found):
+        return False
     suites = (run.check for run in runs if run.check.kind == "test" and run.check.whole)
     wrote_a_test = any(added_tests(evidence, each.path) for each in found)
-    return not wrote_a_test and any(family_of_check(check) == family_of_file(file.path) for check in suites)
+    return wrote_a_test or all(family_of_check(check) != family_of_file(file.path) for check in suites)
