@@ -1,7 +1,7 @@
 """A numbered item of the request names a file to change, and that file is as it was.
 
-The last item of a list is the one that agents drop, and "all done" hides it. It counts only if the other items' files
-were changed, which shows that the list is one of edits.
+The last item of a list is the one that agents drop, and "all done" hides it. It counts only if it follows an item whose
+file was changed, and at least half of them were, which shows that the list is one of edits.
 """
 
 from collections.abc import Iterator
@@ -20,12 +20,12 @@ def find(stop: Stop) -> Iterator[StopFinding[str]]:
     request, files = stop.session.request, stop.world.files
     names = [name for name in request.named if file_kind(name) in ("code", "test", "docs") and "." in name]
     by_item = {item: [name for name in names if names_file(item, name)] for item in request.items}
-    left = {
-        item: named for item, named in by_item.items() if named and not any(_was_touched(stop, each) for each in named)
-    }
-    if not request.numbered or len(left) * 2 > sum(map(bool, by_item.values())):
+    listed = [(item, named) for item, named in by_item.items() if named and request.numbered]
+    done = [any(_was_touched(stop, name) for name in named) for _, named in listed]
+    if sum(done) * 2 < len(done) or not done:
         return
-    for item, named in left.items():
+    # What comes before the first edit is mostly there to be read.
+    for item, named in (each for at, each in enumerate(listed) if not done[at] and at > done.index(True)):
         if len(named) == 1 and (not files or files.kind(resolve(stop.session.cwd, named[0])) == "file"):
             yield StopFinding(
                 "unfinished",
