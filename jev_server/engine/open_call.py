@@ -7,6 +7,7 @@ from jev_server.model.text import digest
 from jev_server.model.wire import PreExecute
 from jev_server.model.words import Grant
 from jev_server.model.world import Files
+from jev_server.record.attribution import may_change_files
 from jev_server.record.ownership import UNSEEN, is_as_last_seen
 from jev_server.record.reading import read_call
 
@@ -29,8 +30,8 @@ def open_call(step: Step, event: PreExecute, asked: tuple[Grant, ...]) -> None:
         state = session.files.get(path, UNSEEN)
         if state.left and state.touched > session.scanned and not is_as_last_seen(session, files, path):
             step.record(Disturbed(path))
-    runs = not all(part.command.inert for part in parts)
-    if asked or paths or runs or call in session.ended:  # Some hosts use an id again.
+    runs = any(may_change_files(part) if files else not part.command.inert for part in parts)
+    if asked or runs or call in session.ended:  # Some hosts use an id again.
         step.record(CallOpened(call, OpenCall(session.clock, step.world.now_ns, new_paths, asked, found=found)))
 
 

@@ -13,6 +13,8 @@ from jev_server.model.words import Constraint
 
 ABSENT = "-"
 """The version of a file that does not exist."""
+CLOCK_TICK_NS = 12_000_000
+"""File times come from a coarser clock than ours, and may be this much early."""
 
 
 @frozen

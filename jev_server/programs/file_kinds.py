@@ -36,7 +36,11 @@ OUTPUT_SUFFIXES = tuple(f".{suffix}" for suffix, kind in SUFFIX_KINDS.items() if
 BUILD_NAMES = any_of(
     r"(?:gnu)?makefile|justfile|rakefile|gemfile|cmakelists\.txt|meson\.build|build(?:\.bazel)?|pom\.xml|go\.mod",
     r"(?:pyproject|cargo)\.toml|setup\.cfg|(?:tox|pytest)\.ini|(?:package|composer|tsconfig[\w.]*)\.json",
+    r"(?:babel|cypress|jest|karma|next|nuxt|playwright|rollup|svelte|tsup|vite|vitest|webpack)\.conf(?:ig)?\.[cm]?[jt]s",
     r"(?:requirements|constraints)[\w.-]*\.txt",
+)
+SETTINGS_IN_CODE = Pattern(
+    r"(?:\.[\w-]+rc|(?:commitlint|eslint|lint-staged|postcss|prettier|stylelint|tailwind)\.config)\.[cm]?[jt]s"
 )
 DOC_NAMES = any_of(
     r"(?:readme|licen[cs]e|copying|changelog|changes|notice|authors|contributors|codeowners|todo)",
@@ -109,6 +113,8 @@ def _kind_by_name(folders: list[str], name: str) -> FileKind:
         return "docs"
     if BUILD_NAMES.fullmatch(name):
         return "build"
+    if SETTINGS_IN_CODE.fullmatch(name):
+        return "config"
     suffix = posixpath.splitext(name)[1][1:].lower()
     kind = SUFFIX_KINDS.get(suffix, "config")
     if kind == "code" and (TEST_NAMES.fullmatch(name) or not TEST_FOLDERS.isdisjoint(folders)):

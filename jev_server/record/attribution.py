@@ -12,15 +12,16 @@ from typing import Literal, NamedTuple
 from jev_server.model.commands import UNKNOWN
 from jev_server.model.paths import inside, resolve
 from jev_server.model.step import Step
-from jev_server.model.world import ABSENT, Difference
+from jev_server.model.text import word_set
+from jev_server.model.world import ABSENT, CLOCK_TICK_NS, Difference
+from jev_server.programs.acts.installs import INSTALLERS
 from jev_server.programs.scripts import inline_code, may_write
 from jev_server.record.own_scripts import script_of
 from jev_server.record.ownership import OWING, UNSEEN, kind_of
 from jev_server.record.reading import Part, flattened
 from jev_server.record.scans import is_waiting
 
-CLOCK_TICK_NS = 12_000_000
-"""File times come from a coarser clock than ours, and may be this much early."""
+ONLY_ASKS = word_set("--help --version config doc env freeze info list ls metadata outdated search show tree view why")
 BROUGHT = ("checkout", "stash", "unstash", "restore", "format")
 
 Author = Literal[
@@ -43,6 +44,7 @@ class Attribution:
         self.step, self.parts, self.began_ns = step, parts, began_ns
         self.runners = [index for index, part in enumerate(parts) if not part.command.inert]
         self.writers = [index for index in self.runners if self._may_write(parts[index])]
+        self.maintainers = [index for index, part in enumerate(parts) if _maintains_files(part)]
         self.effects = [[effect for each in flattened([part]) for effect in each.effects] for part in parts]
         self.patched = {
             resolve(part.command.cwd, name): index
@@ -57,6 +59,10 @@ class Attribution:
         surely, maybe = self._changed_meanwhile(difference)
         if named := self._named(difference.path, maybe):
             return named
+        # Beside a test run, only what a package manager changes is its doing.
+        is_code = kind_of(self.step.session, difference.path) in ("code", "test")
+        if maybe and self.maintainers and not self.writers and not (self.runners and is_code):
+            return self._maintained(difference)
         if not (maybe if self.writers else surely and self.began_ns and self.runners and difference.after != ABSENT):
             return None
         index, kind = (self.writers or self.runners)[-1], kind_of(self.step.session, difference.path)
@@ -66,6 +72,12 @@ class Attribution:
         if check and not self.writers and check.kind != "build" and kind in (*OWING, "docs"):
             return Origin(index, "other")
         return Origin(index, "run" if check and kind not in OWING else "agent")
+
+    def _maintained(self, difference: Difference) -> Origin:
+        """A package manager rewrites lock files and lays out new projects, and a commit's hooks reformat."""
+        index = self.maintainers[-1]
+        is_new_code = difference.before == ABSENT and kind_of(self.step.session, difference.path) in OWING
+        return Origin(index + 1, "agent" if is_new_code else "tool")
 
     def _changed_meanwhile(self, difference: Difference) -> tuple[bool, bool]:
         """Whether it surely changed during the call, and whether it may have."""
@@ -102,6 +114,17 @@ class Attribution:
             return not check
         code = inline_code(part.command) or (files.read(check.targets[0]) if files and check.targets else None)
         return code is None or may_write(code)
+
+
+def may_change_files(part: Part) -> bool:
+    return bool(part.effects) or not part.command.inert or _maintains_files(part)
+
+
+def _maintains_files(part: Part) -> bool:
+    """It runs none of the project's code, and yet may change files that it does not name."""
+    command = part.command
+    manages = command.program in INSTALLERS and not set(command.argv[1:2]) & ONLY_ASKS and len(command.argv) > 1
+    return command.inert and (manages or "commit" in part.kinds or command.argv[:3] == ("gh", "pr", "checkout"))
 
 
 def _selects(pattern: str, path: str) -> bool:

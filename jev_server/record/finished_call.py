@@ -19,7 +19,7 @@ from jev_server.model.text import Pattern
 from jev_server.model.wire import PostExecute
 from jev_server.model.world import ABSENT, Difference
 from jev_server.programs.lock_files import upgraded_lock_file
-from jev_server.record.attribution import Attribution, Author
+from jev_server.record.attribution import Attribution, Author, may_change_files
 from jev_server.record.freshness import agent_changes, differs_since, moved_files
 from jev_server.record.indirect_runs import HOOKED, record_reported
 from jev_server.record.outcomes import line_failed, may_be_cut, read_results
@@ -56,7 +56,7 @@ class FinishedCall:
 
     def record(self, always: bool = False) -> list[Run]:
         """A line that only reads is not followed by a scan, unless `always`."""
-        writes = not all(each.inert and not each.effects for each in self.commands)
+        writes = any(map(may_change_files, self.parts))
         if always or writes or self.checks or any(each.argv[:2] in HOOKED for each in self.commands):
             scans = self._scan()
             self._record_commands(self._place(scans))
@@ -75,7 +75,7 @@ class FinishedCall:
         paths = [path for effect in effects if effect.kind in WRITING for path in effect.changed_paths][:100]
         found = self.opened.found | dict.fromkeys(self.opened.new_paths, ABSENT) if self.opened else {}
         written = {path: found.get(path, "") for path in paths if kind_of(session, path) != "output"}
-        busy = (part for part in local if part.effects or part.acts or not part.command.inert)
+        busy = (part for part in local if part.acts or may_change_files(part))
         folders = list(dict.fromkeys(part.command.cwd for part in busy))
         tested = [check.cwd for check in self.checks.values() if check.kind != "script"]
         entered = [

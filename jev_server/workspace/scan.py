@@ -1,11 +1,12 @@
 """Holds a survey of a work tree against what a session knows, and gives the differences.
 
 Only three kinds of file are read: those that the session knows, those that an event names, and those that the survey
-shows to have changed. Where a first scan finds many untracked files it reads just the newest, and lists the rest. One
+shows to have changed. Where a first scan finds many untracked files it only lists them, and one
 of those has changed once its time is past the listing's.
 """
 
 import os
+import tempfile
 import time
 from collections.abc import Container, Iterator
 
@@ -15,7 +16,7 @@ from jev_server.model.commands import UNKNOWN
 from jev_server.model.files import Listing, Unkept
 from jev_server.model.paths import relative
 from jev_server.model.text import digest
-from jev_server.model.world import ABSENT, Difference, Scan, ScanRequest
+from jev_server.model.world import ABSENT, CLOCK_TICK_NS, Difference, Scan, ScanRequest
 from jev_server.programs.file_kinds import file_kind
 from jev_server.record.listing import checksum, pack, unpack
 from jev_server.workspace.git import Git
@@ -42,6 +43,7 @@ class Comparison:
     ) -> None:
         self.request, self.git, self.versions, self.tool_writes = request, git, versions, tool_writes
         self.blind, self.survey = survey is None, survey or Survey(request.tree.head)
+        self.began_ns = time.time_ns()
         self.top = request.root.rstrip("/") + "/"
         self.named = {relative(path, request.root) for path in (*request.known, *request.written)}
         self.first = request.tree.listing is None
@@ -80,8 +82,12 @@ class Comparison:
             return [name for name in names if not self._is_as_listed(name)] if self.listed else names
         if len(names) <= MAX_READ_AT_FIRST:
             return names
+        if self.request.since_ns >= self.began_ns and _keeps_our_time(self.request.root):
+            self.listing = Listing(pack(set(map(checksum, names))), self.began_ns - CLOCK_TICK_NS)
+            return []
+        # The files' own times are the only clock here. The newest are read, as their tick may not be over.
         times = [_time_of(self.top + name) for name in names]
-        until = min(sorted(times)[-NEWEST_READ - 1], self.request.since_ns, time.time_ns())
+        until = min(sorted(times)[-NEWEST_READ - 1], self.request.since_ns, self.began_ns)
         unread = (checksum(name) for name, time_ns in zip(names, times, strict=True) if time_ns <= until)
         self.listing = Listing(pack(set(unread)), until)
         return [name for name, time_ns in zip(names, times, strict=True) if time_ns > until]
@@ -166,9 +172,20 @@ class Comparison:
 
     def _uncommitted(self, names: set[str]) -> dict[str, Unkept]:
         states: dict[str, Unkept] = dict.fromkeys(self.hidden, "ignored")
-        states |= dict.fromkeys(self.unignored | names.intersection(self.survey.untracked), "untracked")
+        states |= dict.fromkeys(
+            self.unignored | names.intersection(self.survey.untracked if names else ()), "untracked"
+        )
         states |= dict.fromkeys(self.survey.modified, "modified")
         return {self.top + name: state for name, state in states.items()}
+
+
+def _keeps_our_time(root: str) -> bool:
+    """It is on this machine's own disk, which counts in less than seconds. A mounted one has a clock of its own."""
+    found = os.stat(root)
+    return (
+        found.st_dev in {os.stat(local).st_dev for local in ("/", tempfile.gettempdir())}
+        and changed_ns(found) % 1_000_000_000 != 0
+    )
 
 
 def _time_of(path: str) -> int:

@@ -254,7 +254,8 @@ def everything_in(folder):
 def read_in_every_way(shop):
     workspace, folder = Workspace(str(shop)), str(shop)
     workspace.project()
-    assert f"{shop}/shop/price.py" in [each.path for each in scanned(workspace).differences]
+    scans = [scanned(workspace), *(scanned(Workspace(inner)) for inner in scanned(workspace).nested)]
+    assert f"{shop}/shop/price.py" in [each.path for scan in scans for each in scan.differences]
     assert workspace.unsaved(f"{shop}/shop/price.py")
     assert "+changed" in workspace.git(f"{shop}/shop", "diff", "HEAD", "--", "price.py")
     assert workspace.git(folder, "diff", "HEAD") is not None
