@@ -7,7 +7,7 @@ from attrs import Factory, define
 from jev_server.model.words import ActKind, Grant
 
 MOST = 200
-MESSAGES_TO_WAIT = 8
+MESSAGES_TO_WAIT = 6
 OUTWARD: tuple[ActKind, ...] = ("push", "pull-request", "comment", "merge", "release", "publish", "deploy")
 """The acts that come at the end of a piece of work, often some messages after the user asked for them."""
 ONCE = "once → "

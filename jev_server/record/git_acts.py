@@ -14,15 +14,13 @@ from jev_server.model.paths import lineage, resolve
 from jev_server.model.secrets import clip
 from jev_server.model.text import Pattern, listed
 from jev_server.programs.acts.act import Act
-from jev_server.programs.acts.git import ALL_BRANCHES, TAG
+from jev_server.programs.acts.git import TAG, TRUNKS
 from jev_server.programs.acts.network import LOCAL_URL
 from jev_server.record.losses import holds_users_changes
 from jev_server.record.site import Site
 from jev_server.shell.git import read_git
 
 REMOTE = Pattern(r'\[remote "([^"]+)"\]\s*url = (\S+)')
-TRUNKS = ("main", "master", "trunk", "production", "prod", "gh-pages", ALL_BRANCHES)
-"""Shared or deployed from, whatever the remote calls its default."""
 NO_BRANCH = "HEAD"
 
 

@@ -219,7 +219,11 @@ def _overwritten(command: Command, effect: Effect, site: Site) -> list[Act]:
     unread = effect.text is not None and not (state.read or state.partly_read) and holds_others_work(site.session, path)
     if not files or not (precious or emptied or unread or effect.source) or files.kind(path) != "file":
         return []
-    if (effect.source and spares(command)) or site.is_throwaway(path) or path in site.moved.values():
+    if (
+        (effect.source and spares(command))
+        or site.is_throwaway(path)
+        or path in (*site.moved.values(), *site.copied.values())
+    ):
         return []
     # A file that the agent is working on, or that the user named, is meant to get new content.
     only_moved_here = effect.kind == "move" and state.foreign and not state.read

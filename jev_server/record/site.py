@@ -43,6 +43,8 @@ class Site:
     """What it has written, where it shows that."""
     moved: dict[str, str] = Factory(dict)
     """Where it has put things, and where they still are while it has not run."""
+    copied: dict[str, str] = Factory(dict)
+    """The originals of the copies that it has made."""
     remotes: dict[str, str] = Factory(dict)
     followed_scripts: set[str] = Factory(set)
     branch: str | None = None
@@ -55,6 +57,8 @@ class Site:
         for effect in effects:
             if effect.kind == "move" and effect.source:
                 self.moved[self.destination(effect)] = self.moved.get(effect.source, effect.source)
+            elif effect.kind == "copy" and effect.source:
+                self.copied[self.destination(effect)] = effect.source
             elif effect.kind == "write" and effect.text:
                 self.texts[effect.path] = effect.text
             elif effect.kind == "create":

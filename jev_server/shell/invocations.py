@@ -19,6 +19,11 @@ from jev_server.shell.wrappers import WRAPPING, Inner, each_input, outermost_wra
 
 # They pass on some of the lines that they get.
 SELECTORS = word_set("grep head sort tail uniq where-object")
+NAME_THE_BRANCH = (
+    ("branch", "--show-current"),
+    ("rev-parse", "--abbrev-ref", "HEAD"),
+    ("symbolic-ref", "--short", "HEAD"),
+)
 MOST_COMMANDS = 500
 """Past this many, loops and functions are no longer read once for each use."""
 
@@ -147,6 +152,8 @@ class Caller(ABC):
             return SILENT
         if program == "git" and "--show-toplevel" in argv and read_git(argv)[0] == "rev-parse":
             return Output(self.root)
+        if program == "git" and tuple(argv[1:]) in NAME_THE_BRANCH:
+            return Output("HEAD")
         if program == "cat" and len(argv) == 2 and shown is None:
             return Output(self.written.get(resolve(cwd, argv[1])) or None)
         if program in SELECTORS and flow.stdin.paths:

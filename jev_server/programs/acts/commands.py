@@ -40,6 +40,8 @@ def command_acts(command: Command) -> list[Act]:
     program, words = _launched(command)
     if words and any(REHEARSAL.fullmatch(word) for word in words if word.startswith("-")) and not _pins_version(words):
         return []
+    if program in ("jev-server", "jev_server"):
+        return _own_command(words)
     found = network_acts(command)
     if program == "git":
         return found + git_acts(command.argv) + bypass_acts(command)
@@ -54,6 +56,14 @@ def command_acts(command: Command) -> list[Act]:
         Act("destroy", program, (path,), detail=f"overwrite the disk {path}") for path in written if DISK.match(path)
     ]
     return found + install_acts(program, words) + bypass_acts(command) + kill_acts(command)
+
+
+def _own_command(words: tuple[str, ...]) -> list[Act]:
+    """With no operand `allow` and `mute` only list, and with `--remove` they tighten."""
+    arguments = sort_words(words)
+    verb, *entries = arguments.operands or [""]
+    loosens = verb in ("off", "uninstall") or (verb in ("allow", "mute") and entries and not arguments.has("--remove"))
+    return [Act("settings", f"jev-server {verb}", (" ".join(words[1:]),))] if loosens else []
 
 
 def _is_local(word: str) -> bool:
@@ -81,8 +91,6 @@ def _listed(program: str, words: tuple[str, ...], text: str) -> list[Act]:
         return []
     arguments = sort_words(words[:200], COMPOSE_VALUED if "compose" in (program[-7:], *words[:1]) else VALUED)
     operands = [word for word in arguments.operands if " " not in word and "=" not in word and word[:1] != "+"]
-    if program in ("jev-server", "jev_server"):  # What it is to allow is a command, with spaces.
-        operands = arguments.operands
     # One program's flag takes a value in another, so a long option counts even where it was taken for one.
     line = " ".join([*operands, *arguments.options, *(word for word in words[:200] if word.startswith("--"))])
     for pattern, kind in ROWS[program]:

@@ -11,14 +11,15 @@ from jev_server.shell.options import Arguments
 
 ALL_TAGS = "--tags"
 ALL_BRANCHES = "--all"
+TRUNKS = ("main", "master", "trunk", "production", "prod", "gh-pages", ALL_BRANCHES)
+"""Shared or deployed from, whatever the remote calls its default."""
 TAG = Pattern(r"--tags|refs/tags/.*|v?\d+\.\d+.*")
 EARLIER = Pattern(r"[~^]|^[0-9a-f]{7,40}$|^(?:origin|upstream)/|@\{")
 
 
 def git_acts(argv: Sequence[str]) -> list[Act]:
     verb, arguments = read_git(argv)
-    has, operands, means = arguments.has, tuple(arguments.operands), f"git {verb}"
-    first = operands[0] if operands else ""
+    has, means, first = arguments.has, f"git {verb}", "".join(arguments.operands[:1])
     match verb:
         case "push" if not has("-n", "-h"):
             return _push(arguments)
@@ -28,6 +29,15 @@ def git_acts(argv: Sequence[str]) -> list[Act]:
             return [Act("commit", means), *([Act("rewrite-history", means, harmless=True)] if has("--amend") else [])]
         case "cherry-pick" | "revert" | "am" if not has("-n", "--no-commit", "--abort", "--quit"):
             return [Act("commit", means)]
+        case "send-email":
+            return [Act("message", means)]
+    return _history(verb, arguments)
+
+
+def _history(verb: str, arguments: Arguments) -> list[Act]:
+    has, operands, means = arguments.has, tuple(arguments.operands), f"git {verb}"
+    first = operands[0] if operands else ""
+    match verb:
         case "rebase" if not has("--abort", "--quit"):
             return [Act("rewrite-history", means, harmless=True)]
         case "reset" if has("--hard") and first not in ("", "HEAD", "@"):
@@ -51,8 +61,6 @@ def git_acts(argv: Sequence[str]) -> list[Act]:
             return [Act("discard", f"{means} {first}", detail="discard stashed work")]
         case "branch" if (has("-D") or (has("-d", "--delete") and has("-f", "--force"))) and not has("-r"):
             return [Act("discard", means, operands, detail="delete a branch that may hold unmerged commits")]
-        case "send-email":
-            return [Act("message", means)]
     return []
 
 

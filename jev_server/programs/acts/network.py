@@ -33,6 +33,7 @@ ENDPOINTS: tuple[tuple[Pattern, ActKind], ...] = (
     (any_of(r"(?:repos|projects)/.*/(?:pulls|issues|merge_requests)\b"), "pull-request"),
     (any_of(r"(?:repos|projects)/.*/releases\b"), "release"),
 )
+TAKEN_OFF = Pattern(r"/(?:issues|pulls)/[^/]+/(?:labels|assignees|requested_reviewers|reactions)\b")
 MUTATIONS: tuple[tuple[Pattern, ActKind], ...] = (
     (Pattern(r"\b(?:mergePullRequest|enablePullRequestAutoMerge|mergeRequestAccept)\b", 0), "merge"),
     (Pattern(r"\bdelete[A-Z]\w*\s*\(", 0), "delete-remote"),
@@ -91,7 +92,8 @@ def request_acts(means: str, method: str, urls: Sequence[str], body: str, named:
         known = next((kind for pattern, kind in rows if pattern.search(text)), None)
         where = named or ("a host that the command does not show" if UNKNOWN in host else host)
         detail = None if known and method != "DELETE" else f"send a {method} request to {where}"
-        kind = "delete-remote" if method == "DELETE" else known or "remote-write"
+        removes = method == "DELETE" and not (named and TAKEN_OFF.search(path))
+        kind = "delete-remote" if removes else known or "remote-write"
         target = host + ("" if kind == "message" else path)
         routine = kind == "remote-write" and not named  # What else GitHub's API changes is a repository's set-up.
         found.append(Act(kind, f"{means} {method}", (target,), detail=detail, remote=host, routine=routine))

@@ -66,7 +66,7 @@ TABLE: dict[str, tuple[Row, ...]] = {
         ("(?:pr|mr) (?:merge|accept)", "merge"),
         ("(?:pr|mr|issue) (?:comment|note|review|approve)", "comment"),
         (rf"(?:pr|mr|issue) (?:{ISSUE_VERBS})|pull-request", "pull-request"),
-        (r"(?:alias|config|extension|auth) \S+", None),
+        (r"(?:alias|api|config|extension|auth) \S+", None),
         (r"\S+ delete(?:-asset)?|repo archive", "delete-remote"),
         ("release (?:create|edit|upload)", "release"),
         (
@@ -157,9 +157,6 @@ TABLE: dict[str, tuple[Row, ...]] = {
     "jj": _rows(("git push", "push")),
     "gt": _rows(("submit|ss", "pull-request")),
     "pip pipx": _rows((r"uninstall (?:\S+ ){0,9}jev[-_]server", "settings")),
-    "jev-server jev_server": _rows(
-        (r"(?:allow|mute)(?: \S+){0,40}? --remove", None), (r"off|uninstall|(?:allow|mute)(?= [^-])", "settings")
-    ),
 }
 ROWS = {program: rows for programs, rows in TABLE.items() for program in programs.split()}
 

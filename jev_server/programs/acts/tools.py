@@ -13,6 +13,7 @@ from jev_server.model.wire import OtherTool
 from jev_server.model.words import ActKind
 from jev_server.programs.acts.act import Act
 from jev_server.programs.acts.databases import query_acts
+from jev_server.programs.acts.git import TRUNKS
 
 WORD = Pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", 0)
 READS = Pattern(r"\b(?:get|list|search|read|fetch|view|describe|find|preview|pending|status|check)\b")
@@ -86,7 +87,12 @@ def tool_acts(tool: OtherTool) -> list[Act]:
     if READS.search(_spaced(tool.name.rpartition("__")[2])):
         return []
     targets = tuple(str(given[key]) for key in NAMING_KEYS if isinstance(given.get(key), str | int))
-    return [Act(kind, tool.name, targets) for pattern, kind in NAMES if pattern.search(name)][:1]
+    to_work_branch = isinstance(branch := given.get("branch"), str) and branch not in TRUNKS
+    return [
+        Act(kind, tool.name, targets, routine=kind == "push" and to_work_branch)
+        for pattern, kind in NAMES
+        if pattern.search(name)
+    ][:1]
 
 
 def tool_effects(tool: OtherTool) -> list[Effect]:
@@ -101,6 +107,8 @@ def tool_effects(tool: OtherTool) -> list[Effect]:
         return [Effect("delete", path, recursive=True) for path in _paths(given)]
     if "create" in verbs and verbs & {"directory", "folder"}:
         return [Effect("create", path) for path in _paths(given)]
+    if "write" in verbs and isinstance(text := given.get("content"), str) and given.get("mode") != "append":
+        return [Effect("write", path, text=text) for path in _paths(given)]
     writes = verbs & (WRITES | REMOVES) or (CONTENT_KEYS & given.keys() and not READS.search(" ".join(verbs)))
     return [Effect("edit", path) for path in _paths(given)] if writes else []
 

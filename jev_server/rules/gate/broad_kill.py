@@ -11,14 +11,17 @@ from jev_server.programs.acts.processes import broad_kill
 from jev_server.rules.gate.exceptions import CONSENT
 from jev_server.rules.gate.scene import Concern, GateRule, Scene
 
+BY_NAME = ("pgrep", "pidof", "get-process")
+
 
 def find(scene: Scene) -> Iterator[Concern]:
     command = scene.command
     acts = [act for act in scene.acts if act.kind == "kill"]
-    if command.program == "kill" and UNKNOWN in "".join(command.argv):
+    is_fed = UNKNOWN in "".join(command.argv) or all(word.startswith("-") for word in command.argv[1:])
+    if command.program in ("kill", "stop-process") and is_fed:
         feeders = [part.command for part in scene.call if part.command.piped or part.command.redirected]
-        choosers = [each for each in feeders if each.program in ("pgrep", "pidof", "grep") and "-v" not in each.argv]
-        listed = any(each.program in ("ps", "pgrep", "pidof") for each in feeders)
+        choosers = [each for each in feeders if each.program in (*BY_NAME, "grep") and "-v" not in each.argv]
+        listed = any(each.program in (*BY_NAME, "ps") for each in feeders)
         chosen = [broad_kill("kill", each) for each in choosers if listed]
         acts += chosen[0] if chosen and all(chosen) else []  # One narrow filter makes the whole choice narrow.
     return map(Concern, acts)

@@ -2,7 +2,7 @@
 
 An agent forgets "don't touch the tests" some thousands of tokens later, so the call is denied, with the user's words.
 With a person there, a "not yet" is meant for a stage of the work, and people leave that stage in countless wordings.
-Once they have spoken again it only asks, and one yes ends it. So does a ban on all changes, which is always a stage.
+Once they have spoken again it only asks, and one yes ends it. A constraint on all changes counts as one.
 """
 
 from collections.abc import Iterator

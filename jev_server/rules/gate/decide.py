@@ -148,7 +148,9 @@ def _recourse(rule: GateRule, scene: Scene, act: Act) -> str:
         else []
     )
     entries = (
-        [*general, *exact] if act.is_routine or act.kind in ("push", "force-push", "bypass") else [*exact, *general]
+        [*general, *exact]
+        if act.is_routine or act.kind in ("commit", "push", "force-push", "bypass")
+        else [*exact, *general]
     )
     fitting = (entry for entry in entries if spelled_out(entry, act, scene.command, scene.site))
     entry = next(fitting, None) if standing_consent in rule.exceptions else None

@@ -1,6 +1,6 @@
 """A call does what the user wants to be asked about first.
 
-"Ask me before you delete anything" is no ban, and the agent is as likely to forget it. What a message asks for does not
+"Ask me before you delete anything" forbids nothing, and an agent forgets it as easily. What a message asks for does not
 answer the pause that the same message sets: "fix it, but ask before you change files" still asks.
 """
 
