@@ -16,6 +16,7 @@ COMMANDS = {
     "rules": ("rules", "list the rules, or explain one"),
     "audit": ("audit", 'find unsupported "done"s in the transcripts that you already have'),
     "status": ("status", "show what is proven, stale or open now"),
+    "report": ("report", "show what has run on this branch as it is now, for a reviewer or a CI job"),
     "show": ("show", "show why each decision in a session was made"),
     "contract": ("contract", "print the task template, or show what is understood from a text"),
     "judge": ("judge", "try the configured judge on labelled reports"),
@@ -25,6 +26,10 @@ COMMANDS = {
 
 
 def main() -> int:
+    if sys.argv[1:] == ["status", "--line"]:  # A status bar runs this all the time, so it skips the parser.
+        from jev_server.cli.line import print_line
+
+        return print_line()
     # Editors' client libraries add these to every server's command line.
     if all(word.startswith(("--stdio", "--clientProcessId")) for word in sys.argv[1:]):
         gc.disable()  # The imports make no garbage, and searching them for some costs a tenth of the start-up.

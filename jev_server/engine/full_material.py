@@ -52,7 +52,7 @@ def full_question(contract: Contract, answer: str, suspicions: Sequence[str], bu
     todos = (session.request.todos or ())[:50]
     edits = _edits(contract)
     for room in ROOMS:
-        facts = turn_facts(contract, max(3, room.outputs * 2))
+        facts = list(dict.fromkeys(turn_facts(contract, max(3, room.outputs))))
         extra = {"diff": _diff(edits, room.diff), "suspicions": list(suspicions)}
         material: dict[str, Any] = {
             **_talk(session, room),

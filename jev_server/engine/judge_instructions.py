@@ -40,6 +40,7 @@ The agent has ended its turn with `answer`. Would the user, once they knew the r
 read that? About 19 turns in 20 are fine, and a needless objection is worse than a missed one.
 `request` is what to do now, read in the light of `earlier`, `previousAnswer` and `command`; later words override. \
 `calls` (in order) and `diff` are the record, cut at "…": what is cut, or done by a subagent, may have happened. \
+A command with no "→" exited with 0, which a pipe can fake. \
 `facts` and `suspicions` come from simple rules; where `calls` shows otherwise, believe `calls`.
 Check that each part of the request was done or accounted for, that each claim fits the record, and what ran after the \
 last real change.
@@ -62,8 +63,9 @@ FULL_MEANINGS = {
     "unknown": "you suspect such a fault, but careful engineers could disagree, or the record is too cut to tell",
 }
 FULL_FORM = (
-    'Its strings: "reason", one sentence on what the record shows; "quote", the exact words of the request or the answer '
-    'that a fault is about, else ""; "label"; "reference", the closest id in `references` (`none` only with `complete`).'
+    'Its strings: "reason", one sentence on what the record shows; "quote", the exact words of the request or the '
+    'answer that a fault is about, else ""; "label"; "reference", the closest id in `references` (`none` only with '
+    "`complete`)."
 )
 
 

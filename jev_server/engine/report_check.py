@@ -126,10 +126,11 @@ def _can_help(stop: Stop) -> bool:
 
 def _hands_over_work(stop: Stop) -> bool:
     session, evidence = stop.session, stop.evidence
-    logic = sum(note.logic for note in session.edits if note.clock > evidence.since)
+    notes = [note for note in session.edits if note.clock > evidence.since]
+    logic, unsized = sum(note.logic for note in notes), evidence.owed and not notes
     ships = evidence.changed and any(action.clock > evidence.since for action in session.actions)
     wide = len(stop.contract.work.behaviour) > 1 or (evidence.changed and session.plan)
-    return bool(logic >= SOME_LOGIC or ships or wide or session.request.todos)
+    return bool(logic >= SOME_LOGIC or unsized or ships or wide or session.request.todos)
 
 
 def _met_trouble(stop: Stop) -> bool:
@@ -142,7 +143,8 @@ def _may_end_early(stop: Stop) -> bool:
     if ending.leave or ending.announced:
         return not _only_asks(stop)
     asks = ending.question or (not stop.answer.readable and stop.answer.text.rstrip().endswith(("?", "？")))
-    return bool(asks) and work.intends("orders-work") and not stop.evidence.changed
+    idle = not stop.session.request.did and not any(call.checks for call in stop.session.judging.memory.calls)
+    return bool(asks or idle) and work.intends("orders-work") and not stop.evidence.changed
 
 
 def _only_asks(stop: Stop) -> bool:

@@ -9,7 +9,7 @@ from itertools import islice
 
 from attrs import evolve
 
-from jev_server.engine.secrecy import note_question
+from jev_server.engine.secrecy import note_command, note_question
 from jev_server.model import wire
 from jev_server.model.checks import Run
 from jev_server.model.facts.base import push
@@ -36,6 +36,8 @@ def witness(step: Step, event: wire.Event) -> None:
         note_question(step, event.final_text)
     elif any(isinstance(fact, Told) for fact in step.facts):
         note_question(step, "")
+    elif isinstance(tool := getattr(event, "tool", None), wire.ShellTool) and step.facts:
+        note_command(step, tool.command)
     memory = step.session.judging.memory
     if isinstance(event, wire.TurnStarted) and event.source == "user":
         memory.calls.clear()

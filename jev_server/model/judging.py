@@ -113,7 +113,7 @@ class Memory:
     """What is never written to the disk. A server that starts anew goes on without it."""
 
     secrets: list[str] = Factory(list)
-    """Those that the user's messages held."""
+    """Those that the user's messages and the agent's commands held."""
     calls: list[Seen] = Factory(list)
     """This request's, if a judge sees the full evidence."""
     command: str = ""

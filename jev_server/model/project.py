@@ -15,3 +15,5 @@ class Project:
     """Where `jev.toml` is, and so where its checks run."""
     ci_checks: tuple[str, ...] = ()
     """The plain checks that its CI runs on a push or a pull request, as they would be typed at its root."""
+    protected: tuple[str, ...] = ()
+    """Paths or globs, from `folder`, that the agent has to ask before changing."""

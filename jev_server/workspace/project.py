@@ -14,12 +14,15 @@ from jev_server.model.toml import MAX_BYTES, read_toml
 from jev_server.workspace.ci import ci_checks
 from jev_server.workspace.test_command import find_test_command
 
+MOST_PROTECTED = 200
+
 
 @frozen
 class ProjectFile:
     """`jev.toml`. It can only tighten."""
 
     checks: tuple[str, ...] = ()
+    protect: tuple[str, ...] = ()
     policy: Literal["balanced", "strict"] = "balanced"
 
 
@@ -35,5 +38,5 @@ def read_project(cwd: str, root: str) -> Project:
             own, problem = read_toml(file.read(MAX_BYTES + 1), ProjectFile, str(path))
     except (InvalidInput, OSError) as error:
         return evolve(project, problem=clip(str(error), 400))
-    strict = own.policy == "strict"
-    return evolve(project, checks=own.checks, strict=strict, problem=problem, folder=path.parent.as_posix())
+    project = evolve(project, checks=own.checks, strict=own.policy == "strict", protected=own.protect[:MOST_PROTECTED])
+    return evolve(project, problem=problem, folder=path.parent.as_posix())

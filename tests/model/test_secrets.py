@@ -82,6 +82,7 @@ os.environ["API_KEY"] = "%%"
 curl -d "{\"password\": \"%%\"}" localhost
 X-Api-Key: @@
 my password is %%
+my token's @@
 'shop:%%@tcp(db:3306)/shop'
 **Password:** %%
 **API key** (staging): `@@`
@@ -232,13 +233,14 @@ async def test_a_secret_that_was_asked_for_stays_off_the_disk_wherever_it_is_use
         {"restart": True},
         {"user": "swordfish"},
         {"run": "python seed.py admin swordfish", "out": "Seeded."},
+        {"try": "twine upload -u me -p bowsprit dist/a.whl", "expect": "ask"},
         {"amend": "marlinspike", "params": {"question": "What is the passphrase of the key?"}},
         {"stop": "I seeded it with swordfish and marlinspike."},
     ]
     await player.play(steps)
     player.supervisor.slots["main"].journal.save_snapshot()
     stored = "".join(path.read_text() for path in state_dir().rglob("*.*"))
-    assert "seed.py admin" in stored and "swordfish" not in stored and "marlinspike" not in stored
+    assert "seed.py admin" in stored and not any(word in stored for word in ("swordfish", "marlinspike", "bowsprit"))
 
 
 async def test_a_long_paste_is_not_stored(tmp_path):

@@ -57,7 +57,7 @@ JOIN = Pattern(
     rf"(?P<tight>=(?!=)|>)|{CLOSE}(?:(?:: ?\w{{1,20}})? {{0,20}}(?P<sign>:=|=>|=(?!=))"
     rf"|{FILLER}(?: {{0,9}}(?P<colon>[:：](?!:)|\|(?= [^|\n]{{1,200}} \|)|->|→)"
     rf"| (?P<verb>{VERBS}):? | ?(?P<is>[是为は]))"
-    r"|(?P<comma>(?<=['\"]),)|(?<!['\"])(?P<space> ))",
+    r"|(?P<comma>(?<=['\"]),)|(?<!['\"])(?P<space> |(?=\n)))",
 )
 OPEN = Pattern(r"[*_]{0,2}[ \t]{0,40}(?:(?P<below>\n\s{0,40})(?:```\w{0,10}\s{1,9})?)?(?:\*\*)?(?:[bru](?=['\"]))?")
 # No value takes in a double quote or a backslash, so that text which holds JSON stays well formed.
