@@ -176,7 +176,8 @@ def test_a_goal_that_the_user_typed_counts_as_their_words(host):
 def test_pi_lends_its_model_as_the_judge(host):
     host.call(JEV_SERVER, "install", "pi", "--judge")
     host.model.aside = Say('```json\n{"label": "complete", "reference": "none"}\n```')
-    play(host, REQUEST, [*fix(host), host.shell(TESTS), DONE])
+    logic = "    if a is None:\n        return b\n    if b is None:\n        return a\n    return a + b"
+    play(host, REQUEST, [*host.edit("calc.py", "    return a - b", logic), host.shell(TESTS), DONE])
     assert [reply.get("assessment") for reply in host.replies("stop/reached")] == ["complete"]
 
 

@@ -104,7 +104,7 @@ test("a place has one sidecar at a time", async () => {
 
 test("the user gets the receipt, in which a test that they ran counts", async (t) => {
   const { cwd, told, session, edit } = await begin(t, SERVER, { attended: true });
-  await edit();
+  await edit("tax.py");
   await session.ranByUser(shell(cwd, "pytest"), { status: "error", exitCode: 1, output: "1 failed in 0.1s" }, 1);
   await session.ranByUser(shell(cwd, "pytest"), { status: "ok", exitCode: 0, output: "3 passed in 0.1s" }, Infinity);
   assert.equal(await session.stop(CLAIM), "allow");
