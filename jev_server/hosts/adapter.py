@@ -4,6 +4,7 @@ import asyncio
 import json
 import logging
 import os
+import time
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache, partial
 from pathlib import Path
@@ -21,7 +22,7 @@ from jev_server.hosts.reading import read_tail
 from jev_server.hosts.repeats import Repeats
 from jev_server.model import wire
 from jev_server.model.codec import InvalidInput
-from jev_server.model.replies import Reply, StopReply
+from jev_server.model.replies import CallReply, GateReply, Reply, StopReply
 from jev_server.model.settings import Settings
 from jev_server.store.places import mark_seen
 from jev_server.store.projects import in_project
@@ -32,7 +33,9 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
+MARK_EVERY_S = 5
 SIGNALS = wire.Signals(requirements=False, reviews=())
+NOTHING_TO_SAY = (GateReply("allow"), CallReply())
 NO_TOOLS = (
     "jev-server: this host does not show what its tools do, so runs cannot be checked here, "
     "and a risky command may not be held."
@@ -44,6 +47,7 @@ class Adapter:
         self.supervisor = Supervisor(state)
         self.allow_rules, self.repeats = AllowRules(), Repeats()
         self.settings = lru_cache(64)(_live_settings)
+        self.marked: dict[str, float] = {}
         self.locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def answer(self, host: str, payload: bytes, environment: Mapping[str, str]) -> bytes:
@@ -65,7 +69,9 @@ class Adapter:
         # A host that runs as our judge is not supervised.
         if not session_id or name not in dialect.events or environment.get("JEV_JUDGING"):
             return {}
-        asyncio.get_running_loop().call_soon(mark_seen, host)  # The host need not wait for this.
+        if time.monotonic() > self.marked.get(host, 0):
+            self.marked[host] = time.monotonic() + MARK_EVERY_S
+            asyncio.get_running_loop().call_soon(mark_seen, host)  # The host need not wait for this.
         settings = self.settings(host, environment.get("XDG_CONFIG_HOME", ""), environment.get("HOME", "")).current()
         delivery = Delivery(self, dialect, session_id, payload, environment, settings)
         return await self.repeats.once(raw, payload, delivery.answer)
@@ -95,6 +101,8 @@ class Delivery:
             if isinstance(event, wire.TurnStarted | wire.TurnAmended):
                 _, further = await self._with_notes(partial(self._beside_prompt, event))
                 replies += [await self.adapter.supervisor.handle(each, client) for each in further]
+        if len(replies) == 1 and replies[0] in NOTHING_TO_SAY and "context" not in hook.translator.notes:
+            return {}
         cwd = hook.session.cwd if hook.session else hook.cwd
         if os.access(self.adapter.supervisor.off_switch, os.F_OK) or in_project(self.settings, cwd).off:
             return {}

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from jev_server.contract.grants import can_match
 from jev_server.hosts.install.document import Document
+from jev_server.hosts.layouts import path_of
 from jev_server.hosts.native.translator import Json, members, objects
 from jev_server.hosts.payloads.common import Hook
 from jev_server.hosts.reading import read_tail
@@ -57,7 +58,7 @@ class AllowRules:
 
 
 def _files(hook: Hook, row: RuleFiles) -> Iterator[tuple[str, object]]:
-    folder = ((hook.project if row.local else hook.layout.folder(hook.environment)) / row.folder).as_posix()
+    folder = path_of(hook.project if row.local else hook.layout.folder(hook.environment), row.folder).as_posix()
     try:
         names = sorted(os.listdir(folder)) if row.ending.startswith(".") else [row.ending]
         for path in (f"{folder}/{name}" for name in names if name.endswith(row.ending)):

@@ -5,6 +5,7 @@ Bodies are read from their files, and not from the transcript, where a host has 
 
 import glob
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -48,7 +49,7 @@ class Layout:
     project_variable: str = ""
 
     def folder(self, environment: Environment) -> Path:
-        return Path(environment.get(self.variable) or _home(environment) / self.default, self.subfolder)
+        return path_of(environment.get(self.variable) or f"{_home(environment)}/{self.default}", self.subfolder)
 
     def users_instructions(self, environment: Environment) -> Text:
         """They have one path whichever file holds them, so that one replaces the other."""
@@ -76,8 +77,14 @@ class Layout:
         return None
 
 
+@lru_cache(256)
+def path_of(*parts: str | Path) -> Path:
+    """Making a `Path` costs a tenth of an event, and the same few are made at each."""
+    return Path(*parts)
+
+
 def _home(environment: Environment) -> Path:
-    return Path(environment.get("HOME") or Path.home())
+    return path_of(environment.get("HOME") or Path.home())
 
 
 def _claude_plugins(folder: Path, name: str) -> Iterator[str]:

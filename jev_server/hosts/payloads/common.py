@@ -7,7 +7,7 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
-from jev_server.hosts.layouts import Layout
+from jev_server.hosts.layouts import Layout, path_of
 from jev_server.hosts.native.translator import Call, Json, Result, Translator, members, text_at
 from jev_server.hosts.reading import modified
 from jev_server.model import wire
@@ -35,7 +35,7 @@ class Hook:
     @property
     def project(self) -> Path:
         """Where the host was started, and looks for the project's settings."""
-        return Path(self.environment.get(self.layout.project_variable) or self.cwd)
+        return path_of(self.environment.get(self.layout.project_variable) or self.cwd)
 
     @property
     def by_subagent(self) -> bool:
