@@ -52,7 +52,7 @@ class ScriptedModel(ThreadingHTTPServer):
         with self.lock:
             self.served, self.last_served = self.served + 1, time.monotonic()
             text = json.dumps(body)
-            if not body.get("tools") or "format" in body.get("text", {}):
+            if not body.get("tools") or '"title"' in json.dumps(body.get("text")):
                 step = self.aside
             elif any(string.startswith(SUBTASK) or f"\n{SUBTASK}" in string for string in user_strings(body)):
                 step = self.subagent_steps.popleft() if self.subagent_steps else self.afterwards
