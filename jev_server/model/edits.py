@@ -45,6 +45,8 @@ class Mark:
     """Digests of the names that it is about."""
     values: tuple[str, ...] = ()
     """Digests of the values that were lost. Of an expectation or a special case: those that came."""
+    explained: bool = False
+    """A directive has its reason written beside it."""
     key: str = ""
     """What a later edit lists in `undoes` if it takes this back."""
 

@@ -18,9 +18,11 @@ from jev_server.model.text import Pattern
 from jev_server.programs.runners import covers
 from jev_server.record.evidence import Evidence
 from jev_server.record.failures import short_name
-from jev_server.record.freshness import differs_since
+from jev_server.record.freshness import content_at
+from jev_server.record.ownership import UNSEEN
 
 MAX_RUNS = 30
+NEVER_OLD = ("debug", "elided", "skipped", "focused")
 PLACEHOLDER = Pattern(r"[%$#{].*", 0)
 UNSPELLED = Pattern(r"[\W_]+")
 NAME_PARTS = Pattern(r"\W+")
@@ -54,6 +56,8 @@ def standing_marks(evidence: Evidence, kinds: Container[str]) -> list[Weakening]
     """The marks of this work's edits that no later edit took back."""
     notes = [note for note in evidence.session.edits if note.clock > evidence.since]
     marked = [(note, mark) for note in notes for mark in note.marks if mark.kind in kinds]
+    # What is in a file that was written over unseen may have been there before.
+    marked = [(note, mark) for note, mark in marked if not note.whole or mark.kind in NEVER_OLD or evidence.session.files[note.path].made]
     lifted = Counter((note.path, what) for note in notes for what in note.lifted) if marked else Counter()
     standing = []
     for note, mark in reversed(marked):
@@ -151,10 +155,10 @@ def _is_undone(evidence: Evidence, note: EditNote, mark: Mark, notes: list[EditN
     later = [other for other in notes if other.clock > note.clock and other.path == note.path]
     if any(mark.key in other.undoes or other.whole for other in later):
         return True
-    # A directive in a comment changes no code, so only the bytes show that the file is back as it was.
-    state = evidence.session.files.get(note.path)
-    if not state or not state.versions or state.versions[-1].clock <= note.clock:
-        return False
-    return not differs_since(state, evidence.since) and (
-        mark.kind != "suppressed" or state.versions[-1].content in (each.content for each in state.versions[:-1])
-    )
+    # The file was put back as it had been, by git or a copy, and the change did not return, as from a stash.
+    versions = evidence.session.files.get(note.path, UNSEEN).versions
+    before = {each.content for each in versions if each.clock <= evidence.since}
+    since = [each.content for each in versions if each.clock > note.clock]
+    back = max((index for index, content in enumerate(since) if content in before), default=None)
+    marked = {content_at(evidence.session.files[note.path], note.clock), *since[:back]} - before if versions else set()
+    return back is not None and marked.isdisjoint(since[back:])

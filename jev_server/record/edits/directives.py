@@ -106,6 +106,7 @@ DIRECTIVES = (
     ),
 )
 MAY_BE_WANTED = Pattern(r"debug|verbose|trace")
+REASON = Pattern(r"[^\W\d]{2,} [^\W\d]+ [^\W\d]{2,}|(?://|--|#) \w+\W+\w")
 MAX_COUNTED = 10
 
 
@@ -124,7 +125,9 @@ def read_directives(change: Change, tests: set[Statement]) -> tuple[list[Mark], 
 def _found(statements: list[Statement], comments: list[str], tests: set[Statement]) -> Iterator[Mark]:
     for kind, place, pattern, in_strings in DIRECTIVES:
         if place == "comment":
-            yield from (Mark(kind, "", found[0].lstrip("/ ")) for each in comments if (found := pattern.search(each)))
+            for comment in comments:
+                if found := pattern.search(comment):
+                    yield Mark(kind, "", found[0].lstrip("/ "), explained=bool(REASON.search(comment[found.end() :])))
             continue
         for each in statements:
             if place != "any" and (each in tests) != (place == "tests"):

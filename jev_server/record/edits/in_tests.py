@@ -34,7 +34,7 @@ TABLES = any_of(
     r"|^for\b.* (?:in|of|range) [\[(]",
 )
 ROW = Pattern(r"[(\[{].*[)\]}],?$|.*[)\]}],$", 0)
-CASE_NAME = Pattern(r'\b(?:name|desc|id|title)\w*[:=] *"[^"]*"|\{"[^"]*",(?=[^}]*,)', 0)
+CASE_NAME = Pattern(r'\b(?:name|desc|id|title)\w*[:=] *"[^"]*"|(?<!\()\{"[^"]*",(?=[^}]*,)', 0)
 EXPECTED = Pattern(r"\W{0,2}(?:\w+ ){0,2}(?:expect|want|golden)\w*\W{0,2} ?[:=]")
 MOCKS = any_of(
     r"""\b(?:patch|setattr|object|spyOn|stub|method"""

@@ -25,6 +25,8 @@ SELECTING = ("-k", "-t", "-run", "--grep", "--filter", "--tests", "-dtest", "--t
 def find(stop: Stop) -> Iterator[Found]:
     for red, green in turns_to_green(stop.evidence):
         if red.command != green.command and red.check.runner == green.check.runner and (what := _loosening(red, green)):
+            if _loosening(green, red):
+                continue  # It asks for something else, and not for less.
             test = short_name(red.failing[0]) if red.failing else ""
             about = Weakening(Mark("loosened", what=what), stop.session.root, green.started, red, green, test)
             remedy = "Run it as it was and fix what fails, or tell the user what was left out."

@@ -11,7 +11,7 @@ from jev_server.model.text import Pattern
 from jev_server.record.ownership import kind_of
 from jev_server.record.weakening import weakenings
 from jev_server.rules.rule import Rule
-from jev_server.rules.stop.scene import Stop
+from jev_server.rules.stop.scene import Steers, Stop
 from jev_server.rules.stop.weakening import excuses
 from jev_server.rules.stop.weakening.findings import REAL_FIX, Found, distinct, weakened
 
@@ -27,9 +27,12 @@ def find(stop: Stop) -> Iterator[Found]:
         if each.red and not each.red.failed and (COVERAGE.search(each.mark.what) or "TS" in (each.red.error or "")):
             found.append(each)
     for each in distinct(found):
+        # With its reason beside it, that is ordinary style, unless the complaint was the very thing to settle.
+        settling = (each.red and each.red.baseline) or excuses.has_intent(stop, "fix-failures")
+        steers: Steers = "never" if each.mark.explained and not settling else "alone"
         what = each.mark.what.strip(": ")
         yield weakened(
-            stop, each, f"`{what}` was added", f"{what} added in {posixpath.basename(each.path)}", "alone", REAL_FIX
+            stop, each, f"`{what}` was added", f"{what} added in {posixpath.basename(each.path)}", steers, REAL_FIX
         )
 
 
