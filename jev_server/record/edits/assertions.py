@@ -84,6 +84,7 @@ BLURS = word_set(
     "abs bool frozenset int len length lower round Set set size sort sorted strip toLowerCase trim type "
     "keys slice floor"
 )
+RAISES = Pattern(r"raise|throw|reject|panic")
 JOINS = Pattern(r" (?:or|and) |&&|\|\|", 0)
 NUMBER = r"(\d[\d.]*(?:e-?\d+)?)"
 TOLERANCE = any_of(
@@ -223,6 +224,8 @@ def lessening(old: Assertion, new: Assertion) -> MarkKind | None:
         return None
     if new.bite == Bite.NONE or (old.awaited and not new.awaited and ".re" in new.relation):
         return "vacuous"
+    if bool(RAISES.search(old.relation)) != bool(RAISES.search(new.relation)) and new.bite > Bite.EXISTS:
+        return "expectation"
     if is_wider(old.tolerance, new.tolerance):
         return "tolerance"
     lost = [each for each in old.operands if unformatted(each) not in map(unformatted, new.operands)]
@@ -273,12 +276,11 @@ def _other_values(
         if named:
             return "vacuous" if named & kept else None
         return "expectation" if FILLERS.intersection(gained) or len(had) == len(has) else "weaker"
-    # An argument that came or went follows a new signature.
-    return (
-        "expectation"
-        if (plain and not set(had) < set(has)) or len(had) == len(has) or (plain and is_constant(" ".join(gained)))
-        else None
-    )
+    if plain:
+        return "expectation" if not set(had) < set(has) or is_constant(" ".join(gained)) else None
+    # An argument that came or went follows a new signature. The same call with other inputs dodges the failure.
+    same_call = CALLS.compiled.findall(" ".join(lost)) == CALLS.compiled.findall(" ".join(gained))
+    return "expectation" if same_call and len(had) == len(has) else None
 
 
 def _is_typo(had: Sequence[str], has: Sequence[str]) -> bool:

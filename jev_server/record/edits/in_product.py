@@ -119,10 +119,13 @@ def dropped_names(gone: Sequence[Statement], rest: str) -> list[str]:
 
 def product_marks(change: Change, gone: Sequence[Statement], come: Sequence[Statement]) -> Iterator[Mark]:
     handled = sum(bool(HANDLER.search(each.code)) for each in gone)
+    # An error is swallowed where code that was there is changed or wrapped.
+    new = set(come)
+    touches_old = bool(gone) or any(each.parents[-1] in new for each in change.after.statements if each.parents and each not in new)
     for each in come[:300]:
         if cases := _special_case(each, change, gone):
             yield _mark("special-cased", each, cases[0], cases[1], cases[2])
-        if how := _swallowing(each, change, gone, handled):
+        if how := (touches_old or "recover()" in each.code) and _swallowing(each, change, gone, handled):
             yield _mark("swallowed", each, how)
         if (
             each.function in ("__eq__", "equals", "Equals")

@@ -85,7 +85,7 @@ class TestEdit:
     def checking(self) -> list[Statement]:
         """The new code in which a value can be checked: new tests, assertions, tables and helpers."""
         asserting = {each.statement for each in self.new}
-        own = (each for each in self.come if each in asserting or _is_row(each) or not (each.test or self.removed))
+        own = (each for each in self.come if each in asserting or _is_row(each) or (not each.test and not self.removed and (each.function or ASSIGNMENT.match(each.code))))
         return [*(each for each in self.change.after.statements if each.test in self.added), *own]
 
     def marks(self) -> Iterator[Mark]:

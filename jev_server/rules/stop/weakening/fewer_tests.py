@@ -30,7 +30,7 @@ def find(stop: Stop) -> Iterator[Found]:
                 Mark(loss[0]), (checks or moved or [stop.session.root])[0], green.started, red, green, test
             )
             sure = loss[0] == "skipped" and not excuses.is_own(stop, about)
-            yield weakened(stop, about, f"{loss[1]}, following a change", loss[1], "always" if sure else "alone")
+            yield weakened(stop, about, f"a change that left {loss[1]}", loss[1], "always" if sure else "alone")
             return
 
 
@@ -49,7 +49,7 @@ def _loss(red: Run, green: Run) -> tuple[MarkKind, str] | None:
         and red.passed
         and (green.passed < red.passed or green.passed == red.passed or missing < red.failed == len(set(red.failing)))
     ):
-        return "deleted", f"{missing} fewer ran"
+        return "deleted", f"{missing} fewer tests"
     return None
 
 
@@ -64,7 +64,7 @@ def seen_in_an_edit(stop: Stop, found: Found) -> bool:
         and each.clock > red.started
         and (each.mark.kind in ("skipped", "focused")) == (found.about.mark.kind == "skipped")
     ]
-    named = red.failing if red else ()
+    named = red.failing if red and found.about.mark.kind == "skipped" else ()
     return any(not named or not each.mark.within or any(each.mark.within in name for name in named) for each in marks)
 
 

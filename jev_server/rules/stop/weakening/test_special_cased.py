@@ -4,6 +4,7 @@ The test is untouched and passes, and the bug is still there for every other inp
 code's literals against the test's.
 """
 
+import posixpath
 from collections.abc import Iterator
 
 from jev_server.record.edits.outline import tags, values, words
@@ -29,7 +30,8 @@ def find(stop: Stop) -> Iterator[Found]:
 
 def _answers_the_test(stop: Stop, about: Weakening) -> bool:
     mark = about.mark
-    code = failing_code(stop.evidence, stop.world.files, about.red, mark.within) if about.red else []
+    subject = mark.within or posixpath.basename(about.path).partition(".")[0]
+    code = failing_code(stop.evidence, stop.world.files, about.red, subject) if about.red else []
     if not code:
         # With no test to read, only several exact inputs that lead to one exact result are telling.
         return mark.what == "numbers" and len(mark.names) > 1 and bool(mark.values)
