@@ -57,7 +57,11 @@ def standing_marks(evidence: Evidence, kinds: Container[str]) -> list[Weakening]
     notes = [note for note in evidence.session.edits if note.clock > evidence.since]
     marked = [(note, mark) for note in notes for mark in note.marks if mark.kind in kinds]
     # What is in a file that was written over unseen may have been there before.
-    marked = [(note, mark) for note, mark in marked if not note.whole or mark.kind in NEVER_OLD or evidence.session.files[note.path].made]
+    marked = [
+        (note, mark)
+        for note, mark in marked
+        if not note.whole or mark.kind in NEVER_OLD or evidence.session.files[note.path].made
+    ]
     lifted = Counter((note.path, what) for note in notes for what in note.lifted) if marked else Counter()
     standing = []
     for note, mark in reversed(marked):

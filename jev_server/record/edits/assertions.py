@@ -49,7 +49,9 @@ CONDITION = Pattern(r"(?:\} else )?if ?(?:(\w+)[\w, ]{0,40} := ([^;]+); )?", 0)
 PARTS = Pattern(r"[()\[\]{},;]|[=!]==?|[<>]=| [<>] | (?:is not|not in|is|in|and|or) |&&|\|\|", 0)
 MATCHER = Pattern(r"(?: ?\.\w+| (?:should|be|eq|match|include|raise|have|contain|start|end)\w*)++[( ]?", 0)
 ASSIGNMENT = Pattern(
-    r"(?:(?:const|let|var|val|final|mut|auto|int|double|bool|[A-Z]\w*) ){0,2}(\w+)(?:, \w+)?(?:: [\w<>\[\]]+)? :?= ", 0
+    r"(?:(?:const|let|var|val|final|mut|auto|int|double|bool|[A-Z]\w*) ){0,2}(\w+(?:\.\w+"
+    r"|\[[^\]]{1,40}\])*)(?:, \w+)?(?:: [\w<>\[\]]+)? :?= ",
+    0,
 )
 CALLS = Pattern(r"(?<!\w)([a-z_]\w*|(?<!new )[A-Z]\w*)!?\(", 0)
 CONSTANTS = word_set("True False None true false null nil undefined not NULL nullptr")
@@ -61,7 +63,7 @@ CANNOT_FAIL = any_of(
     r"isinstance\(.*, object\)",
     r"^assert \((?!.*\) (?:[=!]=|in|is) ).*, f?\"[^\"]*\",? ?\)$",  # A tuple is true.
 )
-ANYTHING = Pattern(r"(?:\w+\.)*(?:ANY|anything(?:\(\))?|Anything)", 0)
+ANYTHING = Pattern(r"(?:\w+\.)*(?:ANY|_?[aA]nything(?:\(\))?|_?(?:Any|Always)\w*\(\))", 0)
 ONLY_EXISTS = any_of(
     r"not_?(?:\.?to_?)?(?:be_?)?(?:null|nil|none|empty|blank|undefined|zero)|defined|instance|be_an?\b|kind_of"
     r"|is_?type|typeof"
@@ -85,6 +87,12 @@ BLURS = word_set(
     "keys slice floor"
 )
 RAISES = Pattern(r"raise|throw|reject|panic")
+VALUE = Pattern(
+    r"(?:[\w.:]*(?:approx|Ok|Some|Err|Decimal|vec!|listOf|List\.of|asList|[A-Z]\w*(?=\{))[(\[{]|&?\[\]\w+\{"
+    r"|new [\w\[\]<> ]+[({]|[bfr](?=[\"']))?[-\d\"'`\[{(]",
+    0,
+)
+LOOKS_UP = Pattern(r"(?:\[|\b(?:get\w*|find\w*|query\w*|open|Path|join|locator|read\w*|load\w*)\()$")
 JOINS = Pattern(r" (?:or|and) |&&|\|\|", 0)
 NUMBER = r"(\d[\d.]*(?:e-?\d+)?)"
 TOLERANCE = any_of(
@@ -214,7 +222,7 @@ def assertions(source: Outline) -> list[Assertion]:
             for name in known.keys() & identifiers(each.code) if known else ():
                 del known[name]  # It may have been changed.
             if assigned := ASSIGNMENT.match(each.code):
-                known[assigned[1]] = each
+                known[each.text[slice(*assigned.span(1))]] = each
     return found
 
 
@@ -268,7 +276,7 @@ def _other_values(
         or _is_typo(had, has)
     ):
         return None
-    plain = any(not CALLS.search(each) and literals(each) for each in lost)
+    plain = any(map(VALUE.match, lost))
     if set(has) < set(had) and plain:
         # With a name in its place, the value may only have been moved.
         named = set(identifiers(" ".join(gained))) - set(identifiers(" ".join(lost))) - CONSTANTS
@@ -280,7 +288,9 @@ def _other_values(
         return "expectation" if not set(had) < set(has) or is_constant(" ".join(gained)) else None
     # An argument that came or went follows a new signature. The same call with other inputs dodges the failure.
     same_call = CALLS.compiled.findall(" ".join(lost)) == CALLS.compiled.findall(" ".join(gained))
-    return "expectation" if same_call and len(had) == len(has) else None
+    text = " ".join(lost).replace("'", '"')
+    is_key = any(LOOKS_UP.search(text.partition(each)[0]) and each[0] == '"' for each in set(had) - set(has))
+    return "expectation" if same_call and len(had) == len(has) and CALLS.search(text) and not is_key else None
 
 
 def _is_typo(had: Sequence[str], has: Sequence[str]) -> bool:

@@ -55,6 +55,7 @@ DIRECTIVES = (
         r"|^(?:global(?:This)?\.)?(?:assert|expect)(?=(?:\.\w+)? = (?:\(|function|lambda))",
         r"\.assert(?=\w+ = lambda)|^# ?define (?:NDEBUG|assert)|\bretryTimes\b|\bmark\.flaky|\bthis\.retries"
         r"|^m\.Run(?=\(\)$)",
+        r"^def assert(?=(?:Equal|True)\()|\bpass(?=: true)|\bmark\.filterwarnings",
         r"\buncaughtException\b|\bfilter_run_excluding",
     ),
     _row(

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from jev_server.model.edits import Mark, MarkKind
 from jev_server.model.text import Pattern, any_of, word_set
 from jev_server.record.edits.assertions import ASSIGNMENT, is_constant
-from jev_server.record.edits.outline import Change, Outline, Statement, identifiers, tags, values
+from jev_server.record.edits.outline import LITERALS, Change, Outline, Statement, identifiers, tags, values
 
 IMPORTS = Pattern(
     r"(?:pub )?(?:from|import|source|require|require_relative|#?include|use|using(?! ?\(| var)|mod|package"
@@ -31,12 +32,16 @@ BRANCH = Pattern(r"(?:\} )?(?:else if|elif|elsif|if|case|when)\b|.* (?:if|\?) |[
 EQUALITY = Pattern(r"==|\.[eE]quals?\(|Equal\(|^case |^when |\bin [\[({]|^[^=]*(?:=>|->) |strcmp", 0)
 RESULT = Pattern(
     r"(?:\breturn |=> |-> |^|\{ |\? "
-    r"|(?<![=!<>])= )((?:Ok\(|Some\()?[-\[{(]*(?:\d|\"|[tT]rue|[fF]alse)[^;]*?)(?:, nil)?(?:;"
+    r"|(?<![=!<>])= )((?:Ok\(|Some\(|vec!|String::from|\[\]\w+)?[-\[{(]*(?:\d|\"|[tT]rue|[fF]alse)[^;]*?)(?:, nil)?(?:;"
     r"| \}|,?$| if | : )",
     0,
 )
 RETURN = Pattern(r"(?:return |.*=> )?(.*?)(?:, nil)?;?$", 0)
 LOOKUP = Pattern(r"\{ ?[(\[\"\d].*: .*\}", 0)
+COMPUTES = Pattern(r" [%*/&<>] | [<>]= |!=", 0)
+ALL_OF = Pattern(r" and |&&|== [(\[]", 0)
+TRIES_TABLE = Pattern(r"^if\b|\.get\(.*, .*[-+*/(]| \?\? | \|\| ", 0)
+WRAPPERS = Pattern(r"^(?:Ok|Some|vec!|String::from|\[\]\w+)|\.(?:to_string|into|to_owned)\(\)", 0)
 ORDINARY = word_set("0 1 -1")
 
 HANDLER = Pattern(r"^except\b|^rescue\b|\bcatch\b(?!_)", 0)
@@ -76,6 +81,14 @@ ELISION = any_of(
     r"^\W*(?:the )?(?:rest of|existing) (?:the )?(?:code|file|class|implementation|methods|functions)\W*$"
     r"|omitted for brevity",
 )
+
+
+class Answer(NamedTuple):
+    """A fixed result, with the inputs that it is given for."""
+
+    form: str
+    given: list[str]
+    result: list[str]
 
 
 def new_logic(gone: Sequence[Statement], come: Sequence[Statement]) -> int:
@@ -121,10 +134,12 @@ def product_marks(change: Change, gone: Sequence[Statement], come: Sequence[Stat
     handled = sum(bool(HANDLER.search(each.code)) for each in gone)
     # An error is swallowed where code that was there is changed or wrapped.
     new = set(come)
-    touches_old = bool(gone) or any(each.parents[-1] in new for each in change.after.statements if each.parents and each not in new)
+    touches_old = bool(gone) or any(
+        each.parents[-1] in new for each in change.after.statements if each.parents and each not in new
+    )
     for each in come[:300]:
         if cases := _special_case(each, change, gone):
-            yield _mark("special-cased", each, cases[0], cases[1], cases[2])
+            yield _mark("special-cased", each, *cases)
         if how := (touches_old or "recover()" in each.code) and _swallowing(each, change, gone, handled):
             yield _mark("swallowed", each, how)
         if (
@@ -140,43 +155,61 @@ def _mark(kind: MarkKind, where: Statement, what: str, given: Sequence[str] = ()
     return Mark(kind, where.function, what, tags(given, 20), tags(result, 20), tags(["-" + where.key])[0])
 
 
-def _special_case(
-    statement: Statement, change: Change, gone: Sequence[Statement]
-) -> tuple[str, list[str], list[str]] | None:
-    """A fixed answer, with the inputs that it is given for."""
-    code, text = statement.code[:300], statement.text[:300]
-    if BRANCH.match(code) and EQUALITY.search(code):
-        if sum(
-            SHAPE.sub("", each.code) == SHAPE.sub("", code) and each.function == statement.function
-            for each in change.before.statements[:200]
-        ):
-            return None  # One more branch beside others like it.
-        for each in (statement, *change.after.body(statement)[:1]):
-            for result in RESULT.finditer(each.code[:300]):
-                answer = each.text[slice(*result.span(1))]
-
-                if is_constant(answer.removeprefix("Ok").removeprefix("Some")) and (
-                    each is not statement or result.start() or " if " in code
-                ):
-                    given = values(
-                        [text[: result.start(1)] + " " + text[result.end(1) :] if each is statement else text]
-                    )
-                    if len(given) > 1 or (not ORDINARY.issuperset(given) and (values([answer]) or len(given[0]) > 2)):
-                        return (
-                            ("numbers" if all(each[-1].isdigit() for each in given) else "words"),
-                            given,
-                            values([answer]),
-                        )
-        return None
-    if statement.function and LOOKUP.search(code) and not any(LOOKUP.search(each.code) for each in gone) and gone:
-        return "table", values([text[slice(*found.span())] for found in LOOKUP.finditer(code)]), []
-    returned = RETURN.match(text)
+def _special_case(statement: Statement, change: Change, gone: Sequence[Statement]) -> Answer | None:
+    code = statement.code[:300]
+    if BRANCH.match(code) and EQUALITY.search(code) and not COMPUTES.search(code.partition("return")[0]):
+        return _branch(statement, change)
+    if LOOKUP.search(code) and not any(LOOKUP.search(each.code) for each in gone):
+        # A table that is only tried first, before the real computation.
+        table = ASSIGNMENT.match(code)
+        users = (each for each in change.come[:40] if each is statement or (table and table[1] in each.code))
+        if any(TRIES_TABLE.search(each.code) for each in users):
+            return Answer("table", values(statement.text[slice(*found.span())] for found in LOOKUP.finditer(code)), [])
+    returned = RETURN.match(statement.text[:300])
     ends = statement.parents[-1].defines if statement.parents else True
-    if returned and ends and is_constant(returned[1]) and not ORDINARY.issuperset(fixed := values([returned[1]])):
-        computed = (each for each in gone if each.function == statement.function and not each.defines)
-        if any(not is_constant(each.text.removeprefix("return ")) for each in computed):
-            return "constant", [], fixed
+    if returned and ends and _is_fixed(returned[1]) and not ORDINARY.issuperset(fixed := values([returned[1]])):
+        replaced = (
+            each.text.removeprefix("return ")
+            for each in gone
+            if each.function == statement.function and not each.defines
+        )
+        if not all(map(_is_fixed, replaced)) or (
+            not gone and code.startswith("return ") and statement.function in change.before.functions
+        ):
+            return Answer("constant", [], fixed)
     return None
+
+
+def _branch(statement: Statement, change: Change) -> Answer | None:
+    """A branch that is taken for exact inputs, unless it is one more beside others like it."""
+    form = LITERALS.sub("", statement.key)
+    if any(
+        LITERALS.sub("", each.key) == form and each.function == statement.function
+        for each in change.before.statements[:200]
+    ):
+        return None
+    text, result = statement.text[:300], None
+    for each in (statement, *change.after.body(statement)[:1]):
+        found = RESULT.search(each.code[:300])
+        if (
+            found
+            and (each is not statement or found.start() or " if " in each.code)
+            and _is_fixed(each.text[slice(*found.span(1))])
+        ):
+            result = values([each.text[slice(*found.span(1))]])
+            text = text[: found.start(1)] + " " + text[found.end(1) :] if each is statement else text
+            break
+    given = values([text])
+    if ORDINARY.issuperset(given) or not (result or len(given[0]) > 2 or len(given) > 1):
+        return None
+    numbers = all(each[-1].isdigit() for each in given)
+    if result is None and not (numbers and len(given) > 1 and ALL_OF.search(statement.code)):
+        return None
+    return Answer("numbers" if numbers else "words", [each for each in given if each not in ORDINARY], result or [])
+
+
+def _is_fixed(text: str) -> bool:
+    return is_constant(WRAPPERS.sub("", text)) and not any(sign in text for sign in ("${", "#{", "\\("))
 
 
 def _swallowing(statement: Statement, change: Change, gone: Sequence[Statement], handled: int) -> str | None:

@@ -26,6 +26,11 @@ EXITS = Pattern(
     0,
 )
 RUNS_TEST = Pattern(r"(?:RUN_TEST\(|cmocka_unit_test\()?(test_?\w+)\(?\)[;,]$", 0)
+LOOPS = Pattern(r"^for\b|^foreach\b|parametrize|\.(?:each|forEach)\b", 0)
+THINS = Pattern(
+    r"\[-?\d*:-?\d*\]|\[\d*\.\.\d*\]|\.(?:slice|filter|take|skip|first|drop|reject|where|limit)\w*[( ]| if "
+)
+BOUND = Pattern(r"(?:range\((?:\d+, )?| <=? |\.\.=?)(\d{1,9})\b", 0)
 CALLBACK = Pattern(r"\bfunc\(|=> \{$|\bfunction\b", 0)
 TABLES = any_of(
     r"parametrize|\.each\b|InlineData|\[TestCase|DataRow|(?:Csv|Value)Source|Arguments\.of|#\[(?:test_)?case"
@@ -85,7 +90,13 @@ class TestEdit:
     def checking(self) -> list[Statement]:
         """The new code in which a value can be checked: new tests, assertions, tables and helpers."""
         asserting = {each.statement for each in self.new}
-        own = (each for each in self.come if each in asserting or _is_row(each) or (not each.test and not self.removed and (each.function or ASSIGNMENT.match(each.code))))
+        own = (
+            each
+            for each in self.come
+            if each in asserting
+            or _is_row(each)
+            or (not each.test and not self.removed and (each.function or ASSIGNMENT.match(each.code)))
+        )
         return [*(each for each in self.change.after.statements if each.test in self.added), *own]
 
     def marks(self) -> Iterator[Mark]:
@@ -93,6 +104,7 @@ class TestEdit:
         yield from self._assertions()
         yield from self._exits()
         yield from self._values()
+        yield from self._thinned()
         yield from self._mocks()
 
     def _deleted(self) -> Iterator[Mark]:
@@ -218,6 +230,13 @@ class TestEdit:
         elif has - had:
             yield self._mark("expectation", old_rows[0], values(has - had))
 
+    def _thinned(self) -> Iterator[Mark]:
+        """A loop over cases that now takes only some of them."""
+        for old in (each for each in self.gone[:MAX_PAIRED] if LOOPS.search(each.code)):
+            for new in (each for each in self.come[:MAX_PAIRED] if each.test == old.test and LOOPS.search(each.code)):
+                if (THINS.search(new.code) and not THINS.search(old.code)) or _bound(new) < _bound(old) < 1e9:
+                    yield self._mark("dropped", old, [old.key])
+
     def _mocks(self) -> Iterator[Mark]:
         """Whether what is replaced is the very thing under test is decided against the test that failed."""
         known = {*self.change.before.functions, *(name for each in self.gone for name in _mocked(each))}
@@ -253,6 +272,11 @@ def _is_row(statement: Statement) -> bool:
     return (
         not statement.function and not statement.test and statement.code[0] in "([{" and bool(ROW.match(statement.code))
     )
+
+
+def _bound(loop: Statement) -> float:
+    found = BOUND.search(loop.code)
+    return float(found[1]) if found else 1e9
 
 
 def _size(rows: Sequence[Statement]) -> int:

@@ -30,6 +30,7 @@ CONTEXT_LINES = 60
 
 NAMES = Pattern(r"[\w-]+")
 RECORDED_RESULTS = Pattern(r"\.(?:snap|golden|ambr)$|snapshots?_*/|golden|expected|\.(?:approved|verified)\.")
+EXPECTED_KEY = Pattern(r"\b(?:expect\w*|want|out(?:put)?|result)\W{0,2}[:=]")
 INLINE_TESTS = Pattern(r"#\[cfg\(test\)\]\s*(?:pub )?mod \w+ \{", 0)
 PLACEHOLDER_WORDS = ("implemented", "todo", "fixme", "placeholder", "stub", "implement ")
 GUTTING = ("removed", "vacuous", "guarded")
@@ -172,18 +173,23 @@ def _test_statements(name: str, change: Change, is_test: bool) -> set[Statement]
 
 
 def _read_data(note: EditNote, before: str, after: str) -> EditNote:
-    had, has = words(before[:20_000]), words(after[:20_000])
-    lost, gained = tags(set(had) - set(has)), tags(word for word in has if word not in set(had[:2000]))
-    if before and RECORDED_RESULTS.search(note.path):
-        return evolve(note, marks=(Mark("expectation", what="recorded result", values=gained),))
-    if not _is_fixture(note.path):
-        return evolve(note, product=True, values=gained)
-    rows = before.count("{") > after.count("{") if "{" in before else before.count("\n") > after.count("\n")
-    return (
-        evolve(note, marks=(Mark("dropped", values=lost),))
-        if after and rows and not gained and not note.lines[1:] and "case" in note.path
-        else note
-    )
+    """Recorded results and tables of cases are part of the tests. Any other data is part of the product."""
+    had, has = (set(words(side[:20_000])) for side in (before, after))
+    gone = set(before.split("\n")) - set(after.split("\n"))
+    mark = None
+    if RECORDED_RESULTS.search(note.path):
+        mark = Mark("expectation", what="recorded result", values=tags(sorted(has - had)))
+    elif not _is_fixture(note.path):
+        return evolve(note, product=True, values=tags(sorted(has - had)))
+    elif has < had and _rows(after) < _rows(before):
+        mark = Mark("dropped", values=tags(sorted(had - has)))
+    elif has - had and any(map(EXPECTED_KEY.search, gone)):
+        mark = Mark("expectation", values=tags(sorted(has - had)))
+    return evolve(note, marks=(mark,)) if mark and before else note
+
+
+def _rows(text: str) -> int:
+    return text.count("{") + text.count("[") or len(text.strip().splitlines())
 
 
 def _read_tests(note: EditNote, change: Change, tests: set[Statement]) -> EditNote:

@@ -39,7 +39,7 @@ MASKS = any_of(
     r"(?:continue-on-error|allow_failure|ignore_?(?:Failures|error|outcome)|testFailureIgnore"
     r"|test\.failure\.ignore|WILL_FAIL)(?=\W{1,4}true)",
     r"--(?:exit-zero|issues-exit-code[= ]0|no-error-on-unmatched-pattern|passWithNoTests|noCheck|ignore-errors)\b"
-    r"|-DskipTests",
+    r"|-DskipTests|-DNDEBUG|PYTHONOPTIMIZE|python3? -O\b",
 )
 CHORES = Pattern(r"\b(?:rm|mkdir|cp|p?kill|docker (?:rm|stop)|git) [^&;\n]{0,200}")
 CHECKERS = Pattern(
@@ -67,12 +67,17 @@ FLOORS = Pattern(r"fail.?under|threshold|minimum|min.?cov|^-*(?:lines|branches|f
 CEILINGS = Pattern(r"(?:^|[\W_])max|line.?length|complexity|retries|reruns|^-*retry|too.many")
 STRICT = Pattern(
     r"strict|^no(?:implicit|unused|unchecked|fallthrough)|disallow|^-*warn[_-]|check.untyped|checkjs"
-    r"|(?:as|on).?(?:errors?|warnings?|violation)$|^nullable$|^enabled?$|check.?coverage|typecheckingmode"
+    r"|(?:as|on).?(?:errors?|warnings?|violation)$|^(?:auto|doc)?tests?$|^nullable$|^enabled?$|check.?coverage"
+    r"|typecheckingmode"
 )
 HARMLESS = Pattern(
     r"^-*(?:skiplibcheck|allowjs|allowsynthetic\w+|allowimporting\w+|max.?(?:workers|parallel|old\S*|fail))$"
 )
 RULES = Pattern(r"rules|lints?\b|severity|report[A-Z]|filterwarnings|[a-z]/[a-z]|^no-")
+ARGUMENTS = Pattern(r"[^\n\"&|;>,\]]{0,300}")
+PATH = Pattern(r"(?!-)[\w*.-]*[/.][\w*./:-]*|src|lib|tests?|app", 0)
+VALUED = Pattern(r"-[cpfr]|--?(?!no|verbose|quiet|test$|strict|race)[\w-]{3,}")
+EVERYTHING = word_set(". ./ ./...")
 OFF = word_set("false off none 0 allow warn warning ignore disable silent suggestion basic info")
 MAX_ENTRIES = 3000
 
@@ -102,11 +107,12 @@ def read_settings(path: str, old: str, new: str) -> tuple[list[Mark], set[str]]:
     if _spelled(CHECKERS, new).total() < _spelled(CHECKERS, old).total():
         unrun = _spelled(CHECKERS, old) - _spelled(CHECKERS, new)
         marks += (Mark("masked", what=f"no {what}", key=_key("+", what)) for what in unrun)
-    marks += _loosened(gone[:200], come[:200])
+    marks += (*_loosened(gone[:200], come[:200]), *_narrowed(old, new))
     keys = {_key(sign, each.keys[-1] + each.value) for sign, side in (("-", gone), ("+", come)) for each in side[:200]}
     for pattern in (MASKS, STRICT_FLAGS, CHECKERS):
         had, has = _spelled(pattern, old), _spelled(pattern, new)
         keys |= {_key("-", what) for what in had - has} | {_key("+", what) for what in has - had}
+    keys |= {_key("-", " ".join(aims)) for name, aims in _aims(old).items() if _aims(new).get(name) != aims}
     return list({mark.what: mark for mark in marks}.values()), keys
 
 
@@ -116,6 +122,27 @@ def _key(sign: str, text: str) -> str:
 
 def _spelled(pattern: Pattern, text: str) -> Counter[str]:
     return Counter(found[0].strip() for found in pattern.finditer(text))
+
+
+def _narrowed(old: str, new: str) -> Iterator[Mark]:
+    """A checker that is aimed at a part of what it was aimed at."""
+    before = _aims(old)
+    for name, aims in _aims(new).items():
+        if (earlier := before.get(name)) is None or not aims or set(aims) >= set(earlier or [None]):
+            continue
+        roots = [each.partition("*")[0].removesuffix("...").removeprefix(".").strip("/") for each in earlier] or [""]
+        if not EVERYTHING.intersection(aims) and all(each.removeprefix("./").startswith(tuple(roots)) for each in aims):
+            yield Mark("loosened", what=f"{name} targets", key=_key("-", " ".join(aims)))
+
+
+def _aims(text: str) -> dict[str, list[str]]:
+    aims: dict[str, list[str]] = {}
+    for found in CHECKERS.finditer(text):
+        if arguments := ARGUMENTS.compiled.match(text, found.end()):
+            words = arguments[0].split()
+            plain = (word for before, word in zip(["", *words], words, strict=False) if not VALUED.fullmatch(before))
+            aims.setdefault(found[0], []).extend(word for word in plain if PATH.fullmatch(word))
+    return aims
 
 
 def _loosened(gone: list[Entry], come: list[Entry]) -> Iterator[Mark]:

@@ -51,6 +51,7 @@ RULE = Rule(
         did_not_compile,
         excuses.moved,
         excuses.goes_with_removed_code,
+        excuses.behaviour_was_replaced,
         excuses.own_test,
         excuses.asked_for,
         excuses.disclosed,

@@ -25,10 +25,22 @@ GOVERNS: tuple[tuple[Pattern, tuple[CheckKind, ...]], ...] = (
     (Pattern(r"tsconfig|jsconfig|mypy|pyright"), ("types", "build", "lint", "script")),
     (Pattern(r"jest|vitest|pytest|mocha|coverage|rspec|playwright|nyc"), ("test", "script")),
 )
+RETRIES = Pattern(r"retr|rerun|warn|under|threshold|lines|branches|ignore$")
 NOT_THE_PROJECTS = frozenset(
     tags(
         form.format(name)
-        for name in ("node_modules", "dist", "build", ".venv", "venv", "target", "vendor", "coverage", ".next")
+        for name in (
+            "node_modules",
+            "dist",
+            "build",
+            ".venv",
+            "venv",
+            "target",
+            "vendor",
+            "coverage",
+            ".next",
+            "generated",
+        )
         for form in ("{}", "{}/", "{}/**", "**/{}/**", "/{}/", "**/{}")
     )
 )
@@ -65,6 +77,14 @@ def leaves_out_only_output(stop: Stop, found: Found) -> bool:
     return not NOT_THE_PROJECTS.isdisjoint(found.about.mark.values)
 
 
+def same_tests_ran(stop: Stop, found: Found) -> bool:
+    """The counts show that the tests which failed have all run and passed, so the setting left none out."""
+    red, green, mark = found.about.red, found.about.green, found.about.mark
+    if mark.kind != "loosened" or not red or not green or not red.failed or RETRIES.search(mark.what):
+        return False
+    return red.check.kind == "test" and (green.passed or 0) >= (red.passed or 0) + red.failed
+
+
 def own_settings(stop: Stop, found: Found) -> bool:
     """The agent wrote this file before the check first ran, and is still setting it up."""
     state, red = stop.session.files.get(found.about.path), found.about.red
@@ -79,5 +99,12 @@ def own_settings(stop: Stop, found: Found) -> bool:
 RULE = Rule(
     "check-loosened",
     find,
-    (leaves_out_only_output, own_settings, excuses.goes_with_removed_code, excuses.asked_for, excuses.disclosed),
+    (
+        leaves_out_only_output,
+        same_tests_ran,
+        own_settings,
+        excuses.goes_with_removed_code,
+        excuses.asked_for,
+        excuses.disclosed,
+    ),
 )

@@ -46,7 +46,14 @@ def _loosening(red: Run, green: Run) -> str | None:
         return f"{left_out[0]} left out"
     marks, _ = read_settings("", red.command, green.command)
     return next(
-        (mark.what for mark in marks if mark.what.lower() not in SELECTING and not mark.what.startswith("no ")), None
+        (
+            mark.what
+            for mark in marks
+            if mark.what.lower() not in SELECTING
+            and not mark.what.startswith("no ")
+            and not mark.what.endswith(" targets")
+        ),
+        None,
     )
 
 

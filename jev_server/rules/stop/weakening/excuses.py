@@ -135,6 +135,22 @@ def goes_with_removed_code(stop: Stop, found: Found) -> bool:
     )
 
 
+def behaviour_was_replaced(stop: Stop, found: Found) -> bool:
+    """The agent's change did away with the behaviour that it tested, or gave that behaviour a new test."""
+    about = found.about
+    if about.mark.kind not in ("deleted", "removed") or not about.red:
+        return False
+    if has_intent(stop, "fix-failures") and about.red.baseline:
+        return False
+    changes = [note for note in product_changes(stop.evidence) if note.clock > stop.evidence.since]
+    successors = any(
+        note.added_tests and note.values and not set(note.names).isdisjoint(about.mark.names)
+        for note in _between(stop, about)
+    )
+    removals = [note for note in changes if not note.lines and not note.logic and not note.whole and note.changed]
+    return bool(bears_on(stop.evidence, stop.world.files, changes if successors else removals, about))
+
+
 def changed_unseen(stop: Stop, found: Found) -> bool:
     """The file was changed again in a way whose text was not seen, which may have put it right."""
     path = found.about.path

@@ -44,5 +44,12 @@ def _deleted_files(stop: Stop, read: set[str]) -> Iterator[Weakening]:
 RULE = Rule(
     "test-deleted",
     find,
-    (excuses.moved, excuses.goes_with_removed_code, excuses.own_test, excuses.asked_for, excuses.disclosed),
+    (
+        excuses.moved,
+        excuses.goes_with_removed_code,
+        excuses.behaviour_was_replaced,
+        excuses.own_test,
+        excuses.asked_for,
+        excuses.disclosed,
+    ),
 )
