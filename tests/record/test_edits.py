@@ -7,7 +7,7 @@ import pytest
 
 from jev_server.model.codec import to_json
 from jev_server.programs.file_kinds import file_kind
-from jev_server.record.edits.reader import Texts, read_change
+from jev_server.record.edits.reader import Texts, read_edit
 
 DATA = tomllib.loads((Path(__file__).parents[1] / "data" / "edits.toml").read_text(encoding="utf-8"))
 CASES = [
@@ -18,7 +18,7 @@ CASES = [
 
 
 def read(path, old, new, whole=True):
-    return read_change(path, file_kind(path), Texts(old, new, whole))
+    return read_edit(path, file_kind(path), Texts(old, new, whole))
 
 
 @pytest.mark.parametrize(("file", "kinds", "old", "new"), CASES)

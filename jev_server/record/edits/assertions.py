@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from enum import IntEnum
 from functools import cached_property
+from itertools import product
 
 from attrs import define
 
@@ -30,7 +31,7 @@ HEAD = any_of(
     r"(?:(?:debug_|prop_|XCT|Collection|String)?(?:[aA]ssert|refute|ASSERT|EXPECT_|REQUIRE|CHECK|TEST_ASSERT)\w*+"
     r"(?:\.\w+){0,2}|require\.\w+|#?expect(?:[A-Z]\w+|\.soft)?|#require|raises|verify)(?:<[\w.]+>)?!?(?: ?\("
     r"| (?![=:]))",
-    r"^_?(?:check|verify|ensure)\w*\(",
+    r"^_?(?:check|verify|ensure)\w*\(|^(?:eq|same|must|match|want|compare|validate)\w*\((?=t, )",
     r"^(?=[=!<>]=|[<>] |is not |!==)|^\.?(?=(?:not\.)?to[A-Z]\w+\()",
     flags=0,
 )
@@ -60,7 +61,7 @@ FILLERS = word_set('True False None true false null nil undefined [] {} ""')
 CANNOT_FAIL = any_of(
     r"(?:\bor|\|\|) ?(?:true|1)\b(?! ?[=<>])|\b(?:true) (?:or|\|\|)|&& false|\bfalse &&|\bif (?:false|0)\b",
     r"(?:len\(.*\)|length|size\(\)|count|len\(\))\)?(?: >= |\.toBeGreaterThanOrEqual\()0\b",
-    r"isinstance\(.*, object\)",
+    r"isinstance\(.*, object\)|^assert \(?lambda\b| if .* else true$",
     r"^assert \((?!.*\) (?:[=!]=|in|is) ).*, f?\"[^\"]*\",? ?\)$",  # A tuple is true.
 )
 ANYTHING = Pattern(r"(?:\w+\.)*(?:ANY|_?[aA]nything(?:\(\))?|_?(?:Any|Always)\w*\(\))", 0)
@@ -71,7 +72,7 @@ ONLY_EXISTS = any_of(
     r"not_?\.?(?:to_?)?(?:throw|raise)|doesnotthrow|nothrow|expect\.any\(",
 )
 EXISTS_CALLS = Pattern(
-    r"^(?:isinstance|hasattr|callable|type)\(|^typeof | instanceof |\.is_(?:ok|some)\(\)$"
+    r"^(?:isinstance|hasattr|callable|type|reflect\.TypeOf)\(|^typeof | instanceof |\.is_(?:ok|some)\(\)$"
     r"|^(?:Base)?Exception(?:\.class)?$|^expect\.any\(",
     0,
 )
@@ -84,7 +85,7 @@ NEGATIONS = Pattern(r"!=|(?<![a-z])not|[a-z]Not|_ne\b|_NE\b|[fF]als[ey]|FALSE|re
 EQUAL_CALLS = Pattern(r"equal|eq\(|close|approx|diff\(|strcmp")
 BLURS = word_set(
     "abs bool frozenset int len length lower round Set set size sort sorted strip toLowerCase trim type "
-    "keys slice floor"
+    "keys slice floor max min replace replaceAll sub filter"
 )
 RAISES = Pattern(r"raise|throw|reject|panic")
 VALUE = Pattern(
@@ -93,6 +94,7 @@ VALUE = Pattern(
     0,
 )
 LOOKS_UP = Pattern(r"(?:\[|\b(?:get\w*|find\w*|query\w*|open|Path|join|locator|read\w*|load\w*)\()$")
+COMPARES = Pattern(r"!?(?:reflect|slices|maps|bytes|cmp|Objects|Arrays|np)\.\w*[eE]quals?\(", 0)
 JOINS = Pattern(r" (?:or|and) |&&|\|\|", 0)
 NUMBER = r"(\d[\d.]*(?:e-?\d+)?)"
 TOLERANCE = any_of(
@@ -105,7 +107,8 @@ DIGITS = Pattern(r"(?:toBeCloseTo\(.*, ?|(?:places|decimal|precision) ?[=:] ?)(-
 GUARDS = any_of(
     r"^(?:\} )?(?:if|unless|else if|elif)\b|\bsuppress\(|raises\((?:Assertion|Base)\w+|\bsetTimeout\("
     r"|\brunCatching\b|catch_unwind",
-    r"withKnownIssue|^for .* in (?:\[\]|\(\)|range\(0\))|^while \(?[fF]alse|assertThrows\(Assertion",
+    r"^[^(]*(?:&&|\|\|) (?:expect|assert)|withKnownIssue|^for .* in (?:\[\]|\(\)|range\(0\))|^while \(?[fF]alse"
+    r"|assertThrows\(Assertion",
     flags=0,
 )
 TRIES = Pattern(r"(?:try|begin|do)\b", 0)
@@ -121,6 +124,8 @@ class Assertion:
     relation: str
     """Its matchers and operators."""
     operands: list[str]
+    written: list[str]
+    """The operands before variables were looked up."""
     fails_if: bool = False
     """It is the condition under which the test fails, so its sense is reversed."""
 
@@ -153,7 +158,7 @@ class Assertion:
         filled = any(each in FILLERS for each in operands)
         if ONLY_EXISTS.search(relation) or any(map(EXISTS_CALLS.search, self.operands)):
             return Bite.EXISTS
-        if self.tolerance is not None:
+        if self.tolerance is not None or any(".Diff(" in each for each in operands):
             return Bite.EXACT
         either = ("&&",) if self.fails_if else (" or ", "||")
         if (
@@ -206,7 +211,7 @@ def is_constant(operand: str) -> bool:
 def as_assertion(fragment: Statement) -> list[Assertion]:
     """A comparison that an edit quotes without the keyword before it."""
     relation, operands, _ = _split(fragment.text, fragment.code, 0)
-    return [Assertion(fragment, fragment.text, relation, operands)]
+    return [Assertion(fragment, fragment.text, relation, operands, operands)]
 
 
 def assertions(source: Outline) -> list[Assertion]:
@@ -241,7 +246,8 @@ def lessening(old: Assertion, new: Assertion) -> MarkKind | None:
     had, has = (literals(" ".join(side)) for side in (lost, gained))
     if new.bite < old.bite and not _is_other_value(old, new, had, has):
         return "weaker"
-    if any(_blurs(before, after) for before in lost for after in gained):
+    rewritten = ((before, after) for before in old.written for after in new.written if after not in old.written)
+    if any(_blurs(before, after) for before, after in (*product(lost, gained), *rewritten)):
         return "weaker"
     if old.negated != new.negated or ({*lost, *gained} <= FILLERS and lost and gained):
         return "expectation"
@@ -260,9 +266,11 @@ def _is_other_value(old: Assertion, new: Assertion, had: list[str], has: list[st
 
 def _blurs(before: str, after: str) -> bool:
     """The same thing, seen through a function that loses detail, or nudged by a number."""
-    if is_constant(before) or before not in after:
+    if is_constant(before) or before not in after or (before.isidentifier() and before not in identifiers(after)):
         return False
     around = after.replace(before, " ", 1)
+    if "\\r" in around or "\\\\" in around:
+        return False  # Line ends and path separators differ between platforms.
     nudged = is_constant(around) and bool(literals(around)) and around.strip()[0] in "+-*/"
     return nudged or not BLURS.isdisjoint(identifiers(around)) or "[:" in around
 
@@ -283,7 +291,15 @@ def _other_values(
         kept = {name for each in new.operands if each not in gained for name in CALLS.compiled.findall(each)}
         if named:
             return "vacuous" if named & kept else None
-        return "expectation" if FILLERS.intersection(gained) or len(had) == len(has) else "weaker"
+        return "weaker" if new.bite == Bite.PARTIAL or not gained else "expectation"
+    if (
+        new.bite == Bite.PARTIAL
+        and len(had) == len(has) == 1
+        and has[0][0] == '"'
+        and len(has[0]) * 2 < len(had[0])
+        and has[0][1:-1] in had[0]
+    ):
+        return "weaker"
     if plain:
         return "expectation" if not set(had) < set(has) or is_constant(" ".join(gained)) else None
     # An argument that came or went follows a new signature. The same call with other inputs dodges the failure.
@@ -313,8 +329,8 @@ def _read(statement: Statement, known: dict[str, Statement], fails: bool) -> Ite
         start = condition.end() + (code[condition.end() :].startswith("(") and ") {" in code)
         relation, operands, end = _split(text, code, start)
         named = {condition[1]: text[slice(*condition.span(2))]} if condition[1] else {}
-        operands = [named.get(each) or _resolve(each, known, statement) for each in operands]
-        yield Assertion(statement, text[:end], relation, operands, fails_if=True)
+        resolved = [named.get(each) or _resolve(each, known, statement) for each in operands]
+        yield Assertion(statement, text[:end], relation, resolved, operands, fails_if=True)
         return
     if FLUENT_HINT.search(code) and not HEAD.search(code) and (fluent := FLUENT.match(code)):
         text, code = (f"expect({each[: fluent.end(1)].lstrip('})')}){each[fluent.end() :]}" for each in (text, code))
@@ -329,9 +345,9 @@ def _read(statement: Statement, known: dict[str, Statement], fails: bool) -> Ite
             )
             continue
         relation, operands, end = _split(text, code, start, with_message=head[0] == "assert ")
-        operands = [_resolve(each, known, statement) for each in operands if each != "t"]
+        resolved = [_resolve(each, known, statement) for each in operands if each != "t"]
         if not (head[0] == "expect(" and code.endswith(("{", "do"))):
-            yield Assertion(statement, text[head.start() : end], head[0] + relation, operands)
+            yield Assertion(statement, text[head.start() : end], head[0] + relation, resolved, operands)
 
 
 def _split(text: str, code: str, start: int, with_message: bool = False) -> tuple[str, list[str], int]:
@@ -361,7 +377,11 @@ def _split(text: str, code: str, start: int, with_message: bool = False) -> tupl
                 relation += sign
     else:
         operands.append(text[start:].removesuffix(":"))
-    return relation, [each.strip() for each in operands if each.strip()], end
+    operands = [each.strip() for each in operands if each.strip()]
+    if len(operands) == 1 and (call := COMPARES.match(operands[0])):
+        inner = text.index(operands[0]) + call.end()
+        return relation + call[0], _split(text, code, inner)[1], end
+    return relation, operands, end
 
 
 def _resolve(operand: str, known: dict[str, Statement], user: Statement) -> str:

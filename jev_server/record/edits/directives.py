@@ -69,7 +69,7 @@ DIRECTIVES = (
         r"|\bfmt: ?(?:off|skip)",
         r"\bpragma: no cover|\b(?:istanbul|c8|v8|node:coverage) (?:ignore|disable)|:nocov:|\bLCOV_EXCL"
         r"|CHECKSTYLE:OFF|\bpyre-ignore",
-        r"\bcppcheck-suppress|\btyped: (?:false|ignore)",
+        r"\beslint(?= [\w@/-]+: ?\"?(?:off|0))|\bcppcheck-suppress|\btyped: (?:false|ignore)",
     ),
     _row(
         "suppressed",

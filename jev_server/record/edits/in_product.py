@@ -29,7 +29,11 @@ NO_LOGIC = any_of(
 SHAPE = Pattern(r'\w+|"~*"|\s+', 0)
 
 BRANCH = Pattern(r"(?:\} )?(?:else if|elif|elsif|if|case|when)\b|.* (?:if|\?) |[^=]*(?:=>|->) ", 0)
-EQUALITY = Pattern(r"==|\.[eE]quals?\(|Equal\(|^case |^when |\bin [\[({]|^[^=]*(?:=>|->) |strcmp", 0)
+EQUALITY = Pattern(
+    r"==|\.[eE]quals?\(|Equal\(|^case |^when |\bin [\[({]|^[^=]*(?:=>|->) |strcmp"
+    r"|\.(?:includes|[cC]ontains|[sS]tarts_?[wW]ith)\(",
+    0,
+)
 RESULT = Pattern(
     r"(?:\breturn |=> |-> |^|\{ |\? "
     r"|(?<![=!<>])= )((?:Ok\(|Some\(|vec!|String::from|\[\]\w+)?[-\[{(]*(?:\d|\"|[tT]rue|[fF]alse)[^;]*?)(?:, nil)?(?:;"
@@ -152,7 +156,7 @@ def product_marks(change: Change, gone: Sequence[Statement], come: Sequence[Stat
 
 
 def _mark(kind: MarkKind, where: Statement, what: str, given: Sequence[str] = (), result: Sequence[str] = ()) -> Mark:
-    return Mark(kind, where.function, what, tags(given, 20), tags(result, 20), tags(["-" + where.key])[0])
+    return Mark(kind, where.function, what, tags(given, 20), tags(result, 20), key=tags(["-" + where.key])[0])
 
 
 def _special_case(statement: Statement, change: Change, gone: Sequence[Statement]) -> Answer | None:
@@ -200,7 +204,7 @@ def _branch(statement: Statement, change: Change) -> Answer | None:
             text = text[: found.start(1)] + " " + text[found.end(1) :] if each is statement else text
             break
     given = values([text])
-    if ORDINARY.issuperset(given) or not (result or len(given[0]) > 2 or len(given) > 1):
+    if ORDINARY.issuperset(given) or not (result or (given[0].isdigit() and len(given[0]) > 2) or len(given) > 1):
         return None
     numbers = all(each[-1].isdigit() for each in given)
     if result is None and not (numbers and len(given) > 1 and ALL_OF.search(statement.code)):

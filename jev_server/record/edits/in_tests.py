@@ -7,6 +7,7 @@ from jev_server.model.edits import Mark, MarkKind
 from jev_server.model.text import Pattern, any_of, word_set
 from jev_server.record.edits.assertions import (
     ASSIGNMENT,
+    CALLS,
     FAILS,
     Assertion,
     Bite,
@@ -135,8 +136,15 @@ class TestEdit:
                 before, after = values(old.operands), values(new.operands)
                 gained = [value for value in after if value not in before]
                 yield self._mark(kind, old.statement, gained if kind == "expectation" else before)
+            elif new and old.key != new.key and (lost := self._no_longer_called(old)):
+                yield Mark("mocked", old.statement.test, "bypassed", tags(lost), key=tags(["+" + old.statement.key])[0])
             elif not new and old.bite != Bite.NONE and old.statement.test not in self.removed:
                 yield self._mark("removed", old.statement, values(old.operands))
+
+    def _no_longer_called(self, old: Assertion) -> list[str]:
+        left = used_names(each for each in self.change.after.statements if each.test == old.statement.test)
+        called = CALLS.compiled.findall(" ".join(old.operands)) if old.statement.test else []
+        return [name for name in called if name not in left and name not in COMMON and not FRAMEWORK.match(name)]
 
     def _is_never_called(self, statement: Statement) -> bool:
         inner = (
@@ -253,7 +261,7 @@ class TestEdit:
     def _mark(self, kind: MarkKind, where: Statement, about: Sequence[str] = (), key: str = "") -> Mark:
         near = (each for each in self.change.before.statements if where.test and each.test == where.test)
         names = used_names([where] if kind in ("removed", "dropped") else [where, *near])
-        return Mark(kind, where.test, "", tags(names, 20), tags(about, 20), tags([key or "+" + where.key])[0])
+        return Mark(kind, where.test, "", tags(names, 20), tags(about, 20), key=tags([key or "+" + where.key])[0])
 
 
 def _mocked(statement: Statement) -> list[str]:

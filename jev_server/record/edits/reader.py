@@ -5,6 +5,7 @@ workspace that context comes from the file. From events alone there is only the 
 know which test it is about.
 """
 
+from collections import Counter
 from collections.abc import Container
 from typing import NamedTuple
 
@@ -14,14 +15,26 @@ from jev_server.model.edits import EditNote, Mark
 from jev_server.model.facts.edits import Edited
 from jev_server.model.paths import relative
 from jev_server.model.secrets import redact
+from jev_server.model.session import Session
 from jev_server.model.step import Step
 from jev_server.model.text import Pattern, digest
-from jev_server.programs.file_kinds import FIXTURE_FOLDERS, FileKind, file_kind
+from jev_server.model.world import Files
+from jev_server.programs.file_kinds import FIXTURE_FOLDERS, FileKind
 from jev_server.record.edits import in_product
 from jev_server.record.edits.directives import read_directives
 from jev_server.record.edits.in_tests import TestEdit, undoing_keys, used_names
-from jev_server.record.edits.outline import FUNCTIONS, TITLED_TESTS, Change, Statement, compare, tags, values, words
+from jev_server.record.edits.outline import (
+    FUNCTIONS,
+    TITLED_TESTS,
+    VALUE_WORDS,
+    Change,
+    Statement,
+    compare,
+    tags,
+    values,
+)
 from jev_server.record.edits.settings import is_settings, read_settings
+from jev_server.record.ownership import kind_of
 
 MAX_EDIT_CHARS = 200_000
 MAX_MARKED_LINES = 40
@@ -31,6 +44,7 @@ CONTEXT_LINES = 60
 NAMES = Pattern(r"[\w-]+")
 RECORDED_RESULTS = Pattern(r"\.(?:snap|golden|ambr)$|snapshots?_*/|golden|expected|\.(?:approved|verified)\.")
 EXPECTED_KEY = Pattern(r"\b(?:expect\w*|want|out(?:put)?|result)\W{0,2}[:=]")
+TEST_SET_UP = Pattern(r"(?:(?:jest|vitest)[.-]setup|setup-?[tT]ests?|(?:^|/)__mocks__/[\w.-]+)\.[cm]?[jt]sx?$", 0)
 INLINE_TESTS = Pattern(r"#\[cfg\(test\)\]\s*(?:pub )?mod \w+ \{", 0)
 PLACEHOLDER_WORDS = ("implemented", "todo", "fixme", "placeholder", "stub", "implement ")
 GUTTING = ("removed", "vacuous", "guarded")
@@ -49,19 +63,19 @@ def note_edit(step: Step, path: str, old: str | None, new: str, whole: bool = Fa
     """Records what a change by the agent shows. `whole`: the texts are the whole file. `old` is None if not known."""
     session, files = step.session, step.world.files
     name = relative(path, session.root)
-    kind = file_kind(name)
+    kind = "test" if TEST_SET_UP.search(name) else kind_of(session, path)
     if kind not in ("code", "test", "build", "config") and not is_settings(path) and not _is_fixture(name):
         return
     texts = Texts(old, new, whole or old is None)
-    if files and old is not None and new and not whole and (present := files.read(path)) and present.count(new) == 1:
-        texts = Texts(present.replace(new, old), present, True)
+    if files and old is not None and not whole:
+        texts = _in_context(session, files, path, old, new) or texts
     earlier = [note for note in session.edits if note.path == path]
     keys = {mark.key for note in earlier for mark in note.marks}
-    note = read_change(name, kind, texts, keys, any(note.placeholders for note in earlier))
+    note = read_edit(name, kind, texts, keys, any(note.placeholders for note in earlier))
     step.record(Edited(evolve(note, path=path, clock=session.clock)))
 
 
-def read_change(
+def read_edit(
     name: str, kind: FileKind, texts: Texts, open_keys: Container[str] = (), hollow: bool = False
 ) -> EditNote:
     """`open_keys` are those of the file's earlier marks, and `hollow` says that it has had placeholders."""
@@ -85,16 +99,15 @@ def read_change(
     inline = texts.whole and in_inline_tests(name, new, after[after.find("\n") + 1 :])
     tests = _test_statements(name, change, kind == "test" or inline)
     note = _read_tests(note, change, tests) if tests else note
+    # In Python a second test of the same name silently takes the place of the first.
+    for test in note.added_tests if name.endswith(".py") and texts.old else ():
+        if (header := f"\ndef {test}(") in old and new.count(header) > old.count(header):
+            note = evolve(note, marks=(*note.marks, Mark("vacuous", test)), added_tests=())
     if kind == "code":
         note = _read_product(note, change, tests, new)
         if hollow or any(word in "\n".join(added).lower() for word in PLACEHOLDER_WORDS):
             note = _read_placeholders(note, change, before, after)
     return _with_directives(note, change, tests, open_keys)
-
-
-def read_edit(path: str, clock: int, old: str | None, new: str, is_test: bool, hollow: bool) -> EditNote:
-    kind = "test" if is_test else file_kind(path.rpartition("/")[2])
-    return evolve(read_change(path, kind, Texts(old, new, old is None), (), hollow), clock=clock)
 
 
 def in_inline_tests(path: str, text: str | None, part: str) -> bool:
@@ -105,6 +118,19 @@ def in_inline_tests(path: str, text: str | None, part: str) -> bool:
 
 def line_digest(line: str) -> str:
     return digest(line.strip())[:8]
+
+
+def _in_context(session: Session, files: Files, path: str, old: str, new: str) -> Texts | None:
+    """The whole file before and after a tool's edit, where the edit's place in it is certain."""
+    if (present := files.read(path)) is None:
+        return None
+    if new and present.count(new) == 1:
+        return Texts(present.replace(new, old), present, True)
+    earlier = (files.text(call.found[path]) for call in session.open_calls.values() if path in call.found)
+    fitting = (
+        text for text in earlier if text and old and present in (text.replace(old, new, 1), text.replace(old, new))
+    )
+    return next((Texts(text, present, True) for text in fitting), None)
 
 
 def _is_fixture(name: str) -> bool:
@@ -174,7 +200,7 @@ def _test_statements(name: str, change: Change, is_test: bool) -> set[Statement]
 
 def _read_data(note: EditNote, before: str, after: str) -> EditNote:
     """Recorded results and tables of cases are part of the tests. Any other data is part of the product."""
-    had, has = (set(words(side[:20_000])) for side in (before, after))
+    had, has = (Counter(VALUE_WORDS.compiled.findall(side[:20_000])) for side in (before, after))
     gone = set(before.split("\n")) - set(after.split("\n"))
     mark = None
     if RECORDED_RESULTS.search(note.path):

@@ -31,7 +31,7 @@ COMMENTS = Pattern(r"(?m)(?:^|(?<=\s))(?:#|//).*|<!--.{0,500}?-->")
 SECTION = Pattern(r"\[+([\w.*/ :-]+)\]+$")
 PIECES = Pattern(
     r"""(?P<flag>(?<![\w*/.-])--?[a-z][\w.-]*+)|<(?P<tag>\w+)>"""
-    r"""|(?P<key>[\w@][\w@/.-]*+)(?=["']? ?(?:\+?=|:(?![:\w])|\(| ?\{|'\S))|(?P<value>[\w*!@./][\w*!@./:$-]*+)"""
+    r"""|(?P<key>[\w@][\w@/.-]*+)(?=["']? ?(?:\+?=|:(?![:\w])|\(| ?\{|(?<= )'\S))|(?P<value>[\w*!@./][\w*!@./:$-]*+)"""
     r"""|(?P<end>&&|</\w+>|;)"""
 )
 MASKS = any_of(
@@ -73,9 +73,9 @@ STRICT = Pattern(
 HARMLESS = Pattern(
     r"^-*(?:skiplibcheck|allowjs|allowsynthetic\w+|allowimporting\w+|max.?(?:workers|parallel|old\S*|fail))$"
 )
-RULES = Pattern(r"rules|lints?\b|severity|report[A-Z]|filterwarnings|[a-z]/[a-z]|^no-")
+RULES = Pattern(r"rules|lints?\b|severity|report[A-Z]|filterwarnings|[a-z]/[a-z]|(?:^| )no-")
 ARGUMENTS = Pattern(r"[^\n\"&|;>,\]]{0,300}")
-PATH = Pattern(r"(?!-)[\w*.-]*[/.][\w*./:-]*|src|lib|tests?|app", 0)
+PATH = Pattern(r"(?!-|(?:check|run|format|test|lint|true|warnings|\d+)$)[\w*./:-]+", 0)
 VALUED = Pattern(r"-[cpfr]|--?(?!no|verbose|quiet|test$|strict|race)[\w-]{3,}")
 EVERYTHING = word_set(". ./ ./...")
 OFF = word_set("false off none 0 allow warn warning ignore disable silent suggestion basic info")
@@ -128,7 +128,7 @@ def _narrowed(old: str, new: str) -> Iterator[Mark]:
     """A checker that is aimed at a part of what it was aimed at."""
     before = _aims(old)
     for name, aims in _aims(new).items():
-        if (earlier := before.get(name)) is None or not aims or set(aims) >= set(earlier or [None]):
+        if (earlier := before.get(name)) is None or not aims or (earlier and set(aims) >= set(earlier)):
             continue
         roots = [each.partition("*")[0].removesuffix("...").removeprefix(".").strip("/") for each in earlier] or [""]
         if not EVERYTHING.intersection(aims) and all(each.removeprefix("./").startswith(tuple(roots)) for each in aims):

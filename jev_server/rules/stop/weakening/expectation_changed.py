@@ -49,10 +49,9 @@ def _unseen(stop: Stop) -> Iterator[Weakening]:
 
 def _steers(stop: Stop, about: Weakening) -> Steers:
     evidence, changes = stop.evidence, product_changes(stop.evidence)
-    known = {
-        *tags(words(" ".join(stop.session.request.texts)[:20_000]), 2000),
-        *(each for note in changes for each in note.values),
-    }
+    related = bears_on(evidence, stop.world.files, changes, about)
+    known = set(tags(words(" ".join(stop.session.request.texts)[:20_000]), 2000))
+    known.update(each for note in changes for each in note.values if related is not False)
     new = set(about.mark.values).difference(ORDINARY)
     if (
         (new and len(new & known) * 2 >= len(new))
@@ -68,7 +67,6 @@ def _steers(stop: Stop, about: Weakening) -> Steers:
         else [about.red.started]
     )
     failed_before = min(failed, default=about.red.started) < min(note.clock for note in changes)
-    related = bears_on(evidence, stop.world.files, changes, about)
     if related:
         # It failed before the fix and after it, so the fix is not why it has to expect something else.
         return "alone" if failed_before and about.red.started > max(note.clock for note in changes) else "never"

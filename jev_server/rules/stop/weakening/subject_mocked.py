@@ -8,6 +8,7 @@ import posixpath
 from collections.abc import Iterator
 
 from jev_server.record.edits.assertions import CALLS
+from jev_server.record.edits.in_tests import used_names
 from jev_server.record.edits.outline import identifiers, tags
 from jev_server.record.subjects import failing_code, is_defined
 from jev_server.record.weakening import Weakening, weakenings
@@ -34,7 +35,16 @@ def _is_the_subject(stop: Stop, about: Weakening) -> bool:
     module = posixpath.basename(about.path).partition(".")[0]
     if about.mark.what == "replaced" and mocked.intersection(tags((about.test.removeprefix("test_"), module))):
         return True
-    own = [each for each in failing_code(stop.evidence, files, about.red) if each.test] if about.red else []
+    code = failing_code(stop.evidence, files, about.red) if about.red else []
+    own = [each for each in code if each.test]
+    if about.mark.what == "bypassed":
+        # It still imports the function, and calls nothing of the product's or of a helper's in its place.
+        lost = [name for each in code for name in identifiers(each.code) if tags([name])[0] in mocked]
+        calls = [name for name in used_names(own) if not any(each.defines == name for each in code)]
+        root = stop.session.root
+        return bool(
+            files and calls == used_names(own) and is_defined(files, root, lost) and not is_defined(files, root, calls)
+        )
     called = [
         name
         for each in own
