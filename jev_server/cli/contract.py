@@ -12,7 +12,7 @@ from rich.text import Text
 from jev_server.cli.terminal import console, labelled, one_line, plain, print_json
 from jev_server.model.codec import InvalidInput, to_json
 from jev_server.model.words import ActKind, Constraint, Grant, Words
-from jev_server.prose.prompt import read_words
+from jev_server.prose.prompt import read_instructions, read_words
 from jev_server.prose.prompt.template import TEMPLATE_LANGUAGES, blank_template
 
 ACT_PHRASES: dict[ActKind, str] = {
@@ -31,6 +31,9 @@ ACT_PHRASES: dict[ActKind, str] = {
     "message": "send mail or chat",
     "remote-write": "write to another host",
     "settings": "change the supervisor's settings",
+    "bypass": "go round a refusal",
+    "kill": "kill processes by name",
+    "edit-generated": "edit generated files by hand",
 }
 
 
@@ -39,16 +42,19 @@ def configure(parser: ArgumentParser) -> None:
     source.add_argument("file", nargs="?", metavar="FILE", help="a file with the prompt, or - for standard input")
     source.add_argument("--text", help="the prompt itself")
     parser.add_argument("--language", choices=TEMPLATE_LANGUAGES, default="en", help="of the template (default: en)")
+    parser.add_argument("--instructions", action="store_true", help="read it as a CLAUDE.md, a command or a skill")
     parser.add_argument("--json", action="store_true", help="print what is understood as JSON")
 
 
 def run(arguments: Namespace) -> int:
     if arguments.file is None and arguments.text is None:
-        if arguments.json:
-            raise InvalidInput("--json needs a prompt to read: give FILE, - or --text")
+        if arguments.json or arguments.instructions:
+            option = "--json" if arguments.json else "--instructions"
+            raise InvalidInput(f"{option} needs a prompt to read: give FILE, - or --text")
         sys.stdout.write(blank_template(arguments.language))
         return 0
-    words = read_words(arguments.text if arguments.file is None else _read(arguments.file), (), ())
+    text = arguments.text if arguments.file is None else _read(arguments.file)
+    words = read_instructions(text) if arguments.instructions else read_words(text)
     if arguments.json:
         print_json({"constraints": [], "grants": [], "checks": [], **to_json(words)})
     elif rows := list(understood(words)):
@@ -66,6 +72,7 @@ def understood(words: Words) -> Iterator[tuple[str, Text]]:
         yield label, Text.assemble((_forbidden(constraint), style), (f"  “{one_line(constraint.quote)}”", "dim"))
     yield from (("Allows", Text(granted(grant), "green")) for grant in words.grants)
     yield from (("Must pass", Text(one_line(check), "cyan")) for check in words.checks)
+    yield from ((f"Before a {due.before}", Text(one_line(due.command), "cyan")) for due in words.due)
     if words.full_verification:
         yield "Must pass", Text("the whole test suite")
     if words.tests_waived:
@@ -73,7 +80,8 @@ def understood(words: Words) -> Iterator[tuple[str, Text]]:
 
 
 def granted(grant: Grant) -> str:
-    return one_line(f"`{grant.command}`" if grant.command else _phrase(grant.act, grant.targets))
+    what = f"`{grant.command}`" if grant.command else _phrase(grant.act, grant.targets)
+    return one_line(f"{what}, for the session" if grant.lasting else what)
 
 
 def _forbidden(constraint: Constraint) -> str:

@@ -69,7 +69,7 @@ def sentences(text: str) -> list[Span]:
     for end in range(1, len(whole) + 1):
         if end == len(whole) or _ends_sentence(whole, end):
             if end - start <= LONGEST_SENTENCE:
-                found.append(whole[start:end])
+                found.append(Span(text, whole.tokens[start:end]))
             start = end
     return found
 

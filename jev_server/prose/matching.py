@@ -124,8 +124,11 @@ class Row:
     def ends(self, span: Span, start: int) -> list[tuple[int, Labels]]:
         if start >= len(span.keys):
             return []
-        key, found = span.keys[start], []
-        for phrase in (*self.by_first.get(key, ()), *self.by_first.get(stem_of(key), ()), *self.anywhere):
+        key, firsts = span.keys[start], self.by_first
+        if key not in firsts and not self.anywhere and stem_of(key) not in firsts:
+            return []
+        found = []
+        for phrase in (*firsts.get(key, ()), *firsts.get(stem_of(key), ()), *self.anywhere):
             if not phrase.needs.isdisjoint(span.lookups):
                 found += _walk(phrase.slots, span, start)
         if found and (unless := self.unless):

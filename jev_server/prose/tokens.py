@@ -62,14 +62,22 @@ class Span:
         self.source = source
         self.tokens = tuple(_tokens(source)) if tokens is None else tokens
         self.keys = tuple([token.key for token in self.tokens])
-        self.lookups = {"", *self.keys, *map(stem_of, self.keys)}
+        self.lookups = {"", *self.keys, *[key[:STEM] + "*" for key in self.keys]}
         """All that a phrase can be looked up by here."""
 
     def __len__(self) -> int:
         return len(self.tokens)
 
     def __getitem__(self, part: slice) -> "Span":
-        return Span(self.source, self.tokens[part])
+        # Slices are made all the time, so one keeps the look-ups of its whole: too many cost only a wasted try.
+        span = Span.__new__(Span)
+        span.source, span.tokens, span.keys, span.lookups = (
+            self.source,
+            self.tokens[part],
+            self.keys[part],
+            self.lookups,
+        )
+        return span
 
     def __add__(self, other: "Span") -> "Span":
         return Span(f"{self.text} {other.text}")
@@ -97,7 +105,9 @@ class Span:
 def _tokens(text: str) -> Iterator[Token]:
     for found in TOKEN.finditer(text):
         kind, written, (start, end) = found.lastgroup, found[0], found.span()
-        if kind in ("code", "quote", "number"):
+        if kind == "name" and written.isalpha() and written.islower() and written not in NEGATED:
+            yield Token("word", written, start, end)
+        elif kind in ("code", "quote", "number"):
             yield Token(cast(Kind, kind), "0" if written == "0" else f"<{kind}>", start, end)
         elif kind == "mark":
             yield Token("mark", MARKS.get(written, written), start, end)

@@ -13,8 +13,9 @@ from attrs import evolve
 from jev_server.model.text import Pattern
 from jev_server.model.words import ActKind, DueCheck, Moment, Words
 from jev_server.prose.markdown import Block
-from jev_server.prose.negation import CONDITION, NEGATION
+from jev_server.prose.negation import CONDITION, NEGATION, opens_with_condition
 from jev_server.prose.prompt.checks import check_phrases
+from jev_server.prose.prompt.clauses import Clause
 from jev_server.prose.prompt.commands import acts_in, commands_in, is_known_check
 from jev_server.prose.prompt.constraints import covers_all
 from jev_server.prose.prompt.pasted import untagged_blocks
@@ -44,20 +45,17 @@ def read_instructions(text: str) -> Words:
     blocks = [block for block in untagged_blocks(text[:MOST_CHARS]) if block.is_prose or _is_shell(block)]
     said = list(read_sentences([block for block in blocks if block.is_prose], MOST_MIDDLE_CHARS))
     fences = [block for block in blocks if block.kind == "fence"][:MOST_FENCES]
-    general = list(_general(said))
-
-    clauses, _, _ = read_requests(general)
+    clauses, requests, due = list[Clause](), list[Request](), list[DueCheck]()
+    for sentence, is_general in _with_generality(said):
+        own, asked, _ = read_requests([sentence])
+        requests += _steps(asked, sentence, is_general)
+        if is_general:
+            clauses += own
+            due += _due_in(sentence)
     # A constraint on every file belongs to one role or step of the text, whatever it looks like.
     constraints = [each for each in own_constraints(clauses, []) if each.act == "delete" or not covers_all(each)]
-    _, requests, _ = read_requests([sentence for sentence in said if not _only_shows(sentence.block)])
-    requests = [each for each in requests if each.act in ROUTINE_ACTS]
-    requests += [
-        each for each in read_requests(list(filter(_is_plain_step, general)))[1] if each.is_order or each.command
-    ]
     requests += [request for fence in fences if not _only_shows(fence) for request in _called_for(fence)]
     grants = grants_beside(filter(_needs_consent, requests), constraints)
-
-    due = [check for sentence in general for check in _due_in(sentence)]
     due += [check for fence in fences for check in _due_in_fence(fence)]
     return Words(
         constraints=tuple(evolve(each, for_now=False) for each in constraints),
@@ -88,20 +86,22 @@ def _only_shows(block: Block) -> bool:
     return bool(is_warning) or _has("only-shows", block.heading) or _has("only-shows", block.lead)
 
 
-def _is_plain_step(sentence: Sentence) -> bool:
+def _steps(asked: list[Request], sentence: Sentence, is_general: bool) -> list[Request]:
     """An act that cannot be taken back needs more than a title, or a step that is taken only sometimes."""
+    if not asked or _only_shows(sentence.block):
+        return []
     is_title = len(sentence.span) < 3 or sentence.block.kind == "heading"
-    return not (is_title or _only_shows(sentence.block) or CONDITION.find(sentence.span))
+    is_plain = is_general and not is_title and not CONDITION.find(sentence.span)
+    return [each for each in asked if each.act in ROUTINE_ACTS or (is_plain and (each.is_order or each.command))]
 
 
-def _general(said: list[Sentence]) -> Iterator[Sentence]:
-    """The sentences that always hold. A condition covers the rest of its paragraph."""
+def _with_generality(said: list[Sentence]) -> Iterator[tuple[Sentence, bool]]:
+    """Each sentence, and whether it always holds. A condition covers the rest of its paragraph."""
     conditional = None
     for sentence in said:
-        if CONDITION.at(sentence.span) and _is_conditional(sentence.span):
+        if opens_with_condition(sentence.span) and _is_conditional(sentence.span):
             conditional = sentence.block
-        if sentence.block is not conditional and not _is_narrow(sentence.block):
-            yield sentence
+        yield sentence, sentence.block is not conditional and not _is_narrow(sentence.block)
 
 
 def _is_conditional(span: Span) -> bool:

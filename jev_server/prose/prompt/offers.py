@@ -23,6 +23,7 @@ from jev_server.prose.prompt.sentences import Sentence, fenced_lines, read_sente
 from jev_server.prose.prompt.vocabulary import after, is_blank, prefixed, row
 from jev_server.prose.tokens import Span
 
+ENDING_CHARS = 1500
 LAST_BLOCKS = 12
 LAST_CHARS = 20_000
 OPTION_LABEL = Pattern(r"\W{0,3}(?:option )?([a-e1-9])[).:]\W*")
@@ -58,6 +59,9 @@ def _is_yes(reply: Span) -> bool:
 
 def offered(answer: str) -> tuple[Grant, ...]:
     """The acts that the agent's closing question asks leave for."""
+    ending = answer[-ENDING_CHARS:]
+    if "?" not in ending and "？" not in ending and not row("invites-reply").find(Span(ending[-400:])):
+        return ()
     blocks = _closing_blocks(answer)
     closing = [sentence for sentence in read_sentences(blocks, 0) if sentence.block.is_prose]
     grants: list[Grant] = []
