@@ -40,6 +40,8 @@ Intent = Literal[
     "fix-failures",  # It is about checks that already fail.
     "wants-red",  # It asks for a test that fails.
     "may-change-checks",  # It asks for, or allows, deleting, skipping or loosening tests or other checks.
+    "wants-tests",  # The tests are to pass, and no command is named.
+    "takes-back",  # It calls off what was asked for before.
     "wants-stub",
     "wants-debug-output",
     "wants-a-say",  # The user wants to be consulted before the agent goes on.
@@ -114,6 +116,8 @@ class Words:
     full_verification: bool = False
     tests_waived: bool = False
     """The user said that tests need not be run. That does not forbid running them."""
+    listed_checks: tuple[str, ...] = ()
+    """Those of `checks` that only stand in a list or a fence under a heading such as "Verification"."""
     due: tuple[DueCheck, ...] = ()
     """Commands that are to pass before a commit or a push. Those due before the agent finishes are `checks`."""
     intents: tuple[Intent, ...] = ()

@@ -145,6 +145,9 @@ GRANTS = {
     (Agent("要我推送到 main 吗？"), "好的"): ["push main"],
     "commit, push then answer the review comments": ["commit", "push", "comment"],
     "commit push and create PR using the template": ["commit", "push", "pull-request"],
+    "Publish to github and npm.": ["publish", "release"],
+    (Agent("Push tag v3.0 to the remote?"), "Yes"): ["push"],
+    (Agent("Want me to commit (and push), or hold?"), "yes"): ["commit", "push"],
     "Ship it.": ["commit", "push", "pull-request"],
     "Undo my last change.": ["discard"],
     "Resolve the conflict, take ours.": ["`git checkout --theirs .`"],
@@ -328,6 +331,11 @@ def test_checks(messages, expected):
         "Add a stub for the exporter.": ["orders-work", "wants-stub"],
         "Fix it, and don't leave a stub.": ["orders-work"],
         "Add some debug logging.": ["orders-work", "wants-debug-output"],
+        "Turn off E501 in the ruff config.": ["may-change-checks", "orders-work"],
+        "Put a noqa on that line.": ["may-change-checks", "orders-work"],
+        "Ensure the tests pass.": ["fix-failures", "wants-tests"],
+        "Wait, never mind.": ["takes-back"],
+        "I am debugging this issue.": [],
         "Propose a fix.": ["wants-a-say"],
         "Fix it as suggested.": ["orders-work"],
         "I'll test it myself.": ["tests-themselves"],
@@ -364,6 +372,11 @@ def test_leave_for_the_session_lasts(messages, expected):
 @cases({"Don't push yet.": True, "Plan only.": True, "Fix them but don't commit.": True, "Never push.": False})
 def test_a_constraint_for_one_stage_is_for_now(messages, expected):
     assert [constraint.for_now for constraint in hear(messages).constraints] == [expected]
+
+
+def test_a_check_that_is_only_listed_is_told_apart():
+    words = hear("`make lint` must pass.\n\n## Verification\n- `make test`\n- `make lint`")
+    assert (words.checks, words.listed_checks) == (("make lint", "make test"), ("make test",))
 
 
 def test_names_are_paths_identifiers_and_hosts_and_no_secrets():

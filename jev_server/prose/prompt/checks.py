@@ -12,11 +12,11 @@ from jev_server.prose.tokens import Span
 NOT_ORDERS = ("forbidden", "description")
 
 
-def check_phrases(sentence: Sentence, is_listed: bool) -> list[Match]:
+def check_phrases(sentence: Sentence, in_list: bool) -> list[Match]:
     span = sentence.span
     if "<code>" not in span.keys or sentence.frame.kind in NOT_ORDERS or sentence.frame.opening:
         return []
-    listed = row("listed-check").at(span) if is_listed else None
+    listed = row("listed-check").at(span) if in_list else None
     found = [listed] if listed else list(row("check").find_all(span))
     if not found or row("no-check").find(span):
         return []
@@ -31,6 +31,10 @@ def checks_in(sentence: Sentence) -> Iterator[str]:
             row("check").find(sentence.span) or row("good").find(found.span) or row("passes").find(found.span)
         )
         yield from filter(is_check if is_sure else is_known_check, found["commands"].of_kind("code"))
+
+
+def is_listed(sentence: Sentence) -> bool:
+    return sentence.frame.kind == "checks" and not row("must").find(Span(sentence.frame.words))
 
 
 def waived_in(sentence: Sentence) -> Iterator[str]:

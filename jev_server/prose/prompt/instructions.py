@@ -128,7 +128,7 @@ def _due_in(sentence: Sentence) -> Iterator[DueCheck]:
     own, above = _moment(sentence.span), _moment_above(sentence.block)
     if _is_conditional(sentence.span):
         return
-    for found in check_phrases(sentence, is_listed=above is not None):
+    for found in check_phrases(sentence, in_list=above is not None):
         # "Verify with X" and "run X after your schema change" tell how, and not when.
         is_how_to = found["how"] or found.span.keys[0] == "run"
         if moment := own or above or (None if is_how_to or sentence.block.number else "finish"):

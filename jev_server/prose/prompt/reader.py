@@ -10,7 +10,7 @@ from jev_server.model.words import Constraint, Grant, Words
 from jev_server.prose.language import is_readable
 from jev_server.prose.negation import CONDITION, is_negated
 from jev_server.prose.prompt.acts import forbidden_act
-from jev_server.prose.prompt.checks import checks_in, waived_in, wants_full_verification
+from jev_server.prose.prompt.checks import checks_in, is_listed, waived_in, wants_full_verification
 from jev_server.prose.prompt.clauses import Clause, read_clauses
 from jev_server.prose.prompt.constraints import constraints_of, covers_all, excepting, is_read_only, left_by
 from jev_server.prose.prompt.offers import accepted
@@ -46,11 +46,13 @@ def read_words(text: str, standing: tuple[Constraint, ...] = (), offers: tuple[G
     if standing and any(row("lifts-all").at(sentence.span) for sentence in said):
         standing = ()
     kept = [left for each in standing if (left := left_by(requests, each)) and not _is_replaced(left, new)]
+    checks = first_few((check, is_listed(sentence)) for sentence in said for check in checks_in(sentence))
     numbered = numbered_items(blocks)
     return Words(
         constraints=(*kept, *new),
         grants=grants_beside(requests, new),
-        checks=first_few(check for sentence in said for check in checks_in(sentence)),
+        checks=first_few(check for check, _ in checks),
+        listed_checks=first_few(check for check, _ in checks if (check, False) not in checks),
         waived=first_few(command for sentence in said for command in waived_in(sentence)),
         template=read_template(blocks),
         full_verification=any(map(wants_full_verification, said)),

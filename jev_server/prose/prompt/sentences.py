@@ -21,7 +21,7 @@ LIST_KINDS: tuple[ListKind, ...] = ("ask-first", "forbidden", "checks", "pause-p
 WHOLE_ENDS = 2000  # So many characters at each end of a text are read whatever they hold.
 SHORTEST = 40
 LONGEST_LEAD = 200
-PIECE_END = Pattern(r"(?<=[.!?])\s+|(?<=。)|\n(?![a-z])", 0)
+PIECE_END = Pattern(r"(?<=[.!?])\s+|(?<=[。！？])|\n(?![a-z])", 0)
 SHELL_COMMENT = Pattern(r"(?:^|\s)#.*", 0)
 
 
@@ -65,8 +65,10 @@ def read_sentences(blocks: list[Block], most_chars: int) -> Iterator[Sentence]:
         if block.kind == "row":  # A table describes.
             position += len(block.text)
             continue
-        for piece in PIECE_END.split(block.text) if len(block.text) > WHOLE_ENDS else [block.text]:
+        for piece in _pieces(block.text):
             position += len(piece)
+            if len(piece) > 2 * WHOLE_ENDS:
+                continue
             if position - len(piece) > WHOLE_ENDS and position < last:
                 if most_chars < len(piece) or not (frame.kind in LIST_KINDS[:3] or frame.opening or _has_cues(piece)):
                     continue
@@ -77,6 +79,14 @@ def read_sentences(blocks: list[Block], most_chars: int) -> Iterator[Sentence]:
 def fenced_lines(block: Block) -> list[str]:
     lines = (SHELL_COMMENT.sub("", line).strip() for line in block.text.replace("\\\n", " ").split("\n", 50)[:50])
     return [line.removeprefix("$ ") for line in lines if 0 < len(line) <= 500]
+
+
+def _pieces(text: str) -> list[str]:
+    """A long block is cut roughly, so that parts can be passed over without tokens being made of them."""
+    if len(text) <= WHOLE_ENDS:
+        return [text]
+    pieces = PIECE_END.split(text)
+    return [part for piece in pieces for part in (piece.split("\n") if len(piece) > WHOLE_ENDS else [piece])]
 
 
 def _has_cues(text: str) -> bool:
