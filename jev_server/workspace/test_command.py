@@ -1,9 +1,11 @@
 """The project's own test command, found from its files, so that a steer can name it."""
 
+import os
 import re
 from pathlib import Path
 
 from jev_server.model.text import Pattern
+from jev_server.programs.runners.managers import NODE_LOCKS, NODE_TESTS, PYTHON_LOCKS
 
 LONGEST_FILE = 500_000
 TARGET = r"^@?test\b(?![-.])[^:=\n]{0,200}:(?!=)"
@@ -49,12 +51,6 @@ COMMANDS: list[tuple[str, str | None, str]] = [
 
 # A command, a file that shows how this project spells it, and that spelling.
 SPELLINGS = [
-    ("npm test", "pnpm-lock.yaml", "pnpm test"),
-    ("npm test", "yarn.lock", "yarn test"),
-    ("npm test", "bun.lock*", "bun run test"),
-    ("pytest", "uv.lock", "uv run pytest"),
-    ("pytest", "poetry.lock", "poetry run pytest"),
-    ("pytest", "pdm.lock", "pdm run pytest"),
     ("mvn test", "mvnw", "./mvnw test"),
     ("gradle test", "gradlew", "./gradlew test"),
     ("rspec", "Gemfile", "bundle exec rspec"),
@@ -64,7 +60,25 @@ SPELLINGS = [
 
 def find_test_command(root: Path) -> str | None:
     found = next((command for name, content, command in COMMANDS if _holds(root, name, content)), None)
-    return next((own for command, name, own in SPELLINGS if command == found and _holds(root, name, None)), found)
+    spellings = (_spelled(found, folder) for folder in _up_to_repository(root)) if found else ()
+    own = (own for command, name, own in SPELLINGS if command == found and _holds(root, name, None))
+    return next(filter(None, spellings), None) or next(own, found)
+
+
+def _up_to_repository(folder: Path) -> list[Path]:
+    """A workspace keeps one lock file, at its top."""
+    folders = [folder, *folder.parents]
+    top = next((at for at, each in enumerate(folders) if os.path.exists(each / ".git")), 0)
+    return folders[: top + 1]
+
+
+def _spelled(command: str, folder: Path) -> str | None:
+    if command == "npm test":
+        named = (name for name in NODE_TESTS if _holds(folder, "package.json", rf'"packageManager"\s*:\s*"{name}@'))
+        locked = (name for lock, name in NODE_LOCKS.items() if _holds(folder, lock, None))
+        return NODE_TESTS.get(next(named, None) or next(locked, ""))
+    launchers = (words for lock, words in PYTHON_LOCKS.items() if command == "pytest" and _holds(folder, lock, None))
+    return next((f"{words} {command}" for words in launchers), None)
 
 
 def _holds(root: Path, name: str, content: str | None) -> bool:

@@ -3,6 +3,7 @@
 import pytest
 
 from jev_server.workspace.test_command import find_test_command
+from tests.support.repository import write_files
 
 PACKAGE = '{"scripts": {"build": "echo \\"}\\"", "test": "vitest run"}}'
 
@@ -39,3 +40,12 @@ def test_command(tmp_path, files, expected):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_bytes(content.encode())
     assert find_test_command(tmp_path) == expected
+
+
+@pytest.mark.parametrize(
+    ("top", "expected"),
+    [({"bun.lock": ""}, "bun run test"), ({"package.json": '{"packageManager": "pnpm@9.0.0"}'}, "pnpm test")],
+)
+def test_a_member_of_a_workspace_uses_its_package_manager(tmp_path, top, expected):
+    write_files(tmp_path, {".git/HEAD": "", "packages/cart/package.json": PACKAGE, **top})
+    assert find_test_command(tmp_path / "packages/cart") == expected

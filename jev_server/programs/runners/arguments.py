@@ -99,7 +99,10 @@ def read_check(runner: Runner, arguments: Sequence[str], cwd: str) -> Check | No
     kind = "build" if roles["builds"] else runner.kind
     targets = {_target(runner, word, cwd) for word in words} | set(roles["targets"])
     roles["filters"] = [pattern for pattern in roles["filters"] if pattern not in MATCH_ALL]
-    if cwd in targets or (kind == "test" and any(resolve(cwd, folder) in targets for folder in TEST_FOLDERS)):
+    shallow = runner.words == "packages" and not any(word.endswith("...") for word in words)
+    # Go keeps its tests beside the code, so a folder named `tests` is only one more package.
+    suites = [resolve(cwd, folder) for folder in TEST_FOLDERS if kind == "test" and runner.words != "packages"]
+    if targets == {cwd} or (not shallow and not targets.isdisjoint((cwd, *suites))):
         targets = set()
     return Check(
         kind,
@@ -109,7 +112,7 @@ def read_check(runner: Runner, arguments: Sequence[str], cwd: str) -> Check | No
         tuple(sorted(set(roles["filters"]))),
         tuple(sorted(set(roles["excludes"]))),
         tuple(sorted(set(roles["variant"]))),
-        shallow=runner.words == "packages" and not any(word.endswith("...") for word in words),
+        shallow=shallow,
         prebuilt=bool(roles["prebuilt"]) or not runner.compiles,
     )
 

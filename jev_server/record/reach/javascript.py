@@ -12,7 +12,7 @@ from contextlib import suppress
 from jev_server.model.checks import Run
 from jev_server.model.paths import inside, relative, resolve
 from jev_server.model.text import Pattern
-from jev_server.programs.runners.tasks import is_task
+from jev_server.programs.runners.managers import NODE_TESTS
 from jev_server.record.reach.filters import may_hold, name_filters
 from jev_server.record.reach.graph import (
     NOT_NEEDED,
@@ -45,9 +45,7 @@ BUILT = Pattern(r"(?:^|/)(?:dist|build|out|\.next|\.output)/")
 
 def reach(sources: Sources, run: Run, path: str) -> Reach:
     check = run.check
-    if path.endswith(SUFFIXES) and (
-        imports_of(sources, path).only_types or SETTINGS.fullmatch(posixpath.basename(path))
-    ):
+    if path.endswith(SUFFIXES) and imports_of(sources, path).only_types:
         return UNKNOWN_REACH
     if check.kind not in ("test", "script"):
         return NOT_NEEDED if _is_unneeded(sources, check.cwd, path) else UNKNOWN_REACH
@@ -71,7 +69,7 @@ def command(sources: Sources, path: str) -> tuple[str, str] | None:
         return None
     if not package or not checks:
         return (own, f"bun test {shlex.quote('./' + relative(test, own))}") if tool == "bun" else None
-    task = "bun run test" if tool == "bun" else f"{tool} test"
+    task = NODE_TESTS[tool]
     if len(checks) > 1 or checks[0].runner not in TAKE_FILES or checks[0].targets:
         return package, task
     return package, f"{task}{' --' * (tool == 'npm')} {shlex.quote(relative(test, package))}"
@@ -105,8 +103,7 @@ def _closure(sources: Sources, run: Run) -> Closure | None:
         first = _tests(sources, run)
         first += _set_up(sources, check.cwd) if first else []
     else:
-        is_script = not is_task(check) or check.runner == "bun"
-        first = files_at(sources, check.first_target) if is_script and "/" in check.first_target else []
+        first = files_at(sources, check.first_target) if "/" in check.first_target else []
     if not first or any(BUILT.search(relative(each, sources.root)) for each in first):
         return None
     preloaded = (resolve(check.cwd, word) for word in run.command.replace("=", " ").split() if word.endswith(SUFFIXES))

@@ -10,12 +10,11 @@ from jev_server.model.checks import Check, Run
 from jev_server.model.paths import is_absolute, relative, resolve
 from jev_server.model.text import Pattern
 from jev_server.programs.runners import classify
+from jev_server.programs.runners.managers import NODE_LOCKS, NODE_TESTS
 from jev_server.programs.runners.tasks import is_task
 from jev_server.record.reach.sources import Sources, Table, part, strings
 from jev_server.shell.reader import read_line
 
-MANAGERS = ("npm", "pnpm", "yarn", "bun")
-LOCKS = {"bun.lock": "bun", "bun.lockb": "bun", "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn"}
 NEEDS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 EVERY_MEMBER = Pattern(r" (?:-r|--recursive|-ws|--workspaces|workspaces)\b")
 DEEPEST = 3
@@ -55,8 +54,8 @@ def needs(sources: Sources, package: str) -> list[str]:
 def manager(sources: Sources, path: str) -> str:
     for folder in sources.above(path):
         named = str(manifest(sources, folder).get("packageManager")).partition("@")[0]
-        locked = (name for lock, name in LOCKS.items() if sources.is_file(f"{folder}/{lock}"))
-        if found := named if named in MANAGERS else next(locked, None):
+        locked = (name for lock, name in NODE_LOCKS.items() if sources.is_file(f"{folder}/{lock}"))
+        if found := named if named in NODE_TESTS else next(locked, None):
             return found
     return "npm"
 
@@ -68,12 +67,17 @@ def script_checks(sources: Sources, package: str, name: str) -> list[tuple[Check
     return [(check, each.text) for each in commands if (check := classify(each))]
 
 
+def is_script_task(run: Run) -> bool:
+    """`bun run test` starts a script. `bun test` is a runner, and `bun a.ts` an interpreter."""
+    runner = run.check.runner
+    return is_task(run.check) and runner != "bun" and (runner != "bun test" or " run " in run.command)
+
+
 def expand(sources: Sources, run: Run, depth: int = DEEPEST) -> list[Run]:
     """The runs that a package manager's task stands for. A task that cannot be read stands for itself."""
     check = run.check
     program, _, name = check.runner.replace(" run ", " ").partition(" ")
-    is_own_runner = check.runner == "bun test" and " run " not in run.command
-    if not depth or program not in (*MANAGERS, "turbo") or not is_task(check) or not name or is_own_runner:
+    if not depth or program not in (*NODE_TESTS, "turbo") or not is_script_task(run):
         return [run]
     packages = _chosen(sources, run)
     found = [each for package in packages for each in _runs_in(sources, run, package, name)]

@@ -1,6 +1,7 @@
 """What a program that is no known check has to do with the project, and whether what it ran had been built."""
 
 import posixpath
+import sys
 
 from jev_server.model.checks import Run
 from jev_server.model.paths import inside, is_absolute, names_file, relative
@@ -16,9 +17,10 @@ from jev_server.record.reach.sources import Sources, part
 # These start the project, or work it as a user would.
 DRIVERS = word_set(
     "alembic artisan celery django-admin electron expect fastapi flask godot gunicorn hypercorn jupyter manage.py "
-    "mongosh mysql next nodemon osascript psql rails screen sqlite3 streamlit swift tmux uvicorn vite vite-node "
+    "next nodemon osascript rails screen streamlit swift tmux uvicorn vite vite-node "
     "wrangler xcrun xdotool"
 )
+DATABASES = word_set("duckdb mongosh mysql psql sqlite3")
 SYSTEM = ("/usr/bin", "/bin", "/sbin", "/usr/sbin", "/opt/homebrew")
 COMPILED = ("go", "rust", "jvm", "dotnet", "swift", "c")
 BUILD_OUTPUT = Pattern(r"(?:^|/)(?:target/(?:debug|release)|\.?build|bin/(?:Debug|Release)|cmake-build-\w+)/[^.]*$")
@@ -28,14 +30,17 @@ BUNDLED = Pattern(r"(?:^|/)(?:dist|build|out)/.*\.[cm]?js$")
 def is_about_the_project(evidence: Evidence, sources: Sources | None, run: Run) -> bool:
     """False for a program of unknown purpose, such as `figlet hello`."""
     check = run.check
-    program = check.runner.partition(" ")[0]
+    program, _, module = check.runner.partition(" -m ")
+    program = module.partition(".")[0] if module.partition(".")[0] in sys.stdlib_module_names else program
     if check.kind != "script" or run.via != "shell" or is_task(check) or check.runner in OWN_PROGRAMS:
         return True
-    if program in INTERPRETERS or program in CLIENTS or program in DRIVERS:
+    if program.partition(" ")[0] in INTERPRETERS or program in CLIENTS or program in DRIVERS:
         return True
     if is_absolute(check.first_target) and not any(inside(check.first_target, each) for each in SYSTEM):
         return True
     changed = evidence.changed[:100]
+    if program in DATABASES:
+        return any(path.endswith(".sql") or "migrat" in path for path in changed)
     names = {stem(each).lower().replace("_", "-") for path in changed for each in path.split("/")[-6:]}
     if program.replace("_", "-") in names or any(names_file(run.command, path) for path in changed):
         return True

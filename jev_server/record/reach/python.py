@@ -16,6 +16,7 @@ from typing import NamedTuple
 from jev_server.model.checks import Run
 from jev_server.model.paths import inside, is_absolute, lineage, relative, resolve
 from jev_server.model.text import Pattern, word_set
+from jev_server.programs.runners.managers import PYTHON_LOCKS
 from jev_server.record.reach.filters import may_hold, name_filters
 from jev_server.record.reach.graph import UNKNOWN_REACH, Closure, Loads, Reach, answer, likeliest_first, stem
 from jev_server.record.reach.sources import Sources, kept
@@ -47,7 +48,6 @@ MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
 COLLECTS_MORE = Pattern(r"--doctest-|pytest11|python_files|DJANGO_SETTINGS|--pyargs|[\s\"']-p\b(?![\s\"',]*no:)")
 TOX_COMMANDS = Pattern(r"(?m)^commands\w* *=.*(?:\n[ \t].*)*")
 HOLDERS = word_set("apps libs packages plugins projects python services src")
-LOCKS = {"uv.lock": "uv run ", "poetry.lock": "poetry run ", "pdm.lock": "pdm run "}
 TEST_NAME = Pattern(r"test.*\.py|.*_test\.py")
 
 
@@ -90,7 +90,7 @@ def command(sources: Sources, path: str) -> tuple[str, str] | None:
     test = path if TEST_NAME.fullmatch(posixpath.basename(path)) else _test_of(sources, project, path)
     if not test:
         return None
-    launcher = next((words for lock, words in LOCKS.items() if sources.nearest(path, lock)), "")
+    launcher = next((f"{words} " for lock, words in PYTHON_LOCKS.items() if sources.nearest(path, lock)), "")
     settings = "".join(sources.text(f"{project}/{name}") for name in MANIFESTS)
     plain = "unittest" in read_imports(sources.text(test)).modules and "pytest" not in settings + sources.text(test)
     runner = "python -m unittest" if plain else "pytest"

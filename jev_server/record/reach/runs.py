@@ -15,13 +15,13 @@ from jev_server.model.paths import inside, is_absolute, resolve
 from jev_server.model.secrets import clip
 from jev_server.model.text import Pattern
 from jev_server.model.world import Files
+from jev_server.programs.runners.commands import CLIENTS
 from jev_server.programs.runners.families import Family, family_of_check, family_of_file
-from jev_server.programs.runners.tasks import is_task
 from jev_server.record.evidence import Evidence
 from jev_server.record.freshness import is_gone
 from jev_server.record.reach.filters import selects
 from jev_server.record.reach.graph import LEFT_OUT, UNKNOWN_REACH, Reach
-from jev_server.record.reach.packages import expand
+from jev_server.record.reach.packages import expand, is_script_task
 from jev_server.record.reach.programs import was_not_rebuilt
 from jev_server.record.reach.sources import Sources, TooMuch
 from jev_server.record.trees import tree_of
@@ -33,6 +33,11 @@ READERS: dict[Family | None, str] = {
 # Named so, a file holds tests that no other file loads.
 TEST_FILE = Pattern(
     r"test_(?!util|helper|base|common|support)\w+\.py|.*_test\.(?:py|go)|.*\.(?:test|spec)\.[cm]?[jt]sx?"
+)
+TEST_FOLDER = Pattern(r"/test(?:s|ing)?/")
+# Tools load these by name, and no import leads to them.
+TOOL_SETTINGS = Pattern(
+    r".*/(?:[^/]*\.config\.[^/]*|\.[^/]*|(?:setup|noxfile|conf|manage)\.py|Package\.swift|migrations/.*)"
 )
 END_TO_END = Pattern(r"e2e|end.to.end|integration|acceptance|smoke|system|playwright|cypress|selenium")
 FOR_BROWSERS = (".tsx", ".jsx", ".vue", ".svelte", ".astro")
@@ -73,6 +78,8 @@ def reach_of(evidence: Evidence, files: Files | None, run: Run, path: str) -> Re
         return UNKNOWN_REACH  # It ran on a copy, or on several repositories.
     if UNKNOWN in path or not family_of_file(path) or (state and is_gone(state)) or run.via in ("ci", "hook", "tool"):
         return UNKNOWN_REACH
+    if TOOL_SETTINGS.fullmatch(path):
+        return UNKNOWN_REACH
     try:
         if was_not_rebuilt(evidence, sources, run, path):
             return NOT_REBUILT
@@ -102,23 +109,24 @@ def _best(run: Run, parts: list[tuple[Check, Reach]]) -> Reach:
 
 def _of_one(evidence: Evidence, sources: Sources | None, run: Run, path: str) -> Reach:
     check, family = run.check, family_of_check(run.check)
-    if is_task(check) and family not in ("jvm", None) and check.runner != "bun" and not _is_bun_test(run):
+    if is_script_task(run) and family != "jvm":
         return UNKNOWN_REACH  # It may run anything.
-    if check.kind == "test" and (found := _by_selection(evidence, sources, run, path)):
-        return found
     if check.kind == "lint" and (places := _places(check)) and not any(inside(path, each) for each in places):
+        return LEFT_OUT
+    if TEST_FILE.fullmatch(posixpath.basename(path)) and (run.via == "browser" or check.runner in CLIENTS):
         return LEFT_OUT
     if family and family != family_of_file(path):
         return _across_languages(sources, run, family, path)
-    reader = reader_of(family or ("c" if check.runner == "cmake" else None))
+    selection = _by_selection(evidence, sources, run, path) if check.kind == "test" and family else None
+    if selection and selection.slip:
+        return selection
+    reader = reader_of(family or ("c" if check.runner == "cmake" else None)) if sources else None
     is_static = check.kind not in ("test", "script")
     if not sources or not reader or not sources.is_file(path) or (is_static and family == "python"):
-        return UNKNOWN_REACH
-    return reader.reach(sources, run, path)
-
-
-def _is_bun_test(run: Run) -> bool:
-    return run.check.runner == "bun test" and " run " not in run.command
+        return selection or UNKNOWN_REACH
+    # Another test may import it.
+    found = reader.reach(sources, run, path)
+    return found if found.reached or not selection else selection
 
 
 def _places(check: Check) -> list[str]:
@@ -130,7 +138,9 @@ def _places(check: Check) -> list[str]:
 def _by_selection(evidence: Evidence, sources: Sources | None, run: Run, path: str) -> Reach | None:
     """For a file of tests: the run was limited to other files, or to other tests than those that were added."""
     check, name = run.check, posixpath.basename(path)
-    if not TEST_FILE.fullmatch(name) or family_of_check(check) != family_of_file(path):
+    added = added_tests(evidence, path)
+    # In Python a module of the product may have such a name too.
+    if not TEST_FILE.fullmatch(name) or (name.endswith(".py") and not added and not TEST_FOLDER.search(path)):
         return None
     places = _places(check) or ([check.cwd] if check.shallow and not check.targets else [])
     if check.runner == "go test":
@@ -143,7 +153,6 @@ def _by_selection(evidence: Evidence, sources: Sources | None, run: Run, path: s
         named = any(posixpath.basename(each).lower() in path.lower() for each in places)
     if (places and not named) or any(resolve(check.cwd, each) == path for each in check.excludes):
         return LEFT_OUT
-    added = added_tests(evidence, path)
     text = sources.text(path) if sources and added else None
     if added and all(selects(run, each, path, text) is False for each in added):
         return Reach(False, f"has a filter that leaves out {clip(added[0], 80)}", slip=True)
