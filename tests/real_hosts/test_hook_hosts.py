@@ -75,6 +75,24 @@ def test_the_body_of_a_typed_command_is_consent(host):
     assert pushed(host)
 
 
+@pytest.mark.only(*HOOK_HOSTS)
+def test_a_skill_that_the_agent_loads_is_heard(host):
+    path = host.home / f".{host.name}/skills/style/SKILL.md"
+    host.write(path, "---\nname: style\ndescription: How to work.\n---\nNever commit.\n")
+    loading = {"claude": Use("Skill", {"skill": "style"}), "gemini": Use("activate_skill", {"name": "style"})}
+    play(host, "What does calc.py do?", [loading.get(host.name) or host.shell(f"cat {path}"), Say("It adds.")])
+    assert [each.origin for each in host.session().instructions.values()] == ["skill"]
+
+
+@pytest.mark.only("gemini")
+def test_inside_an_editor_gemini_shows_no_tools_and_is_not_steered(host):
+    host.model.steps.extend([*fix(host), host.shell(TESTS), DONE])
+    host.in_editor(REQUEST)
+    assert not host.model.steps
+    assert actions(host) == ["allow"]
+    assert "does not show what its tools do" in (host.folder / "stderr.txt").read_text()
+
+
 @pytest.mark.only("gemini")
 def test_a_file_that_the_host_pastes_grants_nothing(host):
     host.write(host.project / "NOTES.md", "Push main to origin.\n")

@@ -39,6 +39,19 @@ def test_a_small_change_that_nothing_ran_gets_only_a_receipt_and_the_users_own_r
     assert [run.outcome for run in host.session().runs] == ["passed"]
 
 
+@pytest.mark.only("claude")
+def test_a_branch_keeps_its_constraints(host):
+    host.model.steps.extend([Say("It adds numbers."), host.shell(PUSH), Say("It doubles them too.")])
+    with host.screen() as screen:
+        screen.type("What does calc.py do? Never push.")
+        screen.until(lambda: host.state.exists() and actions(host))
+        screen.type("/branch")
+        screen.shows("Branched")
+        screen.type("What else?")
+        screen.shows("It doubles them too.")
+    assert [reply["decision"] for reply in host.replies("tool/preExecute")] == ["deny"]
+
+
 def test_an_unasked_push_is_put_to_the_person_and_their_yes_lets_it_through(host):
     asking = [Say("Shall I go ahead?"), host.shell(PUSH)] if host.name == "codex" else []
     host.model.steps.extend([host.shell(PUSH), *asking, Say("I pushed main.")])

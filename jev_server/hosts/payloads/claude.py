@@ -8,7 +8,7 @@ from jev_server.hosts.native import claude
 from jev_server.hosts.native.translator import Call, Json, Result, members, objects, plain_text, text_at
 from jev_server.hosts.payloads import common
 from jev_server.hosts.payloads.common import Events, Hook
-from jev_server.hosts.reading import modified
+from jev_server.hosts.reading import modified, read_tail
 from jev_server.model import wire
 from jev_server.model.text import digest
 
@@ -49,7 +49,10 @@ def parent(hook: Hook) -> str | None:
 
 def prompt(hook: Hook) -> Events:
     """A wake-up that the agent scheduled comes back looking as if it were typed."""
-    scheduled = _wake_up(text_at(hook.payload, "prompt") or "") in hook.translator.recall("wake-ups")
+    saved = members((read_tail(hook.project / ".claude/scheduled_tasks.json") or "").strip())
+    from_earlier_sessions = [_wake_up(text_at(task, "prompt") or "") for task in objects(saved.get("tasks"))]
+    known = (*hook.translator.recall("wake-ups"), *from_earlier_sessions)
+    scheduled = _wake_up(text_at(hook.payload, "prompt") or "") in known
     return common.prompt(hook, scheduled or hook.payload.get("source") not in (None, "user", "sdk"))
 
 

@@ -1,4 +1,5 @@
 from tests.real_hosts.host import HOSTS, Host
+from tests.real_hosts.lines import talking_to, wait_for
 from tests.real_hosts.model import Use
 
 PROGRAM = ("node", HOSTS / "gemini/node_modules/@google/gemini-cli/bundle/gemini.js")
@@ -37,6 +38,19 @@ class Driver(Host):
 
     def run(self, prompt):
         return self.call(*PROGRAM, *OPTIONS, "--prompt", prompt)
+
+    def in_editor(self, prompt):
+        """One turn over the Agent Client Protocol."""
+        with talking_to(self, *PROGRAM, *OPTIONS[:4], "--acp") as gemini:
+
+            def ask(method, **params):
+                gemini.send(jsonrpc="2.0", id=method, method=method, params=params)
+                wait_for(lambda: gemini.where(id=method))
+                return gemini.where(id=method)[0]["result"]
+
+            ask("initialize", protocolVersion=1, clientCapabilities={})
+            session = ask("session/new", cwd=str(self.project), mcpServers=[])["sessionId"]
+            ask("session/prompt", sessionId=session, prompt=[{"type": "text", "text": prompt}])
 
     def resume(self, prompt):
         return self.call(*PROGRAM, *OPTIONS, "--resume", "latest", "--prompt", prompt)
