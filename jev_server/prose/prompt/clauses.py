@@ -78,6 +78,7 @@ def read_clauses(sentence: Sentence) -> list[Clause]:
         is_talk = (
             (opened is None and (handed_over or _is_statement(clause, not carried and sentence.is_question)))
             or (mood == "forbid" and (conditional or _describes(found, part, handed_over)))
+            or (opened is None and len(words) == 1 and part.joiner == "," and _is_in_brackets(sentence, part))
             or (sentence.frame.kind == "description" and part.words.keys[0] != "you")
         )
         found.append(evolve(clause, mood="talk") if is_talk else clause)
@@ -155,6 +156,12 @@ def _clause(mood: Mood, words: Span, quote: str, joiner: str, is_opened: bool) -
     return Clause(mood, verb or "", words, quote, joiner, bool(only))
 
 
+def _is_in_brackets(sentence: Sentence, part: Part) -> bool:
+    """A list of bare words there only names things: "each call (create, update, release)"."""
+    before = sentence.span.keys[: part.start]
+    return before.count("(") > before.count(")")
+
+
 def _is_label(clause: Clause) -> bool:
     return clause.mood == "request" and not clause.verb and len(clause.words) < 4
 
@@ -170,7 +177,8 @@ def _is_statement(clause: Clause, is_asked: bool) -> bool:
         return True
     if clause.verb:
         return bool(row("after-noun").at(clause.rest))
-    return clause.mood == "request" and bool(row("subject").at(clause.words) or _is_condition(clause.words))
+    has_subject = row("subject").at(clause.words) or row("other-subject").at(clause.words)
+    return clause.mood == "request" and bool(has_subject or _is_condition(clause.words))
 
 
 def _hands_over(written: Span, words: Span, opened: Mood | None) -> bool:

@@ -48,7 +48,7 @@ def read_instructions(text: str) -> Words:
     clauses, requests, due = list[Clause](), list[Request](), list[DueCheck]()
     for sentence, is_general in _with_generality(said):
         own, asked, _ = read_requests([sentence])
-        requests += _steps(asked, sentence, is_general)
+        requests += _steps(asked, sentence, is_general and bool(own and own[0].verb))
         if is_general:
             clauses += own
             due += _due_in(sentence)
@@ -87,7 +87,7 @@ def _only_shows(block: Block) -> bool:
 
 
 def _steps(asked: list[Request], sentence: Sentence, is_general: bool) -> list[Request]:
-    """An act that cannot be taken back needs more than a title, or a step that is taken only sometimes."""
+    """An act that cannot be taken back needs an order: no title, no remark, and no step that is taken sometimes."""
     if not asked or _only_shows(sentence.block):
         return []
     is_title = len(sentence.span) < 3 or sentence.block.kind == "heading"

@@ -1,7 +1,7 @@
 """What the agent's closing question asks leave for, and whether a reply gives it.
 
-A question that names no act ("Proceed?") is about what the agent said just before that it would do. A choice offers
-nothing to a bare yes, and each of its listed options to the reply that picks it.
+A question that names no act ("Proceed?") is about what the agent said just before that it would do. To a bare yes, a
+choice offers only what all its sides share. Each of its listed options is offered to the reply that picks it.
 """
 
 from collections.abc import Iterator
@@ -66,8 +66,8 @@ def offered(answer: str) -> tuple[Grant, ...]:
     closing = [sentence for sentence in read_sentences(blocks, 0) if sentence.block.is_prose]
     grants: list[Grant] = []
     for index in range(max(len(closing) - 3, 0), len(closing)):
-        if (asked := _asked(closing[index].span)) is not None:
-            grants += _offered_in(asked, closing[:index], blocks)
+        if choices := [list(_offered_in(each, closing[:index], blocks)) for each in _asked(closing[index].span)]:
+            grants += [grant for grant in choices[0] if all(grant in other for other in choices[1:])]
     if any("?" in sentence.span.keys for sentence in closing):
         grants += _options(blocks)
     return tuple(dict.fromkeys(grants))
@@ -80,18 +80,18 @@ def _closing_blocks(answer: str) -> list[Block]:
     return [block for block in blocks if block.is_prose or block.kind == "fence"][-LAST_BLOCKS:]
 
 
-def _asked(sentence: Span) -> Span | None:
-    """What a yes would agree to, if the sentence can be answered with one."""
+def _asked(sentence: Span) -> list[Span]:
+    """What the sentence asks leave for: one thing, or a choice of some."""
     offer = row("offer").find(sentence)
     is_question = "?" in sentence.keys[-2:]
     if not (is_question or (offer and row("invites-reply").find(sentence))):
-        return None
+        return []
     if tail := row("anything-else").find(sentence):
         sentence = tail.before
-    if row("alternative").find(sentence) or row("open-question").find(sentence[: offer.start if offer else 2]):
-        return None
+    if row("open-question").find(sentence[: offer.start if offer else 2]):
+        return []
     asked = sentence[offer.end if offer else 0 :]
-    return asked[: asked.keys.index("?")] if "?" in asked.keys else asked
+    return row("alternative").split(asked[: asked.keys.index("?")] if "?" in asked.keys else asked) or [asked]
 
 
 def _offered_in(asked: Span, earlier: list[Sentence], blocks: list[Block]) -> Iterator[Grant]:
