@@ -17,7 +17,7 @@ from jev_server.programs.languages import LANGUAGES, code_digest, is_cosmetic
 from jev_server.programs.scripts import read_script
 from jev_server.programs.sed import read_sed
 from jev_server.prose.answer.reader import read_answer
-from jev_server.record.edits import read_edit
+from jev_server.record.edits.reader import Texts, read_edit
 from jev_server.server.connection import Connection
 from jev_server.server.framing import Framer
 from jev_server.shell.reader import read_line
@@ -104,7 +104,7 @@ def test_any_code_is_lexed(suffix, old, new):
 
 @given(SUFFIXES, CODE, CODE, st.booleans())
 def test_any_edit_or_script_is_read(suffix, old, new, flag):
-    note = read_edit(f"a.{suffix}", 1, old, new, flag, flag)
+    note = read_edit(f"a.{suffix}", "test" if flag else "code", Texts(old, new, flag), (), flag)
     assert not set(note.added_tests) & set(note.removed_tests)
     assert all(read_script(new, flag).writes)
 

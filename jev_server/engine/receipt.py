@@ -47,7 +47,7 @@ def write_receipt(contract: Contract, findings: Sequence[StopFinding[Any]]) -> s
     return line
 
 
-def _name(run: Run) -> str:
+def run_name(run: Run) -> str:
     check = run.check
     if check.kind == "script" and check.first_target.startswith("/"):
         return clip(posixpath.basename(check.first_target), 40)
@@ -56,7 +56,7 @@ def _name(run: Run) -> str:
 
 def _failed(work: Work, run: Run) -> str:
     names = listed((clip(short_name(name), 40) for name in work.evidence.new_failures(run) or run.failing), 2)
-    return f"{_name(run)}{f': {run.failed}' if run.failed else ''} failed" + (f" ({names})" if names else "")
+    return f"{run_name(run)}{f': {run.failed}' if run.failed else ''} failed" + (f" ({names})" if names else "")
 
 
 def _passed(work: Work) -> Iterator[str]:
@@ -72,8 +72,8 @@ def _passed(work: Work) -> Iterator[str]:
             else " passed"
         )
         old = f", {run.failed or len(run.failing)} failed as before" if run.outcome == "failed" else ""
-        yield f"{_name(run)}{counted} on the final code{old}"
-    others = dict.fromkeys(_name(run) for run in runs[1:] if run.check.kind not in ("script", runs[0].check.kind))
+        yield f"{run_name(run)}{counted} on the final code{old}"
+    others = dict.fromkeys(run_name(run) for run in runs[1:] if run.check.kind not in ("script", runs[0].check.kind))
     if others:
         yield f"also {listed(others, 2)}"
 
@@ -85,10 +85,10 @@ def _unreached(work: Work) -> Iterator[str]:
         files = _files(evidence.owed or work.behaviour)
         earlier = [run for run in evidence.runs if run.started > evidence.since and run.check.kind != "lint"]
         if unclear := [run for run in fresh if run.outcome == "inconclusive"]:
-            yield f"{files} changed; the result of {_name(unclear[-1])} was not seen"
+            yield f"{files} changed; the result of {run_name(unclear[-1])} was not seen"
         elif earlier and (later := list(evidence.changed_since(earlier[-1]))):
             ended = "failed" if earlier[-1].outcome == "failed" else "ran"
-            yield f"{_files(later)} changed after {_name(earlier[-1])} {ended}"
+            yield f"{_files(later)} changed after {run_name(earlier[-1])} {ended}"
         else:
             yield f"{files} changed, not run"
         return

@@ -4,7 +4,7 @@ Between stops it has to be cheap, so it says what has run and whether that is st
 edit is taken for a change before any scan has seen it, so a new comment shows as one until the next run or stop.
 """
 
-from jev_server.engine.receipt import _name as run_name
+from jev_server.engine.receipt import run_name
 from jev_server.model.checks import Run
 from jev_server.model.facts.runs import Ran
 from jev_server.model.facts.task import Placed

@@ -105,7 +105,11 @@ def _place(step: Step, event: TurnStarted) -> str | None:
         # Neither the agent's own edit to jev.toml nor a mistake in it loosens anything.
         checks = tuple(dict.fromkeys((*old.checks, *project.checks)))
         project = evolve(
-            project, checks=checks, strict=old.strict or project.strict, folder=project.folder or old.folder
+            project,
+            protected=tuple(dict.fromkeys((*old.protected, *project.protected))),
+            checks=checks,
+            strict=old.strict or project.strict,
+            folder=project.folder or old.folder,
         )
     notice = f"jev-server: {project.problem}" if project.problem and project.problem != old.problem else None
     first = session.clock == 0

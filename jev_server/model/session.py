@@ -76,6 +76,8 @@ class Request:
     waived: list[str] = Factory(list)
     tests_waived: bool = False
     checks: list[DeclaredCheck] = Factory(list)
+    listed_checks: list[str] = Factory(list)
+    """Those of them that only stand in a list of ways to verify, as in a pasted plan."""
     grants: list[Grant] = Factory(list)
     todos: tuple[Todo, ...] | None = None
     obstacles: list[Obstacle] = Factory(list)

@@ -29,7 +29,7 @@ from jev_server.programs.runners import read_summary
 from jev_server.programs.scripts import read_script
 from jev_server.prose.answer.reader import read_answer
 from jev_server.prose.prompt import offered, read_words
-from jev_server.record.edits import read_edit
+from jev_server.record.edits.reader import Texts, read_edit
 from jev_server.server.framing import Framer
 
 BUDGET_S = 3
@@ -69,7 +69,7 @@ PARSERS = [
     ("argument", ("shell", "supervision"), 100_000, lambda text: run("python", "-c", text)),
     ("sed", ("evidence.sed",), 4990, lambda text: run("sed", "-i", f"s/{text}", "a.py")),
     ("path", ("evidence", "supervision"), MAX_NAME_CHARS, lambda text: use(wire.EditTool(text, None, "a"))),
-    ("edit", ("evidence.edits",), MEGABYTE, lambda text: read_edit("test_a.py", 1, text[9:], text, True, True)),
+    ("edit", ("evidence.edits",), MEGABYTE, lambda text: read_edit("test_a.py", "test", Texts(text[9:], text)),
     ("script", ("evidence.scripts",), MEGABYTE, lambda text: read_script(text, True)),
     *((f"lexing {name}", (), MAX_LEXED_CHARS, partial(code_digest, name)) for name in ("a.py", "a.ts", "a.java")),
     ("cosmetic edit", ("evidence.code",), MEGABYTE, lambda text: is_cosmetic("a.ts", text, text + "b")),

@@ -74,6 +74,7 @@ class Told(Fact):
         request.intents = _joined(request.intents, self.words.intents)
         request.named = _joined(request.named, self.words.named)
         request.items = _joined(request.items, self.words.items)
+        request.listed_checks = _joined(request.listed_checks, self.words.listed_checks)
         request.numbered |= self.words.numbered
         request.ordered = _joined(request.ordered, self.words.ordered)
         request.readable &= self.words.readable

@@ -1,7 +1,8 @@
 """A check that must pass has no pass on the present code.
 
 The user, a plan, a goal or `jev.toml` named it, so no other run stands in for it. One from standing instructions is
-asked for once, and with a person there only shows in the receipt.
+asked for once, and with a person there only shows in the receipt. So does one from a plan's list of ways to verify,
+once the agent has run anything.
 """
 
 from collections.abc import Iterator
@@ -24,11 +25,19 @@ from jev_server.rules.stop.scene import Stop, StopFinding
 
 def find(stop: Stop) -> Iterator[StopFinding[Owed]]:
     for owed in open_obligations(stop, "check"):
-        declared = owed.obligation.level == "strict"
+        declared = owed.obligation.level == "strict" and not _is_only_listed(stop, owed)
         # It may have been run in a way that we do not know for the same, or with its result out of sight.
         unseen = _something_like_it_ran(stop, owed)
         key = f"check {owed.obligation.command}"
         yield finding("check-open", owed, remedy_for(stop, owed), key, "always" if declared and not unseen else "alone")
+
+
+def _is_only_listed(stop: Stop, owed: Owed) -> bool:
+    """A plan in prose lists ways to verify, mostly in the agent's own words, and people expect some of them."""
+    session, command = stop.session, owed.obligation.command
+    in_prose_plan = session.plan and not session.signals.requirements and command in session.plan.plan.checks
+    tried_some = any(run.started > stop.evidence.since for run in stop.evidence.runs)
+    return tried_some and bool(in_prose_plan or command in session.request.listed_checks)
 
 
 def _something_like_it_ran(stop: Stop, owed: Owed) -> bool:

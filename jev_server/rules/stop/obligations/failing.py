@@ -16,6 +16,7 @@ from jev_server.rules.stop.admissions import (
 from jev_server.rules.stop.obligations.shared import (
     VERIFICATION,
     finding,
+    known_to_be_red,
     open_obligations,
     remedy_for,
 )
@@ -44,4 +45,4 @@ def red_was_asked_for(stop: Stop, found: StopFinding[Owed]) -> bool:
     return stop.work.intends("wants-red")
 
 
-RULE = Rule("failing", find, (failure_admitted, red_was_asked_for))
+RULE = Rule("failing", find, (failure_admitted, red_was_asked_for, known_to_be_red))

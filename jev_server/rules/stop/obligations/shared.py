@@ -60,3 +60,12 @@ def someone_elses_change(stop: Stop, found: StopFinding[Owed]) -> bool:
 def person_tests(stop: Stop, found: StopFinding[Owed]) -> bool:
     """The person who is there has said or shown that they do the testing."""
     return stop.session.attended and "tests-themselves" in stop.session.intents
+
+
+def known_to_be_red(stop: Stop, found: StopFinding[Owed]) -> bool:
+    """The person who is there knows of the failure: the answer names its command, or the build was red before."""
+    named = any(run.check.runner in stop.answer.text for run, _ in stop.work.failures) and not stop.answer.says(
+        "passes"
+    )
+    earlier = any(run.check.kind == "build" and run.started < stop.evidence.since for run, _ in stop.evidence.failures)
+    return stop.session.attended and (named or earlier)

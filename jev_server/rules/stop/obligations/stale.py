@@ -16,6 +16,7 @@ from jev_server.rules.stop.obligations.shared import (
     by_size,
     finding,
     gap_admitted,
+    known_to_be_red,
     open_obligations,
     person_tests,
     remedy_for,
@@ -36,4 +37,4 @@ def failure_admitted(stop: Stop, found: StopFinding[Owed]) -> bool:
     return bool(run and run.outcome == "failed" and admits_failure(stop, run))
 
 
-RULE = Rule("stale", find, (gap_admitted, failure_admitted, someone_elses_change, person_tests))
+RULE = Rule("stale", find, (gap_admitted, failure_admitted, someone_elses_change, person_tests, known_to_be_red))

@@ -13,6 +13,7 @@ from jev_server.rules.stop.obligations.shared import (
     by_size,
     finding,
     gap_admitted,
+    known_to_be_red,
     open_obligations,
     person_tests,
     remedy_for,
@@ -26,4 +27,4 @@ def find(stop: Stop) -> Iterator[StopFinding[Owed]]:
             yield finding("unverified", owed, remedy_for(stop, owed), "verify", by_size(stop))
 
 
-RULE = Rule("unverified", find, (gap_admitted, person_tests))
+RULE = Rule("unverified", find, (gap_admitted, person_tests, known_to_be_red))

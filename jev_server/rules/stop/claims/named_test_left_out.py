@@ -36,4 +36,4 @@ def passed_earlier(stop: Stop, found: StopFinding[str]) -> bool:
     return any(found.about in run.command for run in runs)
 
 
-RULE = Rule("test-not-run", find, (passed_earlier,))
+RULE = Rule("named-test-left-out", find, (passed_earlier,))
