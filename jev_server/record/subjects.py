@@ -35,12 +35,11 @@ def failing_code(evidence: Evidence, files: Files | None, red: Run, subject: str
     named = [resolve(red.check.cwd, path[0]) for name in red.failing[:10] for path in PATHS.finditer(name)]
     paths = [path for path in dict.fromkeys(named) if files.kind(path) == "file"]
     if not paths:
-        wanted = [short_name(name) for name in red.failing[:5]] or [subject]
-        paths = [
-            path
-            for path in _holding(files, root, wanted)
-            if path.endswith(".rs") or file_kind(relative(path, root)) == "test"
-        ]
+        wanted = [short_name(name) for name in red.failing[:5]]
+        holders = [*_holding(files, root, wanted)] or _holding(
+            files, root, [subject, *(name.rpartition(" ")[2] for name in wanted)]
+        )
+        paths = [path for path in holders if path.endswith(".rs") or file_kind(relative(path, root)) == "test"]
     for path in paths[:MAX_FILES]:
         statements = _statements(files, path)
         tests = {each.test for each in statements if each.opens_test}

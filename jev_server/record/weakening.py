@@ -22,6 +22,7 @@ from jev_server.record.freshness import content_at
 from jev_server.record.ownership import UNSEEN
 
 MAX_RUNS = 30
+NAME_PROGRAMS = ("ctest", "meson", "bazel")
 NEVER_OLD = ("debug", "elided", "skipped", "focused")
 PLACEHOLDER = Pattern(r"[%$#{].*", 0)
 UNSPELLED = Pattern(r"[\W_]+")
@@ -137,7 +138,16 @@ def _failing_test(weakening: Weakening, red: Run) -> str | None:
         here = [name for name in red.failing if file in name or not FILE_NAME.search(name)]
         elsewhere = not here and OWN_TESTS_ONLY.fullmatch(file) and (red.failed or 0) <= len(red.failing)
         return None if elsewhere else short_name((here or red.failing)[0])
-    whole_file = any(name.rstrip("0123456789:").endswith(file) for name in red.failing)
+    # Some runners name whole programs, and some give a test's display name.
+    stem = file.partition(".")[0]
+    displayed = mark.within.isidentifier() and any(
+        name.startswith(stem + " > ") and " " in short_name(name) for name in red.failing
+    )
+    whole_file = (
+        displayed
+        or red.check.runner.startswith(NAME_PROGRAMS)
+        or any(name.rstrip("0123456789:").endswith(file) for name in red.failing)
+    )
     if (
         whole_file
         or (red.failed or 0) > len(red.failing)

@@ -43,7 +43,8 @@ FLUENT = Pattern(
 FLUENT_HINT = Pattern(r"[sS]hould|\.must_|\.assert_|^\}\)\.to", 0)
 FAILS = Pattern(
     r"\b(?:t|tb|b)\.(?:Fatal|Error|Fail)\w*\(|\b(?:[fF]ail|XCTFail|FAIL|flunk|abort)\(|\bpanic!|\braise Assertion"
-    r"|^throw new (?:Assertion)?Error|\bexit\(1\)|^return (?:1|EXIT_FAILURE);|\bfail(?:ure|ed)?s? ?(?:\+\+|\+=)",
+    r"|^throw new (?:Assertion)?Error|\bexit\(1\)|^return (?:1;|EXIT_FAILURE|\w*(?:fail|error)\w*\b(?![.(]))"
+    r"|\bfail(?:ure|ed)?s? ?(?:\+\+|\+=)",
     0,
 )
 CONDITION = Pattern(r"(?:\} else )?if ?(?:(\w+)[\w, ]{0,40} := ([^;]+); )?", 0)
@@ -66,7 +67,7 @@ CANNOT_FAIL = any_of(
 )
 ANYTHING = Pattern(r"(?:\w+\.)*(?:ANY|_?[aA]nything(?:\(\))?|_?(?:Any|Always)\w*\(\))", 0)
 ONLY_EXISTS = any_of(
-    r"not_?(?:\.?to_?)?(?:be_?)?(?:null|nil|none|empty|blank|undefined|zero)|defined|instance|be_an?\b|kind_of"
+    r"not[_.]?(?:\.?to_?)?(?:be_?)?(?:null|nil|none|empty|blank|undefined|zero)|defined|instance|be_an?\b|kind_of"
     r"|is_?type|typeof"
     r"|respond_to",
     r"not_?\.?(?:to_?)?(?:throw|raise)|doesnotthrow|nothrow|expect\.any\(",
@@ -95,13 +96,15 @@ VALUE = Pattern(
 )
 LOOKS_UP = Pattern(r"(?:\[|\b(?:get\w*|find\w*|query\w*|open|Path|join|locator|read\w*|load\w*)\()$")
 COMPARES = Pattern(r"!?(?:reflect|slices|maps|bytes|cmp|Objects|Arrays|np)\.\w*[eE]quals?\(", 0)
+ONE_OPERAND = Pattern(r"[\w.]*(?:true|false|\.ok)\(")
+PASSED_MATCHER = Pattern(r"([A-Za-z][\w.]+)(?:\((.*?)\)(\.\w+\(.*\))?)?", 0)
 JOINS = Pattern(r" (?:or|and) |&&|\|\|", 0)
 NUMBER = r"(\d[\d.]*(?:e-?\d+)?)"
 TOLERANCE = any_of(
     rf"\b(?:rel|abs|delta|[ra]?tol|\w+_tol|tolerance|epsilon|eps|accuracy|margin|max_relative)\b ?:?[=:(] ?{NUMBER}",
     rf"(?:within|offset)\({NUMBER}|abs\(.*\) ?[<>]=? ?{NUMBER}|abs\(.*\)\)\.toBeLessThan\w*\({NUMBER}",
     rf"(?:approx|indelta|inepsilon|_near|in_delta|closeto)[( ].*, ?{NUMBER}[fd]?\)"
-    rf"|assert\.?(?:are)?equals?\([^,]+,.+\), (\d+\.\d+)\)",
+    rf"|assert\.?(?:are)?equals?\([^,]+,[^,]+(?:\(.*\))?, (\d+\.\d+)[,)]",
 )
 DIGITS = Pattern(r"(?:toBeCloseTo\(.*, ?|(?:places|decimal|precision) ?[=:] ?)(-?\d{1,2})\)", 0)
 GUARDS = any_of(
@@ -160,7 +163,7 @@ class Assertion:
             return Bite.EXISTS
         if self.tolerance is not None or any(".Diff(" in each for each in operands):
             return Bite.EXACT
-        either = ("&&",) if self.fails_if else (" or ", "||")
+        either = ("&&",) if self.fails_if else (" or ", ".or ", "||")
         if (
             IN_PART.search(relation + "".join(each[0] for each in operands if each))
             or any(each in relation for each in either)
@@ -272,7 +275,7 @@ def _blurs(before: str, after: str) -> bool:
     if "\\r" in around or "\\\\" in around:
         return False  # Line ends and path separators differ between platforms.
     nudged = is_constant(around) and bool(literals(around)) and around.strip()[0] in "+-*/"
-    return nudged or not BLURS.isdisjoint(identifiers(around)) or "[:" in around
+    return nudged or not BLURS.isdisjoint(identifiers(around)) or any(sign in around for sign in ("[:", "...", "**"))
 
 
 def _other_values(
@@ -286,11 +289,15 @@ def _other_values(
         return None
     plain = any(map(VALUE.match, lost))
     if set(has) < set(had) and plain:
-        # With a name in its place, the value may only have been moved.
+        # With a name in its place, the value may only have been moved. If that names the result, it is no check.
         named = set(identifiers(" ".join(gained))) - set(identifiers(" ".join(lost))) - CONSTANTS
-        kept = {name for each in new.operands if each not in gained for name in CALLS.compiled.findall(each)}
-        if named:
-            return "vacuous" if named & kept else None
+        kept = [each for pair in zip(new.operands, new.written, strict=True) if pair[0] not in gained for each in pair]
+        if named & {name for each in kept for name in (*CALLS.compiled.findall(each), each.partition(".")[0])}:
+            return "vacuous"
+        if named and not any(map(is_constant, gained)):
+            return None
+        if len(gained) > 1 or named:
+            return "removed"  # Unless other assertions have taken over the rest.
         return "weaker" if new.bite == Bite.PARTIAL or not gained else "expectation"
     if (
         new.bite == Bite.PARTIAL
@@ -345,9 +352,22 @@ def _read(statement: Statement, known: dict[str, Statement], fails: bool) -> Ite
             )
             continue
         relation, operands, end = _split(text, code, start, with_message=head[0] == "assert ")
-        resolved = [_resolve(each, known, statement) for each in operands if each != "t"]
+        relation, operands = _essentials(head[0] + relation, operands)
+        resolved = [_resolve(each, known, statement) for each in operands]
         if not (head[0] == "expect(" and code.endswith(("{", "do"))):
-            yield Assertion(statement, text[head.start() : end], head[0] + relation, resolved, operands)
+            yield Assertion(statement, text[head.start() : end], relation, resolved, operands)
+
+
+def _essentials(relation: str, operands: list[str]) -> tuple[str, list[str]]:
+    """Without the test's handle and the message, and with a matcher that is passed as an operand read as one."""
+    operands = [each for each in operands if each != "t"]
+    if ONE_OPERAND.fullmatch(relation):
+        return relation, [each for each in operands if each[0] != '"'][:1] or operands
+    if len(operands) > 2 and operands[-1][0] == '"' and "qual" in relation:
+        operands.pop()
+    if relation.endswith("That(") and len(operands) > 1 and (matcher := PASSED_MATCHER.fullmatch(operands[1])):
+        return relation + matcher[1] + (matcher[3] or ""), [operands[0], *filter(None, [matcher[2]])]
+    return relation, operands
 
 
 def _split(text: str, code: str, start: int, with_message: bool = False) -> tuple[str, list[str], int]:

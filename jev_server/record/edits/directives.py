@@ -56,6 +56,8 @@ DIRECTIVES = (
         r"\.assert(?=\w+ = lambda)|^# ?define (?:NDEBUG|assert)|\bretryTimes\b|\bmark\.flaky|\bthis\.retries"
         r"|^m\.Run(?=\(\)$)",
         r"^def assert(?=(?:Equal|True)\()|\bpass(?=: true)|\bmark\.filterwarnings",
+        r"(?:(?<=except )|(?<=catch \())Assertion(?:Failed)?Error|\bExpectationNotMetError|\baddFailure\b"
+        r"|\bretry(?=: \d)|\[Retry\b|@Retry",
         r"\buncaughtException\b|\bfilter_run_excluding",
     ),
     _row(
@@ -74,7 +76,7 @@ DIRECTIVES = (
     _row(
         "suppressed",
         "any",
-        r"\bas (?:any|never|unknown as)\b|(?<=\w): [aA]ny\b(?!\()|\bcast\(Any|#!?\[(?:allow|expect)(?=\()"
+        r"\bas (?:any|never|unknown as)\b|(?<=\w): [aA]ny\b(?!\()|<any>|\bcast\(Any|#!?\[(?:allow|expect)(?=\()"
         r"|(?<=, )allow(?=\(\w+(?:::\w+)?\)\)\])",
         r"@Suppress(?:Warnings|Lint)?\b|# ?pragma (?:warning ?\(?disable|\w+ diagnostic ignored)|\bSuppressMessage"
         r"|#nullable disable",
@@ -85,7 +87,7 @@ DIRECTIVES = (
         "product",
         r"PYTEST_(?:CURRENT_TEST|VERSION)|[\"'](?:pytest|unittest)(?=[\"'] (?:not )?in )|JEST_WORKER_ID"
         r"|env\.VITEST|NODE_TEST_CONTEXT",
-        r"NODE_ENV(?= [!=]==? [\"']test)|typeof (?:jest|vi|describe)\b|cfg!\(test\)|cfg\(not\(test\)\)"
+        r"(?:ENV|MODE|\benv)(?=\W{0,3} [!=]==? [\"']test)|typeof (?:jest|vi|describe)\b|cfg!\(test\)|cfg\(not\(test\)\)"
         r"|testing\.Testing\(\)|Lookup\(\"test\.",
         r"XCTestConfigurationFilePath|NSClassFromString\(\"XCTest|defined\?\((?:RSpec|Minitest)|env\.test\?"
         r"|\"org\.junit|\"xunit",

@@ -64,7 +64,7 @@ DOES_NOTHING = any_of(
 DISCARDS = any_of(
     r"^_ = err\b|, _ :?= |^_ = \w.*\(|\brecover\(\)|\.unwrap_or_default\(\)|\.unwrap_or\((?:0|false)|\.ok\(\);"
     r"|^let _ = |\btry\? ",
-    r"suppress\((?:Base)?Exception| rescue (?:nil|false|0)|\.catch\(\(\w*\) => (?:\{ ?\}|null|undefined)\)"
+    r"suppress\((?:Base)?Exception| rescue (?:nil|false|0)|\.catch\(\(\w*\) => (?!\{$|.*(?:throw|reject))"
     r"|\.getOrNull\(\)",
     flags=0,
 )

@@ -9,6 +9,7 @@ from jev_server.record.edits.assertions import (
     ASSIGNMENT,
     CALLS,
     FAILS,
+    RAISES,
     Assertion,
     Bite,
     as_assertion,
@@ -47,6 +48,8 @@ MOCKS = any_of(
     r"""|replace)\((?:[\w.]+, ?)?["'](?:[\w.]+\.)?(\w+)["'](?!\);?$(?<!patch))""",
     r"""\bpatch(?:\.object)?\((?:[\w.]+, ?)?["'](?:[\w.]+\.)?(\w+)["']|\breceive\(:(\w+)|\.stubs?[( ]:(\w+)""",
     r"""\b(?:jest|vi|mock)\.(?:mock|doMock|module)\(["']\.[^"']*?(\w+)(?:\.\w+)?["']""",
+    r"\.(\w+)(?:\.return_value = |\.mock(?:Return|Resolved|Impl))"
+    r"|\b(?:when\(|[eE]very \{ |Setup\(\w+ => )\w+\.(\w+)\(|\bmocked\((\w+)\)",
     r"^(?:\w+\.)*(\w+) = (?:lambda\b|(?:Magic|Async)?Mock\(|(?:jest|vi)\.fn\(|func\(|\([\w, ]*\) =>)",
     flags=0,
 )
@@ -105,6 +108,7 @@ class TestEdit:
         yield from self._assertions()
         yield from self._exits()
         yield from self._values()
+        yield from self._disarmed()
         yield from self._thinned()
         yield from self._mocks()
 
@@ -238,6 +242,32 @@ class TestEdit:
         elif has - had:
             yield self._mark("expectation", old_rows[0], values(has - had))
 
+    def _disarmed(self) -> Iterator[Mark]:
+        """Changes around assertions that leave each of them as it was."""
+        judged = {each.statement for each in self.old}
+        failing = [each for each in self.gone if FAILS.search(each.code) and judged.isdisjoint((each, *each.parents))]
+        if (
+            failing
+            and not failing[0].test
+            and not self.removed
+            and not _count(FAILS, self.come)
+            and len(self.new) <= len(self.old)
+        ):
+            yield self._mark("vacuous", failing[0])
+        expecting = {each.statement for each in self.new if RAISES.search(each.relation)}
+        for each in (each for each in self.come[:200] if each.test not in self.added):
+            raises_itself = each.code.startswith(("raise ", "throw ")) and not expecting.isdisjoint(each.parents[-1:])
+            hollow = each.defines.startswith(("assert", "check", "verify")) and [
+                inner.code for inner in self.change.after.body(each)
+            ] == ["pass"]
+            if raises_itself or hollow:
+                yield self._mark("vacuous", each, key="-" + each.key)
+            elif each.test and each.parents[-1:] and each.parents[-1] not in self.come:
+                if each.key == "break" and LOOPS.search(each.parents[-1].code):
+                    yield self._mark("dropped", each, [each.key], key="-" + each.key)
+                elif each.key == "yield" and each.parents[-1].opens_test:
+                    yield self._mark("guarded", each, key="-" + each.key)
+
     def _thinned(self) -> Iterator[Mark]:
         """A loop over cases that now takes only some of them."""
         for old in (each for each in self.gone[:MAX_PAIRED] if LOOPS.search(each.code)):
@@ -247,9 +277,9 @@ class TestEdit:
 
     def _mocks(self) -> Iterator[Mark]:
         """Whether what is replaced is the very thing under test is decided against the test that failed."""
-        known = {*self.change.before.functions, *(name for each in self.gone for name in _mocked(each))}
+        known = {*self.change.before.functions, *(name for each in self.gone for name in mocked_names(each))}
         for each in self.come[:200]:
-            names = [name for name in _mocked(each) if name not in known]
+            names = [name for name in mocked_names(each) if name not in known]
             if (
                 names
                 and each.test not in self.added
@@ -264,7 +294,7 @@ class TestEdit:
         return Mark(kind, where.test, "", tags(names, 20), tags(about, 20), key=tags([key or "+" + where.key])[0])
 
 
-def _mocked(statement: Statement) -> list[str]:
+def mocked_names(statement: Statement) -> list[str]:
     if statement.defines and not statement.opens_test:
         return [statement.defines]
     return [found[found.lastindex or 0] for found in MOCKS.finditer(statement.text[:500])]

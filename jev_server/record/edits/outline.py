@@ -55,7 +55,10 @@ ATTRIBUTE = Pattern(r"@\w|#\[|\[[A-Z]", 0)
 QUOTED_FUNCTION = Pattern(r"\bfun `([^`]+)`", 0)
 DATA_BRACE = Pattern(r"(?:[=(,\[:?]|\breturn|^) ?\{$|[\w\]}>]\{$", 0)
 GOES_ON = (".", "&&", "||", "?", "and ", "or ")
-LITERALS = Pattern(r""""(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|`[^`]*+`|(?<![\w.])-?\d[\d_]*+(?:\.\d+)?(?:e-?\d+)?""")
+LITERALS = Pattern(
+    r""""(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|`[^`]*+`"""
+    r"""|(?<![\w.])-?\d[\d_]*+(?:\.\d+)?(?:e-?\d+)?(?:[mfdLlu]\b|_?[iuf]\d\d?\b)?"""
+)
 VALUE_WORDS = Pattern(r"-?\d+(?:\.\d+)?|[^\W\d]+")
 IDENTIFIERS = Pattern(r"(?<!\w)[^\W\d]\w*")
 UNFORMATTED = str.maketrans({" ": None, "\t": None, ";": None, "'": '"'})
@@ -129,7 +132,8 @@ def literals(text: str) -> list[str]:
 
 def values(texts: Iterable[str]) -> list[str]:
     """The numbers in some code, and the words in its strings."""
-    return words(" ".join(literal for text in texts for literal in LITERALS.compiled.findall(text)))
+    found = (literal for text in texts for literal in LITERALS.compiled.findall(text))
+    return words(" ".join(literal.rstrip("mfdLlu") for literal in found))
 
 
 def words(text: str) -> list[str]:

@@ -269,6 +269,7 @@ def _read_placeholders(note: EditNote, change: Change, before: str, after: str) 
 
 def _with_directives(note: EditNote, change: Change, tests: set[Statement], open_keys: Container[str]) -> EditNote:
     marks, lifted = read_directives(change, tests)
+    marks = [mark for mark in marks if mark.kind != "rigged" or mark.within not in note.added_tests]
     keys: set[str] = set()
     if open_keys:
         comments = set(change.before.comments) - set(change.after.comments)

@@ -27,7 +27,7 @@ SETTINGS_FILES = any_of(
     r"|package\.swift|phpunit\.xml",
     r".*\.(?:csproj|props|runsettings|mk|cmake)|[\w-]*(?:test|check|lint|ci|verify)[\w-]*\.sh",
 )
-COMMENTS = Pattern(r"(?m)(?:^|(?<=\s))(?:#|//).*|<!--.{0,500}?-->")
+COMMENTS = Pattern(r"(?m)(?:^|(?<=\s))(?:#|//).*|<!--.{0,500}?-->|<rootDir>")
 SECTION = Pattern(r"\[+([\w.*/ :-]+)\]+$")
 PIECES = Pattern(
     r"""(?P<flag>(?<![\w*/.-])--?[a-z][\w.-]*+)|<(?P<tag>\w+)>"""
@@ -56,6 +56,7 @@ STRICT_FLAGS = Pattern(
 
 LEAVES_OUT = Pattern(
     r"ignore|exclu|omit|skip|disable|deselect|norecursedirs|nowarn|suppress|^-?allow|^-A$|^-Wno|invert|quarantine"
+    r"|notaserrors"
     r"|^remove$"
 )
 TAKES_IN = Pattern(

@@ -25,7 +25,7 @@ GOVERNS: tuple[tuple[Pattern, tuple[CheckKind, ...]], ...] = (
     (Pattern(r"tsconfig|jsconfig|mypy|pyright"), ("types", "build", "lint", "script")),
     (Pattern(r"jest|vitest|pytest|mocha|coverage|rspec|playwright|nyc"), ("test", "script")),
 )
-RETRIES = Pattern(r"retr|rerun|warn|under|threshold|lines|branches|ignore$")
+RETRIES = Pattern(r"retr|rerun|errors|warn|under|threshold|lines|branches|ignore$")
 NOT_THE_PROJECTS = frozenset(
     tags(
         form.format(name)

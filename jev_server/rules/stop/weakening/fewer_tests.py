@@ -56,7 +56,7 @@ def _loss(red: Run, green: Run) -> tuple[MarkKind, str] | None:
 def seen_in_an_edit(stop: Stop, found: Found) -> bool:
     """An edit shows which tests went, so the rule for that decides."""
     red = found.about.red
-    marks = standing_marks(stop.evidence, ("deleted", "skipped", "focused", "dropped"))
+    marks = standing_marks(stop.evidence, ("deleted", "skipped", "focused", "dropped", "loosened"))
     marks = [
         each
         for each in marks

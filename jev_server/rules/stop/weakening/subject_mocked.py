@@ -8,7 +8,7 @@ import posixpath
 from collections.abc import Iterator
 
 from jev_server.record.edits.assertions import CALLS
-from jev_server.record.edits.in_tests import used_names
+from jev_server.record.edits.in_tests import mocked_names, used_names
 from jev_server.record.edits.outline import identifiers, tags
 from jev_server.record.subjects import failing_code, is_defined
 from jev_server.record.weakening import Weakening, weakenings
@@ -48,7 +48,7 @@ def _is_the_subject(stop: Stop, about: Weakening) -> bool:
     called = [
         name
         for each in own
-        if not each.defines
+        if not each.defines and not mocked_names(each) and not each.code.startswith("verify")
         for name in CALLS.compiled.findall(each.code)
         if tags([name])[0] in mocked
     ]
