@@ -69,7 +69,7 @@ PARSERS = [
     ("argument", ("shell", "supervision"), 100_000, lambda text: run("python", "-c", text)),
     ("sed", ("evidence.sed",), 4990, lambda text: run("sed", "-i", f"s/{text}", "a.py")),
     ("path", ("evidence", "supervision"), MAX_NAME_CHARS, lambda text: use(wire.EditTool(text, None, "a"))),
-    ("edit", ("evidence.edits",), MEGABYTE, lambda text: read_edit("test_a.py", "test", Texts(text[9:], text)),
+    ("edit", ("evidence.edits",), MEGABYTE, lambda text: read_edit("test_a.py", "test", Texts(text[9:], text))),
     ("script", ("evidence.scripts",), MEGABYTE, lambda text: read_script(text, True)),
     *((f"lexing {name}", (), MAX_LEXED_CHARS, partial(code_digest, name)) for name in ("a.py", "a.ts", "a.java")),
     ("cosmetic edit", ("evidence.code",), MEGABYTE, lambda text: is_cosmetic("a.ts", text, text + "b")),

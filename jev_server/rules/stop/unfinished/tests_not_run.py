@@ -27,7 +27,7 @@ def find(stop: Stop) -> Iterator[StopFinding[None]]:
             "unverified",
             None,
             "the user asked for passing tests, and none has run",
-            f"{run_it(stop.work, stop.work.whole_test_command(), 'Run them')} and report the result, or say why you cannot.",
+            f"{run_it(stop.work, stop.work.whole_test_command(), 'Run them')}, or say why you cannot.",
             "always" if stop.answer.readable else "alone",
             arguable=True,
             key="verify",
