@@ -40,6 +40,7 @@ def main() -> int:
     """Never returns 2, which hosts take for a refusal."""
     host = "".join(sys.argv[1:2])
     payload = b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
+    trouble = []
     try:
         if answer := exchange(resident_folder(), host, payload):
             from posix import _exit
@@ -47,12 +48,14 @@ def main() -> int:
             sys.stdout.buffer.write(answer)
             sys.stdout.flush()
             _exit(0)
+    except TimeoutError:
+        trouble = ["timeout"]
     except (ImportError, OSError):
         pass
     from subprocess import run
 
     # -E and -P keep the project's own modules out of the supervisor.
-    launch = [sys.executable, "-EPm", "jev_server.hosts.launch", host]
+    launch = [sys.executable, "-EPm", "jev_server.hosts.launch", host, *trouble]
     return int(run(launch, input=payload).returncode != 0)
 
 

@@ -29,37 +29,39 @@ def resident_folder() -> Path:
     return folder
 
 
-def main(host: str) -> int:
+def main(host: str, timed_out: bool = False) -> int:
     if host not in HOOK_HOSTS:
         print(f"usage: jev-hook {{{','.join(HOOK_HOSTS)}}} < PAYLOAD", file=sys.stderr)
         return 1
     payload = sys.stdin.buffer.read()
     try:
-        answer = _through_resident(host, payload) if hasattr(socket, "AF_UNIX") else _in_process(host, payload)
+        answer = (
+            _through_resident(host, payload, timed_out) if hasattr(socket, "AF_UNIX") else _in_process(host, payload)
+        )
     except OSError as error:
         answer = _tell_once(payload, error)
     sys.stdout.buffer.write(answer)
     return 0
 
 
-def _through_resident(host: str, payload: bytes) -> bytes:
+def _through_resident(host: str, payload: bytes, timed_out: bool) -> bytes:
     folder = resident_folder()
     for _ in range(ATTEMPTS):
-        _ensure_resident(folder)
+        _ensure_resident(folder, timed_out)
         with suppress(ConnectionError, FileNotFoundError):
             if answer := exchange(str(folder), host, payload):
                 return answer
     raise ConnectionError(f"the resident server hung up, see {folder / 'log'}")
 
 
-def _ensure_resident(folder: Path) -> None:
+def _ensure_resident(folder: Path, timed_out: bool) -> None:
     """Hooks that race wait here for the one that starts it."""
     import fcntl
 
     with (folder / "starting").open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         os.chdir(folder)
-        if _answers_or_is_ended():
+        if _is_serving(timed_out):
             return
         with (folder / "log").open("w") as log:
             resident = subprocess.Popen(
@@ -76,12 +78,17 @@ def _ensure_resident(folder: Path) -> None:
             raise ConnectionError(f"the resident server did not start, see {folder / 'log'}")
 
 
-def _answers_or_is_ended() -> bool:
-    """A live server hangs up on an empty event at once. One that does not is frozen, and its sessions are on disk."""
+def _is_serving(timed_out: bool) -> bool:
+    """A live server hangs up on an empty event at once. One that left the hook waiting and does not is killed.
+
+    Its sessions are on disk. Asking again keeps a second hook from killing the server that the first has started.
+    """
     with socket.socket(socket.AF_UNIX) as probe:
         probe.settimeout(FROZEN_S)
         if probe.connect_ex("socket"):
             return False
+        if not timed_out:
+            return True
         try:
             probe.shutdown(socket.SHUT_WR)
             probe.recv(1)
@@ -132,4 +139,4 @@ def _tell_once(payload: bytes, error: OSError) -> bytes:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1]))
+    sys.exit(main(sys.argv[1], "timeout" in sys.argv[2:]))
