@@ -6,7 +6,6 @@ again after a restart. The weak spot is a password of ordinary words with nothin
 """
 
 from collections.abc import Collection, Iterable
-from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -16,7 +15,7 @@ from jev_server.model.text import printable
 
 __all__ = ["MASK", "clip", "masked", "may_hold_secret", "redact", "redact_json", "secret_spans"]
 
-SHORTEST, CACHED_CHARS = 5, 1000
+SHORTEST = 5
 PATH_FIELDS = frozenset(("path", "paths", "newPaths", "cwd", "root", "folder"))
 ID_FIELDS = frozenset(("id", "sessionId", "key", "value"))
 """Random by nature, and looked up again. A host adapter's `value` was redacted when it was made."""
@@ -25,17 +24,9 @@ ID_FIELDS = frozenset(("id", "sessionId", "key", "value"))
 def secret_spans(text: str, *, random: bool = True) -> list[Span]:
     if len(text) < SHORTEST:
         return []
-    return list((_cached_spans if len(text) <= CACHED_CHARS else _spans)(text, random))
-
-
-def _spans(text: str, random: bool) -> list[Span]:
     lowered = text.lower()
     found = chain(shapes.find(text, lowered), labels.find(text, lowered), commands.find(text, lowered))
     return [*found, *(randomness.find(text) if random else ())]
-
-
-_cached_spans = lru_cache(maxsize=512)(_spans)
-"""A command is masked for several facts, and the same names come in record after record."""
 
 
 def may_hold_secret(text: str) -> bool:
