@@ -7,8 +7,10 @@ from pathlib import Path
 from attrs import Factory, define
 
 from jev_server.hosts.install.hooks import CLAUDE, CODEX
+from jev_server.hosts.native.translator import members, text_at
 from jev_server.hosts.transcripts.claude import ClaudeReader
 from jev_server.hosts.transcripts.codex import CodexReader
+from jev_server.hosts.transcripts.projects import project_name
 from jev_server.hosts.transcripts.reader import Heading, Reader
 from jev_server.hosts.transcripts.records import read_records
 from jev_server.model.codec import InvalidInput
@@ -24,7 +26,13 @@ class Transcript:
     heading: Heading
     began: str
     size: int
+    cwd: str
+    """Where it began."""
     subagents: list["Transcript"] = Factory(list)
+
+    @property
+    def project(self) -> str:
+        return project_name(self.cwd)
 
     @property
     def total_size(self) -> int:
@@ -77,7 +85,8 @@ def _recognise(path: Path) -> Transcript | None:
     for time, _, data in islice(read_records(path), MOST_HEADING_LINES):
         for reader in READERS:
             if data and (heading := reader.heading_of(data)):
-                return Transcript(path, reader, heading, time, path.stat().st_size)
+                cwd = text_at(data, "cwd") or text_at(members(data.get("payload")), "cwd") or "/"
+                return Transcript(path, reader, heading, time, path.stat().st_size, cwd)
     return None
 
 
