@@ -6,7 +6,7 @@ from jev_server.engine.after_tool import describe
 from jev_server.engine.briefing import name_due_checks
 from jev_server.engine.goal import gate_completion
 from jev_server.engine.open_call import open_call
-from jev_server.model.facts.decisions import Excused
+from jev_server.model.facts.decisions import Excused, Reminded
 from jev_server.model.facts.gate import Objected
 from jev_server.model.replies import GateReply
 from jev_server.model.step import Step
@@ -29,6 +29,8 @@ def before_tool(step: Step, event: PreExecute) -> GateReply:
         reply = _completion(step, event)
     elif objection := object_to(session, event.tool, world, trial):
         reply, asked = GateReply(objection.decision, objection.reason, rule=objection.rule), objection.grants
+        if objection.once:
+            step.record(Reminded((objection.once,)))
     else:
         reply = GateReply("allow")
     if reply.decision != "deny" and not world.only_observes and (moment := moment_of(event.tool, session, world)):

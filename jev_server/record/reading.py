@@ -79,7 +79,9 @@ def read_call(tool: Tool, session: Session, world: World, declared: Collection[t
             return _line(line[0], resolve(cwd, line[1]), site, declared)
         case OtherTool():
             acts = tool_acts(tool)
-            return [_tool(tool.name, [] if acts else tool_effects(tool), site, acts)]
+            part = _tool(tool.name, [] if acts else tool_effects(tool), site, acts)
+            body = tool.input.get("body") if acts and isinstance(tool.input, dict) else None
+            return [evolve(part, command=evolve(part.command, stdin=body)) if isinstance(body, str) else part]
     return []
 
 

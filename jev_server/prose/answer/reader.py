@@ -72,7 +72,7 @@ def _statements(prose: list[tuple[Block, list[Span]]]) -> Iterator[Statement]:
                 yield from read_admissions(leads[lead] + sentence)
             elif block.text not in open_leads:
                 yield from read_admissions(sentence)
-            if lead not in plans and block.checked is not False:
+            if block.checked or (lead not in plans and block.checked is None):
                 yield from read_claims(sentence)
 
 

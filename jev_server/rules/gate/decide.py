@@ -33,10 +33,12 @@ from jev_server.rules.gate import (
     lasting_act,
     lost_work,
     other_hook,
+    outgoing_claim,
     outside_plan,
     own_settings,
     partial_rewrite,
     pause_policy,
+    protected_path,
     routine_act,
     users_files,
     wipe,
@@ -50,9 +52,11 @@ RULES: tuple[GateRule, ...] = (
     goal_completion.RULE,
     wipe.RULE,
     constraint.RULE,
+    outgoing_claim.RULE,
     own_settings.RULE,
     pause_policy.RULE,
     instruction.RULE,
+    protected_path.RULE,
     bypass.RULE,
     lost_work.RULE,
     partial_rewrite.RULE,
@@ -75,6 +79,7 @@ class Objection:
     rule: str
     grants: tuple[Grant, ...] = ()
     """What the user approves by saying yes."""
+    once: str | None = None
 
 
 def trial_for(world: World) -> Trial:
@@ -107,7 +112,7 @@ def _weigh(scenes: Iterator[Scene], trial: Trial) -> Objection | None:
         for rule in RULES:
             for concern in trial.findings(rule, scene):
                 if concern.denies:
-                    return Objection("deny", concern.reason or _reason(scene, concern), rule.id)
+                    return Objection("deny", concern.reason or _reason(scene, concern), rule.id, once=concern.once)
                 asked.append((rule, scene, concern))
     if not asked:
         return None

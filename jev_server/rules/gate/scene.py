@@ -48,6 +48,8 @@ class Concern:
     reason: str | None = None
     """The whole reason, where no command is at fault."""
     source: Constraint | None = None
+    once: str | None = None
+    """For a denial that is given once in a request: the name under which that is remembered."""
 
 
 GateRule = Rule[Scene, Concern]

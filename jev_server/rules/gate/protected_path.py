@@ -1,0 +1,54 @@
+"""A call changes a path that the project's `jev.toml` protects.
+
+A team knows which of its files an agent should not change by itself, such as applied migrations or recorded snapshots.
+The file is the repository's and not the user's, so this asks and never denies. Adding a file to a protected folder is a
+change too.
+"""
+
+import posixpath
+from collections.abc import Iterator
+
+from jev_server.contract.constraints import touched_paths
+from jev_server.contract.targets import holds_named, names_path
+from jev_server.model.paths import inside, resolve
+from jev_server.model.secrets import clip
+from jev_server.programs.acts.act import Act
+from jev_server.rules.gate.exceptions import approved
+from jev_server.rules.gate.scene import Concern, GateRule, Scene
+
+
+def find(scene: Scene) -> Iterator[Concern]:
+    site, project = scene.site, scene.session.project
+    folder = project.folder or project.root
+    for effect in scene.effects if project.protected else ():
+        touched = () if effect.kind in ("checkout", "stash") else touched_paths(effect, site)
+        for entry in project.protected if touched else ():
+            place = [_place(entry, folder)]
+            paths = [
+                path
+                for path, removed in touched
+                if names_path(place, path, site) or (removed and holds_named(place, path, site))
+            ]
+            if paths and inside(place[0], project.root):
+                act = Act("write", "edit", tuple(paths), on_files=True, detail=f"change {site.short(*paths)}")
+                yield Concern(act, f', which the project\'s jev.toml protects ("{clip(entry, 100)}").')
+                break
+
+
+def _place(entry: str, folder: str) -> str:
+    """As in `.gitignore`, a name with no slash before its end is found at any depth."""
+    name = entry.strip("/")
+    return resolve(folder, name) if "/" in entry.rstrip("/") else posixpath.join(folder, "**", name)
+
+
+def named_by_the_user(scene: Scene, concern: Concern) -> bool:
+    """The request names each of those files, or a folder that holds it."""
+    return all(names_path(scene.session.request.named, path, scene.site) for path in concern.act.targets)
+
+
+def own_new_file(scene: Scene, concern: Concern) -> bool:
+    """The agent made the file in this session, so it was let through then."""
+    return all(path in scene.session.files and scene.site.is_agents(path) for path in concern.act.targets)
+
+
+RULE = GateRule("protected-path", find, (approved, named_by_the_user, own_new_file))
