@@ -14,6 +14,7 @@ from typing import TypeVar
 
 from attrs import evolve
 
+from jev_server.engine.status_line import status_line
 from jev_server.engine.step import check_limits, step, unsupervised
 from jev_server.judges.pipeline import Client, consult
 from jev_server.model import wire
@@ -31,6 +32,7 @@ from jev_server.model.words import Constraint
 from jev_server.model.world import SlowRead, World
 from jev_server.store.catalog import prune_daily
 from jev_server.store.journal import Damaged, Journal
+from jev_server.store.lines import write_line
 from jev_server.store.places import client_places, machine_places, off_switch
 from jev_server.store.projects import in_project
 from jev_server.store.records import NewerFormat
@@ -170,7 +172,10 @@ class Supervisor:
                 if dry:
                     return (await self._run(slot, deepcopy(journal.session), event, client, ruling)).reply
                 try:
-                    return self._commit(slot, event, await self._run(slot, journal.session, event, client, ruling))
+                    done = await self._run(slot, journal.session, event, client, ruling)
+                    if done.facts and (line := status_line(done)) is not None:
+                        write_line(str(self.state_dir), done.session.root, line)
+                    return self._commit(slot, event, done)
                 except InvalidInput:
                     raise
                 except BaseException:
@@ -208,6 +213,8 @@ class Supervisor:
         else:
             cwd, live = session.cwd, session.live
         settings, places = in_project(client.settings, cwd), client_places(self.places, client.environment)
+        if given := client.environment.get("JEV_ALLOW"):
+            settings = evolve(settings, allow=(*settings.allow, *filter(None, map(str.strip, given.splitlines()))))
         off = settings.off or os.access(self.off_switch, os.F_OK)
         world = World(settings, places, None, time.time_ns(), off, ruling, self._inherited(session, event))
         if not live:

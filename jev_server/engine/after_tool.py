@@ -11,7 +11,6 @@ from attrs import evolve
 
 from jev_server.contract.declared import declared_commands
 from jev_server.engine.loops import find_loop, signature
-from jev_server.engine.open_call import open_call
 from jev_server.engine.turn import hear_answers
 from jev_server.model.calls import Action, Obstacle, OpenCall
 from jev_server.model.commands import Command
@@ -34,8 +33,6 @@ from jev_server.record.reading import Part, read_call
 from jev_server.record.scans import look
 from jev_server.record.trees import tree_of, trees_entered
 from jev_server.record.writes import Writer
-
-__all__ = ["after_tool", "describe", "open_call"]
 
 RECORDED_ACTS = word_set(
     "commit deploy force-push merge publish pull-request push release remote-write rewrite-history"

@@ -17,8 +17,9 @@ from jev_server.model.session import Session
 from jev_server.model.text import Pattern, listed, printable
 from jev_server.model.world import ABSENT, Places
 from jev_server.record.failures import LatestRun, is_cleared, reaches
-from jev_server.record.freshness import OWING, agent_changes, content_at, differs_since, is_gone, kind_of, moved_files
-from jev_server.record.trees import is_watched, same_tree, tree_of
+from jev_server.record.freshness import agent_changes, content_at, differs_since, is_gone, moved_files
+from jev_server.record.ownership import OWING, kind_of
+from jev_server.record.trees import is_watched, same_tree, tree_of, was_committed
 
 LOADED_BY_NAME = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".sh")
 """Such a file does nothing until another one names it."""
@@ -111,9 +112,8 @@ class Evidence:
         state = session.files.get(path)
         if not (home and there and state and state.versions):
             return False
-        if not is_watched(session, there):
-            commits = (action.clock for action in session.actions if action.act == "commit" and action.done)
-            return any(state.touched < clock < run.started for clock in commits)
+        if not session.live:
+            return was_committed(session, path, run.started)
         twin = session.files.get(f"{there}/{relative(path, home)}")
         return bool(twin and twin.versions and same_content(content_at(twin, run.started), state.versions[-1].content))
 

@@ -28,7 +28,7 @@ from jev_server.record.ownership import UNSEEN, is_scratch, is_temporary, kind_o
 from jev_server.record.reading import Part, flattened
 from jev_server.record.runs import included_kinds, record_run, shows_tests
 from jev_server.record.scans import Scans, close_scans, record_change, record_earlier_change, scan_trees
-from jev_server.record.trees import same_tree, trees_entered, worktree_change
+from jev_server.record.trees import is_own_work_from_elsewhere, same_tree, trees_entered, worktree_change
 from jev_server.record.writes import Writer
 
 TESTING = Pattern(r"test|assert|\bpass(?:ed|es)?\b|verif|[✓✔✅]")
@@ -126,6 +126,8 @@ class FinishedCall:
     def _record_change(self, difference: Difference, author: Author) -> None:
         step, files, path = self.step, self.step.world.files, difference.path
         state = self.session.files.get(path, UNSEEN)
+        if author == "tool" and is_own_work_from_elsewhere(self.session, path, difference.after):
+            author = "agent"
         # A stash may give back anyone's work. Whatever else git brings is committed, which the scan will say.
         returns = author == "tool" and any(effect.kind == "unstash" for part in self.parts for effect in part.effects)
         is_others = returns and (not state.touched or any(version.by_other for version in state.versions))

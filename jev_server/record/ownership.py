@@ -93,6 +93,15 @@ def is_agents(session: Session, files: Files | None, path: str) -> bool:
     return False
 
 
+def added_by_others(session: Session, files: Files, folder: str) -> list[str]:
+    """Code and documents that have appeared in a folder of the agent's since the last scan. It starts git."""
+    entries = (files.unsaved(folder) if is_watched(session, folder) else None) or ()
+    new = (entry.path for entry in entries if entry.state == "untracked" and not entry.path.endswith("/"))
+    return [
+        path for path in new if kind_of(session, path) in (*OWING, "docs") and not _is_as_made(session, files, path)
+    ]
+
+
 def holds_others_work(session: Session, path: str) -> bool:
     """As far as the scans have shown, it holds uncommitted work of someone else's."""
     state, tree = session.files.get(path, UNSEEN), session.trees.by_root.get(tree_of(session, path) or "")
@@ -114,6 +123,10 @@ def is_as_last_seen(session: Session, files: Files | None, path: str) -> bool:
     scanned = state.versions and state.touched < session.scanned and is_watched(session, path)
     content = state.left or (state.versions[-1].content if scanned else "")
     return not (files and content and files.kind(path) == "file") or files.holds(path, content)
+
+
+def _is_as_made(session: Session, files: Files, path: str) -> bool:
+    return bool(session.files.get(path, UNSEEN).touched) and is_agents(session, files, path)
 
 
 def _is_the_only_code(session: Session, places: Places, path: str) -> bool:

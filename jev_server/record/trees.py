@@ -12,8 +12,8 @@ from collections.abc import Iterable
 from jev_server.model.checks import Run
 from jev_server.model.commands import UNKNOWN, Command
 from jev_server.model.facts.work import Entered
-from jev_server.model.files import TreeKind
-from jev_server.model.paths import inside, is_absolute, resolve
+from jev_server.model.files import TreeKind, same_content
+from jev_server.model.paths import inside, is_absolute, relative, resolve
 from jev_server.model.session import Session
 from jev_server.model.text import Pattern
 from jev_server.model.world import Files, World
@@ -35,8 +35,29 @@ def kind_of_tree(session: Session, root: str | None) -> TreeKind | None:
 
 
 def in_lost_tree(session: Session, path: str) -> bool:
-    """Its work tree has been removed, so what was changed there is either merged or given up."""
-    return any(tree.gone and inside(path, root) for root, tree in session.trees.by_root.items())
+    """Its work tree has been removed, and the change with it. Only a scan could show where a committed one went."""
+    if not any(tree.gone and inside(path, root) for root, tree in session.trees.by_root.items()):
+        return False
+    return session.live or not was_committed(session, path, session.clock + 1)
+
+
+def was_committed(session: Session, path: str, before: int) -> bool:
+    """By events alone: the agent made a commit between its last write to the file and that clock."""
+    commits = (action.clock for action in session.actions if action.act == "commit" and action.done)
+    return any(session.files[path].touched < clock < before for clock in commits)
+
+
+def is_own_work_from_elsewhere(session: Session, path: str, content: str) -> bool:
+    """The agent wrote this very content for this request, under the same name in another tree."""
+    name = relative(path, tree_of(session, path) or "")
+    twins = (session.files.get(twin) for root in session.trees.by_root if (twin := f"{root}/{name}") != path)
+    return any(
+        twin
+        and twin.versions
+        and twin.touched > session.request.since
+        and same_content(twin.versions[-1].content, content)
+        for twin in twins
+    )
 
 
 def is_watched(session: Session, path: str) -> bool:

@@ -140,9 +140,6 @@ class Git:
         return {f"{name}.{key}": "" for name in names for key in ("clean", "smudge", "process", "required")}
 
 
-run = Git().run
-
-
 def _lines(output: bytes) -> list[str]:
     return [line for line in os.fsdecode(output).split("\0") if line]
 

@@ -11,7 +11,7 @@ from jev_server.model.world import Places
 from jev_server.record import listing
 from jev_server.record.evidence import Evidence
 from jev_server.record.git_state import git_states, is_pushed, text_at
-from jev_server.record.ownership import has_only_agents_changes, holds_others_work, is_agents
+from jev_server.record.ownership import added_by_others, has_only_agents_changes, holds_others_work, is_agents
 from jev_server.store.places import state_dir
 from jev_server.workspace import git as reader
 from jev_server.workspace import scan
@@ -99,6 +99,22 @@ async def test_a_removed_tree_takes_its_changes_along(agent, shop, tree):
     await agent.do(START, EDIT, PASS, within(tree, OTHER_EDIT), within(tree, {"run": "pytest", "out": "RED"}))
     await agent.really(f"git worktree remove -f {tree}", lambda: git(shop, "worktree", "remove", "-f", tree))
     await agent.do(FRESH)
+
+
+@pytest.mark.parametrize("tested", [False, True])
+async def test_merged_work_is_still_the_agents_when_its_tree_is_gone(agent, shop, tree, tested):
+    await agent.do(START, within(tree, EDIT), within(tree, PASS if tested else {"run": "git add -A; git commit"}))
+    commit(tree)
+    steps = (("merge", "side"), ("worktree", "remove", tree))
+    await agent.really(f"git merge side && git worktree remove {tree}", lambda: [git(shop, *each) for each in steps])
+    await agent.do({"stop": "Done.", "expect": "allow" if tested else "steer"})
+
+
+async def test_what_someone_adds_to_the_agents_folder_is_theirs(agent, shop):
+    await agent.do(
+        START, {"write": "new/ours.py", "text": "A = 1\n"}, {"outside": {"write": "new/mine.py", "text": "B"}}
+    )
+    assert added_by_others(agent.session, agent.files, f"{shop}/new") == [f"{shop}/new/mine.py"]
 
 
 async def test_coming_back_finds_what_was_committed_meanwhile(agent, shop, tmp_path):
@@ -274,3 +290,17 @@ def test_tracked_files_are_listed_by_pattern(shop):
         f"{shop}/shop/price.py",
         f"{shop}/tests/test_price.py",
     ]
+
+
+async def test_a_step_that_records_before_a_slow_read_is_not_run_again(agent, monkeypatch):
+    await agent.do(START)
+    calls = []
+
+    def hasty(session, event, world):
+        calls.append(event)
+        session.clock += 1
+        world.files.project()
+
+    monkeypatch.setattr("jev_server.supervisor.step", hasty)
+    await agent.do({"stop": "Done.", "says": ["not supervising"]})
+    assert len(calls) == 1

@@ -107,10 +107,11 @@ class Scanned(Fact):
 
     def apply(self, session: Session) -> None:
         session.scanned = session.clock
-        for path in self.committed:
+        # The journal may have masked a name that looks like a key, in one fact and not in another.
+        for path in session.files.keys() & self.committed:
             session.files[path] = evolve(session.files[path], foreign=False, uncommitted=None)
-        for path, state in self.uncommitted.items():
-            session.files[path] = evolve(session.files[path], uncommitted=state)
+        for path in session.files.keys() & self.uncommitted.keys():
+            session.files[path] = evolve(session.files[path], uncommitted=self.uncommitted[path])
         if self.root and (tree := session.trees.by_root.get(self.root)):
             heads = tree.heads
             if not self.blind and (not heads or self.mark != tree.head):
