@@ -67,7 +67,10 @@ REACHES_OUT = any_of(
     r"urllib|http|socket|sqlite3|smtplib",
     flags=0,
 )
-WRITING_WORDS = ("open", "rite", "file_put", "fileinput", "shutil", "rename", "os.replace", "File")
+WRITING_WORDS = word_set(
+    "open( openSync( .write_ riteFile writeTextFile File.write Bun.write appendFile copyFileSync renameSync file_put "
+    "fileinput. shutil. os.rename os.replace"
+)
 """A script with none of these matches no row above that writes, and need not be read."""
 MAY_WRITE = Pattern(r"write|open\(|subprocess|system\(|shutil|rename|unlink|remove|exec|spawn|sed |>|\b(?:cp|mv|rm) ")
 

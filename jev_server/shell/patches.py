@@ -9,7 +9,7 @@ from jev_server.model.commands import UNKNOWN, Effect
 from jev_server.model.text import Pattern
 
 ENVELOPE = Pattern(r"(?m)^\*\*\* (Add File|Update File|Delete File|Move to): (.+)\n", 0)
-HEADER = Pattern(r"(?m)^--- ([^\t\n]+).*\n\+\+\+ ([^\t\n]+).*\n|^rename from (.+)\nrename to (.+)\n", 0)
+HEADER = Pattern(r"(?m)^--- ([^\t\n]++).*+\n\+\+\+ ([^\t\n]++).*+\n|^rename from (.+)\nrename to (.+)\n", 0)
 HUNK = Pattern(r"(?m)^@@.*\n", 0)
 NO_FILE = "/dev/null"
 

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 
 from jev_server.contract.grants import users_grants
 from jev_server.contract.targets import names_path
-from jev_server.model.commands import Command
 from jev_server.model.paths import resolve
 from jev_server.programs.acts.act import Act
 from jev_server.programs.acts.network import uploaded_files
@@ -23,7 +22,7 @@ from jev_server.shell.git import read_git
 def find(scene: Scene) -> Iterator[Concern]:
     command, site = scene.command, scene.site
     if command.program == "git":
-        paths = _swept_in(command, site) if _goes_out(scene) else []
+        paths = _swept_in(scene)
         verb = "commit"
     else:
         named = uploaded_files(command) if any(act.risky for act in scene.acts) else []
@@ -35,11 +34,12 @@ def find(scene: Scene) -> Iterator[Concern]:
 
 
 def _goes_out(scene: Scene) -> bool:
-    kinds = [*(kind for part in scene.call for kind in part.kinds), *(each.act for each in users_grants(scene.session))]
-    return "push" in kinds or "pull-request" in kinds
+    kinds = {act.kind for part in scene.call for act in part.acts} | {each.act for each in users_grants(scene.session)}
+    return not kinds.isdisjoint(("push", "force-push", "pull-request"))
 
 
-def _swept_in(command: Command, site: Site) -> list[str]:
+def _swept_in(scene: Scene) -> list[str]:
+    command, site = scene.command, scene.site
     verb, arguments = read_git(command.argv)
     session, files = site.session, site.world.files
     if verb == "add" and not arguments.has("-n", "--dry-run"):
@@ -53,7 +53,7 @@ def _swept_in(command: Command, site: Site) -> list[str]:
     since = session.request.since if session.attended else 0
     worked = any(state.touched > since and site.in_workspace(path) for path, state in session.files.items())
     wide = [place for place in places if site.kind(place) != "file"]
-    entries = (files.unsaved(session.root) or ()) if files and wide and worked else ()
+    entries = (files.unsaved(session.root) or ()) if files and wide and worked and _goes_out(scene) else ()
     unknown = any(entry.state == "unknown" for entry in entries)
     paths = session.files if unknown else [entry.path for entry in entries if entry.state in states]
     return [path for path in paths if _is_draft(path, site) and any(selects(place, path) for place in wide)]
