@@ -17,7 +17,7 @@ from jev_server.model.commands import Command
 from jev_server.model.facts.runs import Obstructed
 from jev_server.model.facts.task import Reviewed
 from jev_server.model.facts.work import Acted, Called, CallOpened, EditFailed, Touched
-from jev_server.model.paths import relative, resolve
+from jev_server.model.paths import inside, relative, resolve
 from jev_server.model.replies import CallReply
 from jev_server.model.secrets import clip
 from jev_server.model.session import Review
@@ -28,7 +28,7 @@ from jev_server.record.consents import note_call
 from jev_server.record.finished_call import FinishedCall
 from jev_server.record.indirect_runs import record_tool_run, runs_code
 from jev_server.record.outcomes import went_through
-from jev_server.record.ownership import UNSEEN, is_temporary
+from jev_server.record.ownership import UNSEEN, is_temporary, kind_of
 from jev_server.record.reading import Part, read_call
 from jev_server.record.scans import look
 from jev_server.record.trees import tree_of, trees_entered
@@ -184,7 +184,9 @@ def _after_other_tool(step: Step, event: PostExecute, parts: Sequence[Part], ope
 
 def _record_effects(step: Step, event: PostExecute, parts: Sequence[Part], opened: OpenCall | None) -> None:
     session, world = step.session, step.world
-    paths = {effect.path for part in parts for effect in part.effects}
+    # A plan or a note is no reason to scan the repository that it happens to lie in.
+    named = {effect.path for part in parts for effect in part.effects}
+    paths = (path for path in named if inside(path, session.root) or kind_of(session, path) != "docs")
     for fact in trees_entered(session, world, sorted(paths)):
         if fact.kind == "linked" or not is_temporary(session, world.places, fact.root):
             step.record(fact)
