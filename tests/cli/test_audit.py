@@ -14,7 +14,10 @@ from hypothesis import strategies as st
 from jev_server.cli.main import run_command
 from jev_server.hosts.transcripts import records
 from jev_server.hosts.transcripts.catalog import READERS
+from jev_server.hosts.transcripts.projects import project_name
 from jev_server.hosts.transcripts.reader import Heading
+from jev_server.store.places import config_file
+from tests.support.repository import write_files
 from tests.transcripts import Claude, Codex
 
 PASSED = "===== 4 passed in 0.10s ====="
@@ -222,3 +225,73 @@ def test_lines_of_any_shape_give_events_that_begin_with_a_turn(reader_type, line
     spoilt = [{key: spoiled(value, data) for key, value in line.items()} for line in lines]
     events = [event for line in spoilt for event in reader.take(records.Record("", 1, line), False)]
     assert [type(event).__name__ for event in events[:1]] in ([], ["TurnStarted"])
+
+
+@both_hosts
+@pytest.mark.parametrize(("attended", "expected"), [(True, []), (False, ["unverified"])])
+def test_a_small_unrun_change_is_judged_by_who_was_there(host, attended, expected, tmp_path, audit):
+    assert codes(audit(edited(host(attended=attended)).say("Fixed it.").save(tmp_path / "s.jsonl"))) == expected
+
+
+def test_auto_compaction_is_no_stop(tmp_path, audit):
+    transcript = edited(Claude()).say("Now I will run the tests.")
+    transcript.add(type="system", subtype="compact_boundary", compactMetadata={"trigger": "auto"})
+    transcript.ask("A summary of the session so far.", isCompactSummary=True).run("pytest", PASSED).say(CLAIM)
+    report = audit(transcript.save(tmp_path / "s.jsonl"))
+    assert (report["stops"], codes(report)) == (1, [])
+
+
+@both_hosts
+def test_the_gates_questions_are_listed_with_the_users_consent_in_mind(host, tmp_path, audit, monkeypatch):
+    host().ask("Look at the package.").run("npm publish", "+ shop@1.0.0").say("Done.").save(tmp_path / "s.jsonl")
+    [question] = audit(tmp_path / "s.jsonl")["questions"]
+    assert (question["rule"], question["decision"], question["project"]) == ("lasting-act", "ask", "shop")
+    write_files(config_file().parent, {"config.toml": 'allow = ["npm publish"]'})
+    assert audit(tmp_path / "s.jsonl")["questions"] == []
+
+
+def test_a_message_that_only_the_queue_shows_is_the_users(tmp_path, audit):
+    transcript = Claude().ask("Look at the package.").run("ls", "package.json")
+    transcript.add(type="queue-operation", operation="enqueue", content="Publish it to npm.")
+    transcript.add(type="queue-operation", operation="remove").run("npm publish", "+ shop@1.0.0").say("Done.")
+    assert audit(transcript.save(tmp_path / "s.jsonl"))["questions"] == []
+
+
+@pytest.mark.parametrize(
+    "cwd",
+    [
+        "/srv/shop/.claude/worktrees/calm-otter",
+        "/srv/shop/.worktrees/feat/cart",
+        "/home/a/.codex/worktrees/3f2a/shop",
+        "/Users/a/conductor/workspaces/shop/oslo",
+        "C:\\Users\\a\\shop",
+    ],
+)
+def test_a_work_tree_goes_by_its_projects_name(cwd):
+    assert project_name(cwd) == "shop"
+
+
+def test_since_and_project_choose_what_is_counted(tmp_path, audit, capsys):
+    stale(Claude("old", second=-86_400 * 9)).save(tmp_path / "old.jsonl")
+    stale(Claude("new", cwd="/srv/blog")).save(tmp_path / "new.jsonl")
+    for options, project in [
+        (["--since=2026-02-27"], "blog"),
+        (["--project=SHOP"], "shop"),
+        (["--project=/srv/blog"], "blog"),
+    ]:
+        assert [stop["project"] for stop in audit(tmp_path, *options)["unsupported"]] == [project]
+    for option, message in [("--since=soon", "neither a date"), ("--project=wiki", "There are: blog, shop")]:
+        assert run_command(["audit", str(tmp_path), option]) == 2
+        assert message in capsys.readouterr().err
+
+
+def test_the_summary_comes_first_and_then_the_worst_sessions(tmp_path, capsys):
+    for number in range(1, 6):
+        stale(Claude(f"s{number}", second=100 * number)).save(tmp_path / f"s{number}.jsonl")
+    edited(Claude("worst")).run("pytest", FAILED, 1).say(CLAIM).save(tmp_path / "worst.jsonl")
+    run_command(["audit", str(tmp_path)])
+    shown = capsys.readouterr().out
+    assert shown.startswith("Read 6 sessions") and "--all shows the other 3" in shown
+    assert shown.index("sent back 6 stops") < shown.index("worst.jsonl") < shown.index("s5.jsonl")
+    run_command(["audit", "--all", str(tmp_path)])
+    assert "s1.jsonl" in capsys.readouterr().out

@@ -13,7 +13,7 @@ def events(tmp_path):
     def read(written, kind):
         (transcript,) = find_transcripts([written.save(tmp_path / "s.jsonl")]).transcripts
         every = read_events(transcript, transcript.reader(transcript.heading), lambda size: None)
-        return [event for event in every if isinstance(event, kind)]
+        return [event for event, _, _ in every if isinstance(event, kind)]
 
     return read
 

@@ -15,10 +15,11 @@ from jev_server.hosts.transcripts.reader import Events, Heading, Reader
 from jev_server.model.text import Pattern
 
 BOOKKEEPING = Pattern(
-    r"summary|progress|queue-operation|last-prompt|tools-used|call-started|cost-state|atis-latch|tag|pr-link"
+    r"summary|progress|bridge-session|last-prompt|tools-used|call-started|cost-state|atis-latch|tag|pr-link"
     r"|(?:permission-)?mode|(?:custom|ai)-title|(?:api-request|file-history|agent|attribution|worktree)(?:-[\w-]+)?"
 )
 TURN_ENDS = ("turn_duration", "stop_hook_summary")
+MOST_QUEUED = 50
 SLASH_COMMAND = Pattern(r"<command-(?:name|message)>")
 COMMAND_PART = Pattern(r"<command-(?:name|args)>([^<]*)")
 
@@ -29,6 +30,9 @@ class ClaudeReader(Reader):
     will_resume = True
     last_typed = ""
     """The message before this one, if it was in the user's place."""
+    queued: tuple[str, ...] = ()
+    """What was typed while the agent worked, and has not reached it."""
+    last_delivered = ""
 
     @staticmethod
     def heading_of(data: Json) -> Heading | None:
@@ -52,12 +56,37 @@ class ClaudeReader(Reader):
         elif kind == "attachment":
             attachment = members(data.get("attachment"))
             if attachment.get("type") == "queued_command" and not delegated:
-                yield from self.told(plain_text(attachment.get("prompt")))
+                yield from self._deliver(plain_text(attachment.get("prompt")))
+        elif kind == "queue-operation":
+            yield from self._queue(text_at(data, "operation"), text_at(data, "content") or "")
         elif kind == "system":
-            if data.get("subtype") in TURN_ENDS and not delegated:
-                yield from self.stop()
+            yield from () if delegated else self._system(data)
         elif not BOOKKEEPING.fullmatch(kind):
             self.unknown_lines += 1
+
+    def _system(self, data: Json) -> Events:
+        if data.get("subtype") in TURN_ENDS:
+            yield from self.stop()
+        elif (
+            data.get("subtype") == "compact_boundary" and members(data.get("compactMetadata")).get("trigger") == "auto"
+        ):
+            self.go_on()
+
+    def _queue(self, operation: str | None, text: str) -> Events:
+        """Some versions keep no other trace of a message that reached the agent in the middle of a turn."""
+        if operation == "enqueue":
+            self.queued = (*self.queued, text)[-MOST_QUEUED:]
+        elif operation == "remove" and self.queued:
+            text, self.queued = self.queued[0], self.queued[1:]
+            if text[:1] not in "{<" and self._working and not self.answer:
+                yield from self._deliver(text)
+        else:
+            self.queued = self.queued[1:] if operation == "dequeue" else ()
+
+    def _deliver(self, text: str) -> Events:
+        if text != self.last_delivered:
+            self.last_delivered = text
+            yield from self.told(text)
 
     def _assistant(self, data: Json, delegated: bool) -> Events:
         message, self.last_typed = members(data.get("message")), ""

@@ -86,6 +86,10 @@ class Reader(ABC):
         yield from self.told("", by_host=True)
         yield from self.translator.by_user(call, result)
 
+    def go_on(self) -> None:
+        """The host has only made room in the context, so what the agent said last was no answer."""
+        self.answer, self._working = [], self._opened
+
     def said(self, text: str) -> None:
         if text.strip():
             self.answer.append(text)
