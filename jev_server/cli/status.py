@@ -3,10 +3,13 @@
 import asyncio
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from pathlib import Path
 
 from rich.table import Table
 from rich.text import Text
 
+from jev_server.cli.activity import DAYS, recent_activity
+from jev_server.cli.line import print_line
 from jev_server.cli.sessions import find_session, in_this_folder, short_ids
 from jev_server.cli.terminal import ago, console, counted, labelled, one_line, print_json
 from jev_server.cli.timeline import run_result
@@ -15,8 +18,10 @@ from jev_server.model.paths import relative
 from jev_server.model.replies import Standing, Status
 from jev_server.model.text import listed
 from jev_server.model.wire import StatusRequested
+from jev_server.record.reach.strength import STRONGEST_FIRST
 from jev_server.store.catalog import Stored, stored_sessions
 from jev_server.store.places import off_switch, state_dir
+from jev_server.store.projects import in_project
 from jev_server.store.settings import load_settings
 from jev_server.supervisor import Client, Supervisor
 
@@ -35,11 +40,14 @@ def configure(parser: ArgumentParser) -> None:
     which = parser.add_mutually_exclusive_group()
     which.add_argument("session", nargs="?", metavar="SESSION", help="an id, the start of one, or `last`")
     which.add_argument("--all", action="store_true", help="the sessions of every folder, not only of this one")
+    which.add_argument("--line", action="store_true", help="one line on this folder, for a host's status line")
     parser.add_argument("--limit", type=int, default=10, metavar="N", help="the newest N sessions (default: 10)")
     parser.add_argument("--json", action="store_true", help="print an array of `session/status` results")
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.line:
+        return print_line()
     if arguments.limit < 1:
         raise InvalidInput("--limit must be at least 1")
     stored = stored_sessions(state_dir())
@@ -56,6 +64,8 @@ def run(arguments: Namespace) -> int:
     out, ids = console(), short_ids(stored)
     if off_switch().exists():
         out.print(Text("Supervision is off. `jev-server on` turns it back on.\n", "yellow"))
+    elif in_project(load_settings(), str(Path.cwd())).off:
+        out.print(Text("Supervision is off in this project. `jev-server on --project` turns it back on.\n", "yellow"))
     if not shown:
         elsewhere = f"No session in this folder. `jev-server status --all` lists the {len(stored):,} elsewhere."
         out.print(elsewhere if stored else "No session yet. `jev-server doctor` shows whether a host is wired.")
@@ -68,6 +78,8 @@ def run(arguments: Namespace) -> int:
         out.print(_overview(rows, ids))
     if len(chosen) > len(shown):
         out.print(Text(f"{counted(len(chosen) - len(shown), 'older session')} not shown; see --limit.", "dim"))
+    if (activity := recent_activity(chosen)).sessions:
+        out.print("", labelled((f"Last {DAYS} days", Text(line)) for line in activity.lines()))
     return 0
 
 
@@ -90,6 +102,8 @@ def _details(status: Status) -> Iterator[tuple[str, Text]]:
     if status.notice:
         yield "Notice", Text(one_line(status.notice), "yellow")
     yield "Verdict", Text(status.verdict)
+    if status.receipt:
+        yield "Last receipt", Text(one_line(status.receipt))
     for requirement in status.requirements:
         source = f"{requirement.source}{'' if requirement.required else ', optional'}"
         yield "Asked for", _standing(requirement.status, requirement.text, source)
@@ -98,6 +112,7 @@ def _details(status: Status) -> Iterator[tuple[str, Text]]:
     for latest in status.runs[-RUNS_SHOWN:]:
         line = run_result(latest.command, latest.outcome, latest.passed, latest.failed, latest.failing)
         yield "Runs", line if latest.fresh else line.append("  stale: the code has changed since", "yellow")
+    yield from (("Files", line) for line in _files(status))
     if status.unproven:
         yield "Unproven", Text(listed((one_line(relative(path, status.cwd)) for path in status.unproven), 8))
     yield from (("Weakened", Text(one_line(test.message), "red")) for test in status.weakened)
@@ -106,6 +121,17 @@ def _details(status: Status) -> Iterator[tuple[str, Text]]:
         yield "Steers", Text(f"{status.supplements_used} for this request")
     if status.stalled_rounds:
         yield "Stalled", Text(f"{counted(status.stalled_rounds, 'round')} without progress")
+    if (cost := status.judging) and cost.judgments:
+        tokens = f", {cost.input_tokens:,} tokens in and {cost.output_tokens:,} out" if cost.input_tokens else ""
+        yield "Judge", Text(f"{counted(cost.judgments, 'judgment')} in {cost.milliseconds / 1000:.1f} s{tokens}")
+
+
+def _files(status: Status) -> Iterator[Text]:
+    """The weakest first."""
+    for strength in reversed(STRONGEST_FIRST):
+        if names := [one_line(relative(file.path, status.cwd)) for file in status.files if file.strength == strength]:
+            style = "green" if strength in ("tested", "ran") else "yellow"
+            yield Text.assemble((f"{strength or 'not run':8}", style), f"  {listed(names, 8)}")
 
 
 def _standing(standing: Standing, text: str, note: str) -> Text:

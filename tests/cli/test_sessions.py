@@ -200,3 +200,22 @@ def test_contract_names_a_file_that_it_cannot_read(cli, project):
     (project / "old.txt").write_bytes("不要推送".encode("gbk"))
     assert "old.txt: byte 0 is not utf-8" in cli("contract", "old.txt", code=2)
     assert "missing.txt" in cli("contract", "missing.txt", code=2)
+
+
+def test_status_shows_strength_the_receipt_and_what_came_of_steers(cli):
+    claim, tidy = stop("All tests pass."), edit("a + b", "b + a")
+    store("exposed", FIX, claim, FAIL, stop("test_add fails."), PUSH)
+    store("reworded", FIX, claim, stop("I have not run the tests."))
+    store("fixed", FIX, claim, tidy, PASS, stop("Done."))
+    for session in stored_sessions(state_dir()):
+        os.utime(session.path)
+    shown = cli("status")
+    assert "3 steers at 6 stops in 3 sessions: 1 led to a failing run, and 1 more to a fix" in shown
+    assert "1 question and 0 denials" in shown
+    shown = cli("status", "fixed")
+    assert "tested    calc.py" in shown and "✓ pytest: 3 passed on the final code" in shown
+
+
+def test_status_says_that_a_project_is_off(cli):
+    cli("off", "--project")
+    assert "off in this project" in cli("status")
