@@ -11,11 +11,27 @@ from jev_server import __version__
 from jev_server.cli.terminal import ago
 from jev_server.hosts.install.files import effective
 from jev_server.hosts.install.installer import Installer, Project
-from jev_server.hosts.install.table import INSTALLERS
+from jev_server.hosts.install.table import INSTALLERS, TEAM_INSTALLERS
 from jev_server.model.codec import InvalidInput
+from jev_server.model.paths import resolve
+from jev_server.model.secrets import clip
+from jev_server.model.session import Session
+from jev_server.model.text import listed
+from jev_server.model.world import World
+from jev_server.rules.gate import is_plain_check
 from jev_server.store.places import config_file, last_seen, off_switch, state_dir
 from jev_server.store.projects import in_project
 from jev_server.store.settings import LiveSettings, load_settings
+from jev_server.workspace.files import Workspace
+
+NOT_WIRED = "not wired"
+
+
+class Scope(NamedTuple):
+    name: str
+    option: str
+    installer: Installer
+    project: Project
 
 
 class Row(NamedTuple):
@@ -29,12 +45,15 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    rows = [_switch(), _settings(), _state(), *(_host(name, installer) for name, installer in INSTALLERS.items())]
+    hosts = list(map(_host, INSTALLERS))
+    rows = [_switch(), _settings(), _project(), _state(), *hosts]
     print(f"jev-server {__version__}")
     for row in rows:
         print(f"{row.subject:12} {row.text}")
         for problem in row.problems:
             print(f"{'':12} ! {problem}")
+    if all(row.text.startswith(NOT_WIRED) for row in hosts):
+        print(_next_steps())
     return int(any(row.problems for row in rows))
 
 
@@ -70,32 +89,72 @@ def _state() -> Row:
     return Row("state", str(state), tuple(f"The resident server last said: {line} (see {log})" for line in complaint))
 
 
-def _host(name: str, installer: Installer) -> Row:
-    # In the home folder, a project's settings would be the user's own.
-    scopes: dict[str, Project] = {"the user": None} | (
-        {} if Path.cwd() == Path.home() else {"this project": Path.cwd()}
+def _project() -> Row:
+    """What a session that starts here would find."""
+    workspace = Workspace(resolve("/", str(Path.cwd())))
+    project = workspace.project()
+    session, world = Session("doctor", cwd=project.folder or project.root, project=project), World(files=workspace)
+    checks = [line for line in project.checks if is_plain_check(line, session, world)]
+    settings = {
+        "policy": ["strict"] * project.strict,
+        "checks": [f"`{clip(line, 100)}`" for line in checks],
+        "protects": [clip(entry, 100) for entry in project.protected],
+    }
+    sets = "; ".join(f"{name} {listed(values, 8)}" for name, values in settings.items() if values)
+    lines = [f"{clip(project.folder, 200)}/jev.toml: {sets or 'sets nothing'}" if project.folder else "no jev.toml"]
+    if project.test_command:
+        lines.append(f"its tests run with `{clip(project.test_command, 100)}`")
+    if ci_checks := [f"`{clip(line, 100)}`" for line in project.ci_checks if is_plain_check(line, session, world)]:
+        lines.append(f"its CI runs {listed(ci_checks, 5)}")
+    ignored = (
+        f"{clip(line, 100)!r} is no plain check, and is ignored." for line in project.checks if line not in checks
     )
+    return Row("project", f"\n{'':13}".join(lines), tuple(filter(None, (project.problem, *ignored))))
+
+
+def _scopes(name: str) -> Iterator[Scope]:
+    yield Scope("the user", "", INSTALLERS[name], None)
+    if Path.cwd() != Path.home():  # There a project's settings would be the user's own.
+        yield Scope("this project", " --project", INSTALLERS[name], Path.cwd())
+        if name in TEAM_INSTALLERS:
+            yield Scope("the team", " --team", TEAM_INSTALLERS[name], Path.cwd())
+
+
+def _host(name: str) -> Row:
     try:
-        wired = {
-            scope: project
-            for scope, project in scopes.items()
-            if effective(installer.uninstall(project)) or installer.edited(project)
-        }
-        problems = [problem for project in wired.values() for problem in _problems(name, installer, project)]
+        wired = [
+            scope
+            for scope in _scopes(name)
+            if effective(scope.installer.uninstall(scope.project)) or scope.installer.edited(scope.project)
+        ]
+        problems = [problem for scope in wired for problem in _problems(name, scope)]
     except (InvalidInput, OSError) as error:
         return Row(name, "its settings cannot be read", (f"{error}. Mend the file.",))
     if not wired:
-        return Row(name, f"not wired; `jev-server install {name}`" if shutil.which(installer.program) else "not wired")
+        return Row(name, f"{NOT_WIRED}; `jev-server install {name}`" if _is_installed(name) else NOT_WIRED)
     trusted = "" if problems else ", ready"
-    text = f"wired for {' and '.join(wired)}{trusted}; {_last_event(last_seen(name))}"
+    text = f"wired for {' and '.join(scope.name for scope in wired)}{trusted}; {_last_event(last_seen(name))}"
     return Row(name, text, tuple(dict.fromkeys(problems)))
 
 
-def _problems(name: str, installer: Installer, project: Project) -> Iterator[str]:
-    if effective(installer.install(project)):
-        again = f"jev-server install {name}{' --project' if project else ''}"
+def _problems(name: str, scope: Scope) -> Iterator[str]:
+    if effective(scope.installer.install(scope.project)):
+        again = f"jev-server install {name}{scope.option}"
         yield f"The wiring is incomplete, or belongs to another installation. Run `{again}`."
-    yield from installer.problems(project)
+    yield from scope.installer.problems(scope.project)
+
+
+def _is_installed(name: str) -> bool:
+    return bool(shutil.which(INSTALLERS[name].program))
+
+
+def _next_steps() -> str:
+    found = " or ".join(f"`jev-server install {name}`" for name in INSTALLERS if _is_installed(name))
+    other = f"`jev-server install HOST`, with one of {', '.join(INSTALLERS)}; none of them is on your PATH"
+    return (
+        f"\nNothing is supervised yet. Next, run {found or other}.\n"
+        "`jev-server audit` first shows what it would have said in your past sessions."
+    )
 
 
 def _last_event(seen: float | None) -> str:

@@ -8,8 +8,9 @@ from os.path import commonprefix
 from pathlib import Path
 
 from jev_server.hosts.install.files import apply, effective, read_text
-from jev_server.hosts.install.installer import Change, Project
-from jev_server.hosts.install.table import INSTALLERS
+from jev_server.hosts.install.installer import Change, Installer, Project
+from jev_server.hosts.install.table import INSTALLERS, TEAM_INSTALLERS
+from jev_server.model.codec import InvalidInput
 from jev_server.store.places import config_file
 from jev_server.store.preferences import use_host_judge
 
@@ -21,12 +22,14 @@ def configure(parser: ArgumentParser) -> None:
 
 def add_wiring_options(parser: ArgumentParser) -> None:
     parser.add_argument("host", choices=INSTALLERS)
-    parser.add_argument("--project", action="store_true", help="for the project in this folder, not for the user")
+    scope = parser.add_mutually_exclusive_group()
+    scope.add_argument("--project", action="store_true", help="for the project in this folder, not for the user")
+    scope.add_argument("--team", action="store_true", help="likewise, in a file that can be committed for everyone")
     parser.add_argument("--dry-run", action="store_true", help="show the changes and make none")
 
 
 def run(arguments: Namespace) -> int:
-    installer, project = INSTALLERS[arguments.host], project_of(arguments)
+    installer, project = installer_of(arguments), project_of(arguments)
     wanted = installer.install(project)
     judging = use_host_judge(arguments.host) if arguments.judge and not arguments.dry_run else None
     changed = carry_out(wanted, arguments)
@@ -41,7 +44,16 @@ def run(arguments: Namespace) -> int:
 
 
 def project_of(arguments: Namespace) -> Project:
-    return Path.cwd() if arguments.project else None
+    return Path.cwd() if arguments.project or arguments.team else None
+
+
+def installer_of(arguments: Namespace) -> Installer:
+    if arguments.team and arguments.host not in TEAM_INSTALLERS:
+        hosts = ", ".join(TEAM_INSTALLERS)
+        raise InvalidInput(
+            f"--team is for {hosts}. {arguments.host} loads a plugin by its path, so each user installs it"
+        )
+    return (TEAM_INSTALLERS if arguments.team else INSTALLERS)[arguments.host]
 
 
 def carry_out(wanted: Iterable[Change], arguments: Namespace) -> bool:

@@ -8,7 +8,7 @@ from operator import getitem
 from pathlib import Path
 from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from jev_server import hook
 from jev_server.hosts.dialects import DIALECTS
@@ -27,6 +27,9 @@ ONLY_US = Pattern(
 )
 PLAIN = Pattern(r"[\w/:.+-]*")
 TIMEOUT_S = 60
+ALWAYS_SUCCEED = " ; exit 0"
+LAST_WORD = "SessionEnd"
+"""This hook can block nothing, and its failure is all that a plain `claude -p` shows of any hook."""
 
 HandlerKeys = tuple[str, str, int, str, int]
 
@@ -40,6 +43,8 @@ class HookFile:
     reads_mark: bool = False
     """The host reads a file that starts with a byte order mark."""
     reads_comments: bool = False
+    for_team: bool = False
+    """It writes a command with no path in it, to be committed."""
 
     def user_folder(self) -> Path:
         return DIALECTS[self.host].layout.folder(os.environ)
@@ -72,17 +77,20 @@ class HookFile:
         return [f"hooks.{printable(event)} in {document.name}" for event in events]
 
     def install(self, project: Project) -> list[Change]:
-        document, command = self.read(project), hook_command(self.host)
+        document = self.read(project)
         if "hooks" not in document.value:
             document.append((), {}, "hooks")
         for event in DIALECTS[self.host].events:
+            if event == LAST_WORD and self.for_team:
+                continue  # It would complain to everyone who has no jev-hook.
+            command = self._command(event)
             if event not in document.value["hooks"]:
                 document.append(("hooks",), [], event)
             _expect(document, f"hooks.{event}", document.value["hooks"][event], list)
             present = [keys for keys in our_handlers(document) if keys[1] == event]
             # In place, because Codex trusts a hook by its position.
             for keys in present:
-                if _is_only_ours(document, keys):
+                if _is_only_ours(document, keys) and not self._is_the_teams(document, keys, project):
                     document.replace((*keys, "command"), command)
             if not present:
                 handler = {"type": "command", "command": command, "timeout": self.timeout}
@@ -91,7 +99,8 @@ class HookFile:
 
     def uninstall(self, project: Project) -> list[Change]:
         document = self.read(project)
-        handlers = [keys for keys in our_handlers(document) if _is_only_ours(document, keys)]
+        ours = (keys for keys in our_handlers(document) if _is_only_ours(document, keys))
+        handlers = [keys for keys in ours if self._is_the_teams(document, keys, project) == self.for_team]
         for keys in reversed(handlers):
             # The handler goes, then its group, its event and `hooks`, each if that leaves it empty.
             for depth in (5, 3, 2, 1):
@@ -100,13 +109,25 @@ class HookFile:
                     break
         return [Change(self.path(project), document.text)] if handlers else []
 
+    def _command(self, event: str) -> str:
+        command = team_command(self.host) if self.for_team else hook_command(self.host)
+        return command.removesuffix(ALWAYS_SUCCEED) if event == LAST_WORD else command
+
+    def _is_the_teams(self, document: Document, keys: HandlerKeys, project: Project) -> bool:
+        return bool(project) and value_at(document, keys)["command"] == team_command(self.host)
+
+
+def team_command(host: str) -> str:
+    """Where there is no such program it succeeds with no answer, so the host carries on."""
+    return f"jev-hook {host}{ALWAYS_SUCCEED}"
+
 
 def hook_command(host: str) -> str:
     """One line for both sh and PowerShell, whose version 5 has no `||`.
 
     It always succeeds. Python exits with 2 if the script is gone, and a host would then refuse every prompt and tool.
     """
-    return f"{_word(sys.executable)} -I -S {_word(hook.__file__)} {host} ; exit 0"
+    return f"{_word(sys.executable)} -I -S {_word(hook.__file__)} {host}{ALWAYS_SUCCEED}"
 
 
 def _word(path: str) -> str:
@@ -160,3 +181,8 @@ GEMINI = HookFile(
     timeout=TIMEOUT_S * 1000,
     reads_comments=True,
 )
+TEAM_FILES = {
+    "claude": evolve(CLAUDE, project_path=".claude/settings.json", for_team=True),
+    "codex": evolve(CODEX, for_team=True),
+    "gemini": evolve(GEMINI, for_team=True),
+}
