@@ -1,5 +1,6 @@
 """A scripted agent really edits a small project and really runs its tests, while a real server supervises it."""
 
+import os
 import subprocess
 import sys
 from itertools import count
@@ -7,8 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import fill
 
-from jev_server.cli.connection import Connection, scratch_server
+from jev_server.cli.connection import SERVER, Connection
 
+GIT = ("git", "-c", "user.name=Demo", "-c", "user.email=demo@example.com")
 PROJECT = {
     "price.py": "def net(gross):\n    return gross * 0.9\n\n\ndef tax(net):\n    return net * 0.2\n",
     "test_price.py": (
@@ -49,6 +51,8 @@ class Agent:
         reply = self._send("stop/reached", stopId=str(next(self.ids)), finalText=answer)
         action = reply["action"]
         say(action.upper(), reply["steer"]["text"] if action == "steer" else f"verdict: {reply['verdict']}")
+        if action == "allow":
+            say("receipt", reply["receipt"])
         return action
 
     def _announce(self, tool: dict) -> dict:
@@ -61,25 +65,45 @@ class Agent:
 
 
 def say(who: str, text: str) -> None:
-    print(fill(text, 100, initial_indent=f"{who:>6}  ", subsequent_indent=" " * 8))
+    print(fill(text, 100, initial_indent=f"{who:>7}  ", subsequent_indent=" " * 9))
+
+
+def play(server: Connection, folder: Path) -> bool:
+    server.initialize()
+    agent = Agent(server, folder)
+    print("1. The agent edits once more after its tests, and says that they pass.\n")
+    agent.begin("Make the discount 20%, and tidy tax().")
+    agent.edit("price.py", "gross * 0.9", "gross * 0.8")
+    agent.run_tests()
+    agent.edit("price.py", "net * 0.2", "net / 5")
+    first = agent.stop("Done. All tests pass.")
+    print("\n2. It is sent back, and runs them again. The person gets a receipt.\n")
+    agent.run_tests()
+    return (first, agent.stop("Done. All 2 tests pass.")) == ("steer", "allow")
 
 
 def main() -> int:
-    with TemporaryDirectory() as name, scratch_server() as server:
-        folder = Path(name)
+    print("A scripted agent works on a small project in a temporary folder, under a real jev-server.\n")
+    with TemporaryDirectory() as name:
+        folder = Path(name, "shop")
+        folder.mkdir()
         for file, text in PROJECT.items():
             (folder / file).write_text(text)
-        subprocess.run(["git", "init", "--quiet"], cwd=folder, check=True)
-        server.initialize()
-        agent = Agent(server, folder)
-        agent.begin("Make the discount 20%, and tidy tax().")
-        agent.edit("price.py", "gross * 0.9", "gross * 0.8")
-        agent.run_tests()
-        agent.edit("price.py", "net * 0.2", "net / 5")
-        first = agent.stop("Done. All tests pass.")
-        agent.run_tests()
-        second = agent.stop("Done. All 2 tests pass.")
-    return int((first, second) != ("steer", "allow"))
+        # Nothing of the user's own is read or changed.
+        places = {
+            "JEV_STATE_DIR": f"{name}/state",
+            "XDG_CONFIG_HOME": f"{name}/config",
+            "GIT_CONFIG_GLOBAL": os.devnull,
+        }
+        there = {"cwd": folder, "env": os.environ | places}
+        for words in ("init -q -b main", "add .", "commit -qm Start", "switch -qc discount"):
+            subprocess.run([*GIT, *words.split()], check=True, **there)
+        with subprocess.Popen(SERVER, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **there) as server:
+            steered = play(Connection(server.stdout, server.stdin), folder)
+        subprocess.run([*GIT, "commit", "-qam", "Make the discount 20%"], check=True, **there)
+        print("\n3. The work is committed. A reviewer or a CI job runs `jev-server report --check`.\n", flush=True)
+        report = subprocess.run([*SERVER, "report", "--check"], **there)
+    return report.returncode or int(not steered)
 
 
 if __name__ == "__main__":

@@ -44,7 +44,8 @@ def _of_runs(evidence: Evidence) -> str:
     for run, stale in evidence.failures[:1]:
         return f"! {_result(run)}, and has not run since" if stale else f"✗ {_result(run)}"
     passes = [each for each in reversed(evidence.proofs) if each.run.outcome == "passed"]
-    passes.sort(key=lambda each: (each.stale, list(BY_KIND).index(each.run.check.kind)))
+    # A fresh lint does not hide a stale test run.
+    passes.sort(key=lambda each: (each.run.check.kind != "test", each.stale, list(BY_KIND).index(each.run.check.kind)))
     for run, stale in passes[:1]:
         if stale:
             return f"! {evidence.short(evidence.changed_since(run))} changed after {run_name(run)}"

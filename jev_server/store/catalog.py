@@ -16,6 +16,8 @@ DAY_S = 86_400
 # The state folder is the user's choice, and may hold files that are not ours.
 OWN_FILE = Pattern(r"[0-9a-f]{16}\.(?:jsonl|snapshot|draft|\d+\.damaged)", 0)
 
+LINE_FILE = Pattern(r"[0-9a-f]{8}(?:\.\d+)?", 0)
+
 
 class Stored(NamedTuple):
     id: str
@@ -69,11 +71,15 @@ def _prune(state: Path) -> None:
         for path in sessions[name]:
             with suppress(OSError):
                 os.unlink(path)
+    for modified, path in _files(state, "lines"):
+        if modified < oldest and LINE_FILE.fullmatch(os.path.basename(path)):
+            with suppress(OSError):
+                os.unlink(path)
 
 
-def _files(state: Path) -> list[tuple[float, str]]:
+def _files(state: Path, folder: str = "sessions") -> list[tuple[float, str]]:
     found = []
-    with suppress(OSError), os.scandir(state / "sessions") as entries:
+    with suppress(OSError), os.scandir(state / folder) as entries:
         for entry in entries:
             with suppress(OSError):
                 found.append((entry.stat().st_mtime, entry.path))
