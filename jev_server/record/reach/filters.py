@@ -9,6 +9,8 @@ BY_NAME = r"(?:-[qsvx]*k|-t|-g|-e|-R|-run|--grep|--filter|--test-?name-?pattern|
 CARGO_TARGET = r"(?:--test|--bin|--example|--bench|-E)[= ]*['\"]?"
 PLAIN = Pattern(r"\^?[\w: -]+\$?")
 WHOLE_NAME = Pattern(r"\^?(?:test_|Test[A-Z_])\w+\$?", 0)
+WITH_CASES = ("parametrize", "params=", ".each", "rstest", "test_case")
+"""A filter may name one of a test's cases."""
 GROUPS = Pattern(r"(?m)^\s*(?:class|(?:pub )?mod|describe|context|suite|test\.describe|module|namespace)\b.*")
 
 
@@ -43,6 +45,8 @@ def selects(run: Run, test: str, path: str = "", text: str | None = None) -> boo
     if any(_matches(name, test) for name in names):
         return True
     if not names or (run.check.runner != "go test" and text is None and not all(map(WHOLE_NAME.fullmatch, names))):
+        return None
+    if text and any(sign in text for sign in WITH_CASES) and not all(map(WHOLE_NAME.fullmatch, names)):
         return None
     around = " ".join(found[0] for found in GROUPS.finditer(text or ""))
     return None if run.check.runner != "go test" and may_hold(names, f"{path} {around} {test}") else False

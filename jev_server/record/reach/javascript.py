@@ -154,7 +154,9 @@ def _loads(sources: Sources, path: str, is_script: bool = False) -> Loads:
     loads = _resolved(sources, found.names, path)
     if not (is_script or sources.is_test(path)):
         return loads._replace(opaque=loads.opaque or found.computed)
-    named = [resolve(posixpath.dirname(path), name) for name in found.named if name not in found.names]
+    strings = [name for name in found.named if name not in found.names]
+    named = [resolve(posixpath.dirname(path), name) for name in strings]
+    named += (resolve(own or sources.root, name) for name in strings if not name.startswith(".."))
     others = {package_of(sources, f"{each}/.") for each in named if own and not inside(each, own)}
     return Loads(
         [*loads.paths, *(each for name in named for each in files_at(sources, name))],

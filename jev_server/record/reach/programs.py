@@ -24,6 +24,8 @@ DATABASES = word_set("duckdb mongosh mysql psql sqlite3")
 SYSTEM = ("/usr/bin", "/bin", "/sbin", "/usr/sbin", "/opt/homebrew")
 COMPILED = ("go", "rust", "jvm", "dotnet", "swift", "c")
 BUILD_OUTPUT = Pattern(r"(?:^|/)(?:target/(?:debug|release)|\.?build|bin/(?:Debug|Release)|cmake-build-\w+)/[^.]*$")
+# These build on their way, and are no runs.
+BUILDS_UNSEEN = Pattern(r"\b(?:install|publish|pack|release|deploy|setup|bootstrap|rebuild)\b|--build\b")
 BUNDLED = Pattern(r"(?:^|/)(?:dist|build|out)/.*\.[cm]?js$")
 
 
@@ -53,6 +55,8 @@ def was_not_rebuilt(evidence: Evidence, sources: Sources | None, run: Run, path:
         return False
     session, state = evidence.session, evidence.files.get(path)
     if not state or session.unseen_work or any(call.running for call in session.open_calls.values()):
+        return False
+    if any(BUILDS_UNSEEN.search(call) for call in session.request.did):
         return False
     earlier = evidence.runs[: next((at for at, each in enumerate(evidence.runs) if each is run), 0)]
     return not any(

@@ -46,6 +46,7 @@ STARTS = ("os.system", "os.popen", "os.exec", "create_subprocess", "pytester", "
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
 # With one of these among its options or settings, pytest loads more than the tests that we find.
 COLLECTS_MORE = Pattern(r"--doctest-|pytest11|python_files|DJANGO_SETTINGS|--pyargs|[\s\"']-p\b(?![\s\"',]*no:)")
+OWN_PATH = Pattern(r"PYTHONPATH=(?!(?:\.|(?:\./)?src)\s)", 0)
 TOX_COMMANDS = Pattern(r"(?m)^commands\w* *=.*(?:\n[ \t].*)*")
 HOLDERS = word_set("apps libs packages plugins projects python services src")
 TEST_NAME = Pattern(r"test.*\.py|.*_test\.py")
@@ -127,6 +128,8 @@ def _modules(statement: ast.stmt) -> list[str]:
 
 def _closure(sources: Sources, run: Run) -> Closure | None:
     check = run.check
+    if OWN_PATH.search(run.command):
+        return None
     if check.loads is not None:
         first = [path for name in check.loads for path in _find(sources, name, check.cwd, check.cwd)]
         if not first and " -m " in check.runner:
@@ -222,6 +225,8 @@ def _roots(sources: Sources) -> list[str]:
         changed = (each for path in sources.changed[:50] if path.endswith(".py") for each in sources.above(path))
         plain = [each for each in changed if not sources.is_file(f"{each}/__init__.py")]
         folders = (f"{each}{inner}" for each in (sources.root, *projects) for inner in ("", "/src", "/lib"))
-        return [*dict.fromkeys((*filter(sources.kind, folders), *plain))]
+        settings = "".join(sources.text(f"{sources.root}/{name}") for name in MANIFESTS)
+        named = [each for each in top if stem(each) in settings and not sources.is_file(f"{each}/__init__.py")]
+        return [*dict.fromkeys((*filter(sources.kind, folders), *plain, *named))]
 
     return sources.once("python roots", find)

@@ -37,7 +37,7 @@ TEST_FILE = Pattern(
 TEST_FOLDER = Pattern(r"/test(?:s|ing)?/")
 # Tools load these by name, and no import leads to them.
 TOOL_SETTINGS = Pattern(
-    r".*/(?:[^/]*\.config\.[^/]*|\.[^/]*|(?:setup|noxfile|conf|manage)\.py|Package\.swift|migrations/.*)"
+    r".*/(?:[^/]*\.config\.[^/]*|\.[^/]*|(?:setup|noxfile|conf|manage)\.py|Package\.swift|(?:migrations|__mocks__)/.*)"
 )
 END_TO_END = Pattern(r"e2e|end.to.end|integration|acceptance|smoke|system|playwright|cypress|selenium")
 FOR_BROWSERS = (".tsx", ".jsx", ".vue", ".svelte", ".astro")
@@ -154,6 +154,7 @@ def _by_selection(evidence: Evidence, sources: Sources | None, run: Run, path: s
     if (places and not named) or any(resolve(check.cwd, each) == path for each in check.excludes):
         return LEFT_OUT
     text = sources.text(path) if sources and added else None
+    added = [each for each in added if text is None or each in text]
     if added and all(selects(run, each, path, text) is False for each in added):
         return Reach(False, f"has a filter that leaves out {clip(added[0], 80)}", slip=True)
     return None

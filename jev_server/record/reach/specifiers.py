@@ -18,10 +18,10 @@ SCRIPT_TAG = Pattern(r"<script\b[^>]*>([\s\S]*?)</script>|\A---\n([\s\S]*?)\n---
 NAMED_PATH = Pattern(r"""["'`](?:<rootDir>/)?([\w@./-]+\.[cm]?[jt]sx?|\.\.?/[\w@./-]+)["'`]""", 0)
 COMPUTED = (
     *("import.meta.glob", "require.context", "new Worker", "process.execPath", "createRequire", " fork(", ".fork("),
-    *(" eval(", "new Function(", "runInContext", "runInNewContext", "runInThisContext", "import.meta.vitest"),
+    *("eval(", "new Function(", "runInContext", "runInNewContext", "runInThisContext", "import.meta.vitest"),
 )
 LOADERS = word_set(
-    "@fastify/autoload @nuxt/test-utils @vscode/test-electron @adonisjs/core cloudflare:test jiti knex miniflare "
+    "@fastify/autoload @nuxt/test-utils @vscode/test-electron @adonisjs/core cloudflare:test jiti jsdom knex miniflare "
     "nuxt proxyquire rewire typeorm umzug unplugin-auto-import unplugin-vue-components wrangler"
 )
 # A test or a script with one of these may run the project in another process.
