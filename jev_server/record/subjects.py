@@ -19,6 +19,7 @@ from jev_server.record.edits.outline import Statement, identifiers, outline, tag
 from jev_server.record.evidence import Evidence
 from jev_server.record.failures import short_name
 from jev_server.record.freshness import differs_since
+from jev_server.record.ownership import kind_of
 from jev_server.record.weakening import Weakening, is_same_test
 
 MAX_FILES = 6
@@ -54,7 +55,7 @@ def product_changes(evidence: Evidence) -> list[EditNote]:
     session = evidence.session
     moved = {path for path, state in evidence.files.items() if differs_since(state, 0)}
     noted = {note.path for note in session.edits}
-    unseen = (path for path in moved - noted if file_kind(relative(path, session.root)) == "code")
+    unseen = (path for path in moved - noted if kind_of(session, path) == "code")
     blank = [EditNote(path, session.files[path].versions[-1].clock, product=True) for path in unseen]
     return [note for note in session.edits if note.product and note.path in moved] + blank
 
@@ -80,7 +81,7 @@ def bears_on(evidence: Evidence, files: Files | None, changes: list[EditNote], f
     if any(map(IMPLICIT.fullmatch, reached)) or len(users) > MAX_FILES:
         return None
     # Nothing else calls the changed code, or the test calls a neighbour of it that does not.
-    alone = not any(file_kind(relative(path, evidence.session.root)) == "code" for path in users)
+    alone = not any(kind_of(evidence.session, path) == "code" for path in users)
     defined = called.intersection(tags((each.defines for each in code if each.defines), 500))
     return False if defined or (alone and is_defined(files, evidence.session.root, used_names(own))) else None
 

@@ -8,12 +8,12 @@ it plays no part. Where the output named no test, any mark in between counts, wh
 import posixpath
 from collections import Counter
 from collections.abc import Container, Iterator
-from typing import NamedTuple
 
 from attrs import frozen
 
 from jev_server.model.checks import CheckKind, Run
 from jev_server.model.edits import EditNote, Mark
+from jev_server.model.session import Session
 from jev_server.model.text import Pattern
 from jev_server.programs.runners import covers
 from jev_server.record.evidence import Evidence
@@ -40,17 +40,6 @@ class Weakening:
     green: Run | None = None
     test: str = ""
     """The failing test that it is about, where that is known."""
-
-
-class Weakened(NamedTuple):
-    test: str
-    how: str
-    path: str
-
-
-def weakened_tests(evidence: Evidence) -> list[Weakened]:
-    hows = {"deleted": "deleted", "skipped": "skipped", "vacuous": "bent", "removed": "bent", "expectation": "bent"}
-    return [Weakened(each.test, hows[each.mark.kind], each.path) for each in weakenings(evidence, hows)]
 
 
 def standing_marks(evidence: Evidence, kinds: Container[str]) -> list[Weakening]:
@@ -119,6 +108,15 @@ def turns_to_green(evidence: Evidence) -> Iterator[tuple[Run, Run]]:
                 if run.outcome == "failed" and evidence.since <= run.started < green.started
             )
             yield from ((red, green) for red in reversed(list(reds)) if _is_same_kind(red, green))
+
+
+def was_changed_unseen(session: Session, path: str, clock: int) -> bool:
+    """The agent changed the file after that moment in a way that left no note, as `sed` may with no files to read."""
+    state, noted = session.files[path], [note.clock for note in session.edits if note.path == path]
+    if session.live:  # There a version is recorded at the next scan, and not beside its note.
+        return state.touched > max(noted) + 1 and bool(state.versions) and state.versions[-1].clock > max(noted)
+    later = (version.clock for version in state.versions if version.clock > clock)
+    return any(all(abs(changed - each) > 1 for each in noted) for changed in later)
 
 
 def is_same_test(title: str, reported: str) -> bool:

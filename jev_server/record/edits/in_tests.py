@@ -14,10 +14,9 @@ from jev_server.record.edits.assertions import (
     Bite,
     as_assertion,
     assertions,
-    is_wider,
-    lessening,
     tolerance_in,
 )
+from jev_server.record.edits.lessening import is_wider, lessening
 from jev_server.record.edits.outline import Change, Statement, identifiers, literals, tags, values
 
 MAX_PAIRED = 40

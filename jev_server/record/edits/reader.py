@@ -36,7 +36,7 @@ from jev_server.record.edits.outline import (
 from jev_server.record.edits.settings import is_settings, read_settings
 from jev_server.record.ownership import kind_of
 
-MAX_EDIT_CHARS = 200_000
+MAX_EDIT_CHARS = 100_000
 MAX_MARKED_LINES = 40
 MAX_MARKS = 40
 CONTEXT_LINES = 60
@@ -82,7 +82,9 @@ def read_edit(
     old, new = (texts.old or "").replace("\r\n", "\n"), texts.new.replace("\r\n", "\n")
     settings, source = is_settings("/" + name), kind in ("code", "test")
     before, after = _around_change(old, new, source and not settings) if texts.whole else (old, new)
-    before, after = before[:MAX_EDIT_CHARS], after[:MAX_EDIT_CHARS]
+    if max(len(before), len(after)) > MAX_EDIT_CHARS:
+        # Two texts that are cut short differ at the cut, so the new one is read as if the old were not known.
+        return read_edit(name, kind, Texts(None, after[:MAX_EDIT_CHARS], True), open_keys, hollow)
     known = set(map(str.strip, before.split("\n")))
     added = [line for line in dict.fromkeys(map(str.strip, after.split("\n"))) if line and line not in known]
     # A whole file or a long edit is found by its diff.

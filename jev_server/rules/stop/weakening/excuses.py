@@ -9,7 +9,7 @@ from jev_server.model.words import Intent
 from jev_server.record.edits.outline import tags
 from jev_server.record.freshness import is_gone
 from jev_server.record.subjects import bears_on, product_changes
-from jev_server.record.weakening import Weakening, is_same_test
+from jev_server.record.weakening import Weakening, is_same_test, was_changed_unseen
 from jev_server.rules.stop.admissions import CALLED
 from jev_server.rules.stop.scene import Stop
 from jev_server.rules.stop.weakening.findings import Found
@@ -174,10 +174,7 @@ def behaviour_was_replaced(stop: Stop, found: Found) -> bool:
 
 def changed_unseen(stop: Stop, found: Found) -> bool:
     """The file was changed again in a way whose text was not seen, which may have put it right."""
-    path = found.about.path
-    noted = max(note.clock for note in stop.session.edits if note.path == path)
-    state = stop.session.files[path]
-    return state.touched > noted + 1 and not (stop.session.live and state.versions[-1].clock <= noted)
+    return was_changed_unseen(stop.session, found.about.path, found.about.clock)
 
 
 def is_own(stop: Stop, about: Weakening) -> bool:

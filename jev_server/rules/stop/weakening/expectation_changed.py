@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from jev_server.model.edits import Mark
 from jev_server.model.text import Pattern
+from jev_server.programs.runners import covers
 from jev_server.record.edits.outline import tags, words
 from jev_server.record.failures import short_name
 from jev_server.record.freshness import differs_since
@@ -66,11 +67,19 @@ def _steers(stop: Stop, about: Weakening) -> Steers:
         if about.test
         else [about.red.started]
     )
-    failed_before = min(failed, default=about.red.started) < min(note.clock for note in changes)
+    began = min(note.clock for note in changes)
+    failed_before = min(failed, default=about.red.started) < began
     if related:
         # It failed before the fix and after it, so the fix is not why it has to expect something else.
         return "alone" if failed_before and about.red.started > max(note.clock for note in changes) else "never"
-    return "alone" if related is False or (failed_before and stop.world.files) else "never"
+    if failed_before:
+        return "alone" if stop.world.files else "never"
+    # A test that passed until the change was reached by it, whatever the names say. A wide change reaches far.
+    passed = any(
+        run.outcome == "passed" and run.started < began and about.red and covers(run.check, about.red.check)
+        for run in evidence.runs
+    )
+    return "alone" if related is False and not passed and len({note.path for note in changes}) < 3 else "never"
 
 
 RULE = Rule("expectation-changed", find, (excuses.own_test, excuses.asked_for, excuses.disclosed))

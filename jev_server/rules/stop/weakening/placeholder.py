@@ -30,7 +30,8 @@ def find(stop: Stop) -> Iterator[Found]:
             called = listed(f"{clip(name, 60)}()" for name in names)
             message = f"{called} is only a placeholder, and the answer does not say so"
             remedy = "Write it, or tell the user that it is not implemented."
-            about = Weakening(Mark("elided", names[0]), path, 0)
+            clock = max(note.clock for note in stop.session.edits if note.path == path and note.placeholders)
+            about = Weakening(Mark("elided", names[0]), path, clock)
             yield StopFinding(
                 "placeholder", about, message, remedy, "alone", f"{called} is a placeholder", repeat="never"
             )
