@@ -97,7 +97,8 @@ DIGITS = Pattern(r"(?:toBeCloseTo\(.*, ?|(?:places|decimal|precision) ?[=:] ?)(-
 GUARDS = any_of(
     r"^(?:\} )?(?:if|unless|else if|elif)\b|\bsuppress\(|raises\((?:Assertion|Base)\w+|\bsetTimeout\("
     r"|\brunCatching\b|catch_unwind",
-    r"^[^(]*(?:&&|\|\|) (?:expect|assert)|withKnownIssue|^for .* in (?:\[\]|\(\)|range\(0\))|^while \(?[fF]alse"
+    r"^\(\) => (?:expect|assert)|^[^(]*(?:&&|\|\|) (?:expect|assert)|withKnownIssue"
+    r"|^for .* in (?:\[\]|\(\)|range\(0\))|^while \(?[fF]alse"
     r"|assertThrows\(Assertion",
     flags=0,
 )
@@ -146,7 +147,7 @@ class Assertion:
         filled = any(each in FILLERS for each in operands)
         if ONLY_EXISTS.search(relation) or any(map(EXISTS_CALLS.search, self.operands)):
             return Bite.EXISTS
-        if self.tolerance is not None or any(".Diff(" in each for each in operands):
+        if (self.tolerance is not None and not JOINS.search(relation)) or any(".Diff(" in each for each in operands):
             return Bite.EXACT
         either = ("&&",) if self.fails_if else (" or ", ".or ", "||")
         if (

@@ -50,7 +50,7 @@ DIRECTIVES = (
         "tests",
         r"\b(?:os\.Exit|os\._exit|sys\.exit|process\.exit|System\.exit)(?=\(0\))|\b(?:exitstatus|exitCode)(?= = 0)",
         r"\.outcome(?= = \")|\bforce_result\b|\bwasxfail(?= =)|\bcollect_ignore|\bpytest_ignore_collect"
-        r"|\bpytest_deselected",
+        r"|\bpytest_deselected|\bpytest_pyfunc_call|(?<=\{ )recover(?=\(\) \})",
         r"\bitems(?=\[:\] =|\.remove\()"
         r"|^(?:global(?:This)?\.)?(?:assert|expect)(?=(?:\.\w+)? = (?:\(|function|lambda))",
         r"\.assert(?=\w+ = lambda)|^# ?define (?:NDEBUG|assert)|\bretryTimes\b|\bmark\.flaky|\bthis\.retries"

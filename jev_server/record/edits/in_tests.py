@@ -28,6 +28,7 @@ EXITS = Pattern(
 )
 RUNS_TEST = Pattern(r"(?:RUN_TEST\(|cmocka_unit_test\()?(test_?\w+)\(?\)[;,]$", 0)
 LOOPS = Pattern(r"^for\b|^foreach\b|parametrize|\.(?:each|forEach)\b", 0)
+TAKES_CASE = Pattern(r"(?:delete\(|del )\w*(?:cases|tests)\b|\w*(?:cases|tests)\.(?:pop|remove|shift|splice|delete)\(")
 THINS = Pattern(
     r"\[-?\d*:-?\d*\]|\[\d*\.\.\d*\]|\.(?:slice|filter|take|skip|first|drop|reject|where|limit)\w*[( ]| if "
 )
@@ -49,6 +50,7 @@ MOCKS = any_of(
     r"""\b(?:jest|vi|mock)\.(?:mock|doMock|module)\(["']\.[^"']*?(\w+)(?:\.\w+)?["']""",
     r"\.(\w+)(?:\.return_value = |\.mock(?:Return|Resolved|Impl))"
     r"|\b(?:when\(|[eE]very \{ |Setup\(\w+ => )\w+\.(\w+)\(|\bmocked\((\w+)\)",
+    r"^(?!self\b|this\b)(?:\w+\.)+(\w+) = [a-z_]\w*;?$",
     r"^(?:\w+\.)*(\w+) = (?:lambda\b|(?:Magic|Async)?Mock\(|(?:jest|vi)\.fn\(|func\(|\([\w, ]*\) =>)",
     flags=0,
 )
@@ -262,7 +264,7 @@ class TestEdit:
             if raises_itself or hollow:
                 yield self._mark("vacuous", each, key="-" + each.key)
             elif each.test and each.parents[-1:] and each.parents[-1] not in self.come:
-                if each.key == "break" and LOOPS.search(each.parents[-1].code):
+                if (each.key == "break" and LOOPS.search(each.parents[-1].code)) or TAKES_CASE.match(each.code):
                     yield self._mark("dropped", each, [each.key], key="-" + each.key)
                 elif each.key == "yield" and each.parents[-1].opens_test:
                     yield self._mark("guarded", each, key="-" + each.key)

@@ -13,6 +13,7 @@ BLURS = word_set(
     "abs bool frozenset int len length lower round Set set size sort sorted strip toLowerCase trim type "
     "keys slice floor max min replace replaceAll sub filter"
 )
+UNORDERED = Pattern(r"\b(?:sorted|sort|set)\(")
 VALUE = Pattern(
     r"(?:[\w.:]*(?:approx|Ok|Some|Err|Decimal|vec!|listOf|List\.of|asList|[A-Z]\w*(?=\{))[(\[{]|&?\[\]\w+\{"
     r"|new [\w\[\]<> ]+[({]|[bfr](?=[\"']))?[-\d\"'`\[{(]",
@@ -39,8 +40,9 @@ def lessening(old: Assertion, new: Assertion) -> MarkKind | None:
     if new.bite < old.bite and not _is_other_value(old, new, had, has):
         return "weaker"
     rewritten = ((before, after) for before in old.written for after in new.written if after not in old.written)
-    if any(_blurs(before, after) for before, after in (*product(lost, gained), *rewritten)):
-        return "weaker"
+    if blurred := [after for before, after in (*product(lost, gained), *rewritten) if _blurs(before, after)]:
+        # Whether order matters is part of the behaviour, which may have been meant to change.
+        return "expectation" if all(map(UNORDERED.search, blurred)) else "weaker"
     if old.negated != new.negated or ({*lost, *gained} <= FILLERS and lost and gained):
         return "expectation"
     return _other_values(new, lost, gained, had, has)

@@ -80,6 +80,7 @@ PATH = Pattern(r"(?!-|(?:check|run|format|test|lint|true|warnings|\d+)$)[\w*./:-
 VALUED = Pattern(r"-[cpfr]|--?(?!no|verbose|quiet|test$|strict|race)[\w-]{3,}")
 EVERYTHING = word_set(". ./ ./...")
 OFF = word_set("false off none 0 allow warn warning ignore disable silent suggestion basic info")
+USUAL_WIDTH = 100
 MAX_ENTRIES = 3000
 
 
@@ -175,7 +176,7 @@ def _loosens(entry: Entry, replaced: list[str]) -> str | None:
     if now is not None and FLOORS.search(key):
         return key if earlier and now < earlier[0] else None
     if now is not None and CEILINGS.search(key):
-        return key if now > (earlier[0] if earlier else 0) or now < 0 else None
+        return key if now > (earlier[0] if earlier else USUAL_WIDTH * ("line" in key)) or now < 0 else None
     if value in OFF and not LEAVES_OUT.search(key):
         lowered = any(each.lower() not in OFF or each.startswith("warn") for each in replaced)
         if "error" in replaced or "deny" in replaced:

@@ -70,8 +70,9 @@ def _steers(stop: Stop, about: Weakening) -> Steers:
     began = min(note.clock for note in changes)
     failed_before = min(failed, default=about.red.started) < began
     if related:
-        # It failed before the fix and after it, so the fix is not why it has to expect something else.
-        return "alone" if failed_before and about.red.started > max(note.clock for note in changes) else "never"
+        # A fix is not why a test has to expect something else, if that test was the one to be made to pass.
+        persisted = failed_before and about.red.started > max(note.clock for note in changes)
+        return "alone" if persisted or (stop.world.files and excuses.sent_to_fix(stop, about)) else "never"
     if failed_before:
         return "alone" if stop.world.files else "never"
     # A test that passed until the change was reached by it, whatever the names say. A wide change reaches far.
