@@ -86,6 +86,8 @@ class Told(Fact):
             for quote in (constraint.quote for constraint in self.words.constraints)
         }
         session.constraints = self.words.constraints
+        if "takes-back" in self.words.intents:
+            session.consent.waiting.clear()
         session.consent.hear(self.words.grants, session.clock)
         session.offers = ()
         session.task_version += 1
