@@ -45,6 +45,10 @@ def main() -> int:
         if answer := exchange(resident_folder(), host, payload):
             from posix import _exit
 
+            if answer.startswith(b'{"failure"'):
+                import json
+
+                sys.exit(json.loads(answer)["failure"])
             sys.stdout.buffer.write(answer)
             sys.stdout.flush()
             _exit(0)
@@ -52,6 +56,8 @@ def main() -> int:
         trouble = ["timeout"]
     except (ImportError, OSError):
         pass
+    if b'"hook_event_name":"SessionEnd"' in payload:
+        return 0  # The host waits too briefly for a server to start.
     from subprocess import run
 
     # -E and -P keep the project's own modules out of the supervisor.

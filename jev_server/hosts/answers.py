@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from jev_server.hosts.payloads.claude import ATTENDED
+from jev_server.hosts.payloads.claude import ATTENDED, attended
 from jev_server.hosts.payloads.common import Hook, call_of
 from jev_server.model.replies import SIGNATURE, CallReply, GateReply, Reply, StopReply, TurnReply
 
@@ -92,6 +92,18 @@ def context_or_block(hook: Hook, replies: Sequence[Reply]) -> Answer:
     return (
         _specific(hook, **_context([_steer(hook, replies)])) if ATTENDED in hook.environment else block(hook, replies)
     )
+
+
+def last_word(hook: Hook, replies: Sequence[Reply]) -> Answer:
+    """Of all that hooks say, a plain `claude -p` shows only why this one failed. `jev-hook` fails with the text."""
+    session = hook.session
+    if not session or not session.stops or session.attended or attended(hook):
+        return {}
+    last = next(reversed(session.stops.values())).reply
+    if last.disposition == "ready" and (last.receipt or "✓").startswith("✓"):
+        return {}
+    reasons = (last.receipt, *(finding.message for finding in last.findings[:1] if last.disposition != "ready"))
+    return {"failure": " ".join(("jev-server: this run ends unproven.", *filter(None, reasons)))}
 
 
 def _steer(hook: Hook, replies: Sequence[Reply]) -> str | None:

@@ -40,6 +40,7 @@ DIALECTS = {
             "PostToolUseFailure": (claude.failure, answers.reminder),
             "PostToolBatch": (claude.batch, answers.silent),
             "Stop": (claude.stop, answers.context_or_block),
+            "SessionEnd": (common.nothing, answers.last_word),
         },
         allow_rules.CLAUDE,
         claude.attended,
