@@ -74,3 +74,32 @@ def test_whether_a_run_included_a_name(tmp_path, line, name, expected):
     evidence, files, run = scene(tmp_path, "python", line)
     evidence.session.edits.append(EditNote((tmp_path / "tests/test_price.py").as_posix(), 0, added_tests=("test_net",)))
     assert included(evidence, files, run, name) is expected
+
+
+def test_a_file_name_that_is_no_plain_line_gives_no_command(tmp_path):
+    evidence, files, _ = scene(tmp_path, "python", "pytest")
+    write_files(tmp_path, {"tests/test_a\x1b[2J.py": ""})
+    evidence.owed = [(tmp_path / "tests/test_a\x1b[2J.py").as_posix()]
+    assert strengths(evidence, files)[0].command is None
+
+
+MANIFESTS = (".json", ".toml", ".xml", "proj", ".sln", ".mod", ".txt", "Package.swift")
+NONSENSE = [
+    "\0",
+    "[" * 5000,
+    '{"workspaces": ["../*", 1, "\\u0000"], "scripts": {"test": "npm test"}, "bin": 1, "extends": [{}]}',
+    "workspace = 1\npackage = []\nbin = [1]\ntarget = {a = 1}\npatch = {a = 1}",
+    "<project><module>..</module><module>.</module><ProjectReference/></project>",
+]
+
+
+@pytest.mark.parametrize("text", NONSENSE, ids=range(len(NONSENSE)))
+@pytest.mark.parametrize("project", PROJECTS)
+def test_any_manifest_is_survived(tmp_path, project, text):
+    broken = {name: text for name in PROJECTS[project]["files"] if name.endswith(MANIFESTS)}
+    for _, line, name, *_ in PROJECTS[project]["cases"][::2]:
+        evidence, files, run = scene(tmp_path, project, line)
+        write_files(tmp_path, broken)
+        evidence.owed = [(tmp_path / name).as_posix()]
+        assert reach_of(evidence, files, run, evidence.owed[0]).reached in (True, False, None)
+        assert [file.path for file in strengths(evidence, files)] == evidence.owed

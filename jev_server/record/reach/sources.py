@@ -105,6 +105,8 @@ class Sources:
         return text
 
     def _list(self, folder: str, pattern: str) -> list[str]:
+        if pattern.count("*") > 3 or ".." in pattern:
+            raise TooMuch  # A manifest's pattern could make us list the whole disk.
         self._spend(5)
         found = self.files.glob(WILDCARD.sub(r"[\g<0>]", folder) + "/" + pattern)
         self._spend(len(found))

@@ -15,7 +15,7 @@ from jev_server.model.secrets import clip
 from jev_server.model.world import Files
 from jev_server.programs.runners.families import family_of_check, family_of_file
 from jev_server.record.evidence import Evidence
-from jev_server.record.freshness import kind_of
+from jev_server.record.freshness import differs_since, kind_of
 from jev_server.record.reach.graph import Reach
 from jev_server.record.reach.programs import is_about_the_project
 from jev_server.record.reach.runs import added_tests, reach_of, reader_of, sources_of
@@ -72,6 +72,7 @@ def strengths(evidence: Evidence, files: Files | None) -> list[FileStrength]:
         file = _advised(evidence, files, found[at]) if count < MOST_ADVISED else found[at]
         if file.missed and (
             any(reach_of(evidence, files, run, file.path).reached is not False for run in unclear)
+            or _ran_earlier(evidence, files, file.path)
             or not (file.command or graded[at][1] or _left_untried(evidence, known, found, file))
         ):
             file = evolve(file, missed=None)
@@ -116,8 +117,12 @@ def _advised(evidence: Evidence, files: Files | None, file: FileStrength) -> Fil
     with suppress(TooMuch):
         if sources and reader and sources.is_file(file.path) and (found := reader.command(sources, file.path)):
             folder, command = found
-            here = folder == evidence.session.cwd
-            return evolve(file, command=command if here else f"cd {_quoted(folder, evidence.session.cwd)} && {command}")
+            line = (
+                command
+                if folder == evidence.session.cwd
+                else f"cd {_quoted(folder, evidence.session.cwd)} && {command}"
+            )
+            return evolve(file, command=line if line.isprintable() else None)
         if sources and file.strength == "built":
             return evolve(file, testable=_has_tests(sources, file.path))
     return file
@@ -136,6 +141,14 @@ def _has_tests(sources: Sources, path: str) -> bool:
         return has_tests(sources, path)
     project = sources.nearest(path, "package.json", "go.mod", "pyproject.toml") or sources.root
     return any(sources.is_test(each) and family in (None, family_of_file(each)) for each in sources.walk(project))
+
+
+def _ran_earlier(evidence: Evidence, files: Files | None, path: str) -> bool:
+    """A pass reached the file as it is now, and only a change to another file has made that stale."""
+    state = evidence.files.get(path)
+    passes = [each.run for each in evidence.proofs if each.stale and evidence.exercised(each.run)][-MOST_RUNS:]
+    since = (run for run in passes if run.check.kind != "lint" and state and not differs_since(state, run.started))
+    return any(reaches(evidence, files, run, path) is not False and _is_known(evidence, files, run) for run in since)
 
 
 def _left_untried(evidence: Evidence, runs: list[Run], found: list[FileStrength], file: FileStrength) -> bool:
