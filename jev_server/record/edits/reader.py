@@ -69,6 +69,9 @@ def note_edit(step: Step, path: str, old: str | None, new: str, whole: bool = Fa
     texts = Texts(old, new, whole or old is None)
     if files and old is not None and not whole:
         texts = _in_context(session, files, path, old, new) or texts
+    elif files and old and (call := next(reversed(session.open_calls.values()), None)) and path in call.found:
+        # A scan compares with the last scan, and the edits that tools have made since then have their own notes.
+        texts = Texts(files.text(call.found[path]) or old, new, True)
     earlier = [note for note in session.edits if note.path == path]
     keys = {mark.key for note in earlier for mark in note.marks}
     note = read_edit(name, kind, texts, keys, any(note.placeholders for note in earlier))

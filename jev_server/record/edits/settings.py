@@ -7,6 +7,7 @@ that no parser of theirs would take. The key says which way is looser. A key tha
 import posixpath
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from jev_server.model.edits import Mark
@@ -35,7 +36,7 @@ PIECES = Pattern(
     r"""|(?P<end>&&|</\w+>|;)"""
 )
 MASKS = any_of(
-    r"\|\| ?(?:true|:|exit 0|echo)|; ?(?:exit 0|true)\b|(?m:^\s*exit 0$)|\bset \+e|(?m:^\t@?-(?=\w))",
+    r"\|\| ?(?:true|:|exit 0|echo)|; ?(?:exit 0|true)\b|(?m:^[ \t]*+exit 0$)|\bset \+e|(?m:^\t@?-(?=\w))",
     r"(?:continue-on-error|allow_failure|ignore_?(?:Failures|error|outcome)|testFailureIgnore"
     r"|test\.failure\.ignore|WILL_FAIL)(?=\W{1,4}true)",
     r"--(?:exit-zero|issues-exit-code[= ]0|no-error-on-unmatched-pattern|passWithNoTests|noCheck|ignore-errors)\b"
@@ -81,6 +82,7 @@ VALUED = Pattern(r"-[cpfr]|--?(?!no|verbose|quiet|test$|strict|race)[\w-]{3,}")
 EVERYTHING = word_set(". ./ ./...")
 OFF = word_set("false off none 0 allow warn warning ignore disable silent suggestion basic info")
 USUAL_WIDTH = 100
+MAX_CHECKERS = 30
 MAX_ENTRIES = 3000
 
 
@@ -139,9 +141,9 @@ def _narrowed(old: str, new: str) -> Iterator[Mark]:
 
 def _aims(text: str) -> dict[str, list[str]]:
     aims: dict[str, list[str]] = {}
-    for found in CHECKERS.finditer(text):
+    for found in islice(CHECKERS.finditer(text), MAX_CHECKERS):
         if arguments := ARGUMENTS.compiled.match(text, found.end()):
-            words = arguments[0].split()
+            words = arguments[0].split()[:20]
             plain = (word for before, word in zip(["", *words], words, strict=False) if not VALUED.fullmatch(before))
             aims.setdefault(found[0], []).extend(word for word in plain if PATH.fullmatch(word))
     return aims
