@@ -8,7 +8,8 @@ from jev_server.contract.work import Work
 from jev_server.model.paths import inside
 from jev_server.model.replies import Level, Obligation, Standing
 from jev_server.model.wire import ReviewKind
-from jev_server.record.freshness import differs_since, kind_of
+from jev_server.record.freshness import differs_since
+from jev_server.record.ownership import kind_of
 
 NAMES: dict[ReviewKind, str] = {
     "diff": "a review of the diff",

@@ -18,7 +18,8 @@ from jev_server.model.words import Intent
 from jev_server.model.world import World
 from jev_server.record.evidence import Evidence
 from jev_server.record.failures import LatestRun, short_name
-from jev_server.record.freshness import is_gone, kind_of
+from jev_server.record.freshness import is_gone
+from jev_server.record.ownership import kind_of
 from jev_server.record.reach.strength import FileStrength, reaches, strengths
 
 MUCH_LOGIC = 15

@@ -9,7 +9,8 @@ from jev_server.model.commands import UNKNOWN
 from jev_server.model.secrets import clip
 from jev_server.programs.file_kinds import file_kind
 from jev_server.prose.answer.reader import read_todo
-from jev_server.record.freshness import OWING, differs_since
+from jev_server.record.freshness import differs_since
+from jev_server.record.ownership import OWING
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.admissions import (
     admits_unfinished,
@@ -27,7 +28,7 @@ def find(stop: Stop) -> Iterator[StopFinding[str]]:
         if not any(state.touched > since or differs_since(state, since) for state in states):
             message = f"{lead} {clip(name, 100)} has not changed"
             remedy = "Make the change, or correct the report."
-            sure = failed or (stop.session.live and bool(stop.session.request.calls))
+            sure = failed or (stop.evidence.is_watched(stop.session.cwd) and bool(stop.session.request.calls))
             yield StopFinding(
                 "file-not-changed", name, message, remedy, "always" if sure else "alone", arguable=not failed
             )
@@ -44,7 +45,11 @@ def _reported(stop: Stop) -> Iterator[tuple[str, str]]:
 def write_out_of_sight(stop: Stop, found: StopFinding[str]) -> bool:
     """No scan would show a change to that file, and a program has run that may have written it."""
     session, name = stop.session, found.about
-    unscanned = not session.live or name.startswith(("/", ".")) or file_kind(name) not in (*OWING, "docs")
+    unscanned = (
+        not stop.evidence.is_watched(session.cwd)
+        or name.startswith(("/", "."))
+        or file_kind(name) not in (*OWING, "docs")
+    )
     unknown = session.runs or session.unseen_work or any(UNKNOWN in path or "*" in path for path in session.files)
     return unscanned and bool(unknown) and found.arguable
 

@@ -6,7 +6,7 @@ there, it is steered if the claim is about tests or the build, and the agent its
 
 from collections.abc import Iterator
 
-from jev_server.record.freshness import kind_of
+from jev_server.record.ownership import kind_of
 from jev_server.record.reach.strength import reaches
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.admissions import (

@@ -7,6 +7,7 @@ change, and a run whose result was not seen, are for the receipt.
 from collections.abc import Iterator
 
 from jev_server.contract.obligation import Owed
+from jev_server.model.paths import names_file
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.obligations.shared import (
     VERIFICATION,
@@ -27,4 +28,12 @@ def find(stop: Stop) -> Iterator[StopFinding[Owed]]:
             yield finding("unverified", owed, remedy_for(stop, owed), "verify", by_size(stop))
 
 
-RULE = Rule("unverified", find, (gap_admitted, person_tests, known_to_be_red))
+def user_chose_the_tests(stop: Stop, found: StopFinding[Owed]) -> bool:
+    """The user said which tests to run, and those passed on the present code."""
+    request = stop.session.request
+    checks = (each.run.check for each in stop.evidence.proofs if each.holds and each.run.check.kind == "test")
+    chosen = any(names_file(item, target) for check in checks for target in check.targets for item in request.items)
+    return chosen and "test" in request.ordered and found.about.obligation.kind == "targeted"
+
+
+RULE = Rule("unverified", find, (gap_admitted, user_chose_the_tests, person_tests, known_to_be_red))
