@@ -36,9 +36,9 @@ def test_the_teams_wiring_names_no_path_and_blocks_nobody(host, cli):
     cli("install", host, "--team")
     text = (file := Path(TEAM_FILES[host].project_path)).read_text()
     (command,) = {hook["command"] for (group,) in json.loads(text)["hooks"].values() for hook in group["hooks"]}
-    assert "/" not in text
+    assert "/" not in text.replace("/dev/null", "")
     without = subprocess.run(["/bin/sh", "-c", command], input=b"{}", capture_output=True, env={"PATH": "/nowhere"})
-    assert (without.returncode, without.stdout) == (0, b"")
+    assert (without.returncode, without.stdout, without.stderr) == (0, b"", b"")
     assert "wired for the team" in cli("doctor")
     cli("install", host, "--project")
     cli("uninstall", host, "--project")

@@ -41,6 +41,6 @@ def test_the_teams_wiring_supervises_those_who_have_it_and_blocks_nobody(host, i
     host.call(JEV_SERVER, "install", host.name, "--team")
     if installed:
         host.environment["PATH"] += f":{JEV_SERVER.parent}"
-    play(host, REQUEST, [*fix(host), host.shell(TESTS), DONE])
+    assert "not found" not in play(host, REQUEST, [*fix(host), host.shell(TESTS), DONE])
     assert "a + b" in (host.project / "calc.py").read_text()
     assert actions(host) == ["allow"] * installed

@@ -118,8 +118,8 @@ class HookFile:
 
 
 def team_command(host: str) -> str:
-    """Where there is no such program it succeeds with no answer, so the host carries on."""
-    return f"jev-hook {host}{ALWAYS_SUCCEED}"
+    """Where there is no such program it succeeds in silence. To PowerShell the braces hold an unset variable's name."""
+    return f"jev-hook {host} 2>${{nowhere-/dev/null}}{ALWAYS_SUCCEED}"
 
 
 def hook_command(host: str) -> str:
@@ -141,7 +141,8 @@ def _word(path: str) -> str:
 
 def _is_only_ours(document: Document, keys: HandlerKeys) -> bool:
     """Anything more is the user's own, and stays as they wrote it."""
-    return bool(ONLY_US.fullmatch(str(value_at(document, keys)["command"])))
+    command = str(value_at(document, keys)["command"])
+    return bool(ONLY_US.fullmatch(command)) or command in map(team_command, DIALECTS)
 
 
 def our_handlers(document: Document) -> Iterator[HandlerKeys]:

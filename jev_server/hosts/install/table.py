@@ -21,7 +21,7 @@ def _for_team(own: Installer, file: HookFile) -> Installer:
         return list(dict.fromkeys((*file.unreadable(project), *own.problems(project), *missing)))
 
     next_step = (
-        f"Commit {file.project_path}. Whoever has jev-hook on their PATH is supervised, and nobody else notices."
+        f"Commit {file.project_path}. Whoever has jev-hook on their PATH is supervised, and nobody else is held up."
     )
     return Installer(own.title, own.program, file.install, file.uninstall, next_step, problems, file.edited)
 
