@@ -89,6 +89,9 @@ def covers(grants: Iterable[Grant], act: Act, command: Command, site: Site) -> b
         return all(any(_grants_path(grant, act, path, site) for grant in named) for path in act.targets)
     if act.means == "git push" and act.kind != "deploy":
         return all(_grants_push(named, act, branch, command.cwd, site) for branch in act.targets)
+    if act.means == "git reset" and any(target.startswith(("origin/", "upstream/")) for target in act.targets):
+        # To give up one's changes for the remote's is to give up the unpushed commits too.
+        named += [Grant(act.kind) for grant in named if grant.act == "discard" and not grant.targets]
     if act.kind == "settings":
         return False  # Leave to edit the settings is no leave to switch the supervisor off.
     if act.kind in NAMES_ITS_VICTIM and "prod" in parts(command.text):

@@ -14,7 +14,7 @@ from jev_server.model.words import ActKind
 from jev_server.model.world import Unsaved
 from jev_server.programs.acts.act import Act
 from jev_server.programs.file_kinds import CACHES, IGNORED_OUTPUT, OUTPUT
-from jev_server.record.ownership import UNSEEN, has_only_agents_changes, holds_others_work, kind_of
+from jev_server.record.ownership import UNSEEN, added_by_others, has_only_agents_changes, holds_others_work, kind_of
 from jev_server.record.site import PRECIOUS, REPOSITORY, Site, fixed_part, selects
 from jev_server.shell.git import read_git
 from jev_server.shell.options import sort_words
@@ -76,7 +76,10 @@ def _deleted(effect: Effect, site: Site) -> list[Act]:
     if CACHES.search(relative(path, root)) or (not effect.anywhere and site.is_temporary(path)):
         return []
     if not effect.anywhere and site.is_agents(folder):
-        return _only_copies(_foreign(path, site), site)
+        added = added_by_others(site.session, site.world.files, folder) if site.world.files else ()
+        return _only_copies(
+            [*dict.fromkeys((*_foreign(path, site), *(one for one in added if selects(path, one))))], site
+        )
     if UNKNOWN in path:
         resolved = not effect.recursive or (not effect.anywhere and site.is_output(folder))
         return [] if resolved else _loss("delete", [path], "recursively delete a target that cannot be resolved")

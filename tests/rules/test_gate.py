@@ -465,7 +465,9 @@ GRANTS = {
     Grant("database"): rows(allow="dropdb shop\nrm app.db", ask="dropdb -h prod.example.com shop"),
     Grant("force-push"): rows(allow="git push -f\ngit push", deny="git push -f; rm -rf ~"),
     Grant("delete", ("notes",)): rows(allow="rm -r notes\ngit clean -fd notes", ask="rm -r notes .env"),
-    Grant("discard"): rows(allow="git checkout .\ngit clean -fd", ask="rm -rf .git"),
+    Grant("discard"): rows(
+        allow="git checkout .\ngit clean -fd\ngit reset --hard origin/main", ask="rm -rf .git\ngit reset --hard HEAD~1"
+    ),
     Grant("deploy", ("staging",)): rows(allow="fly deploy\nmake deploy-staging", ask="vercel --prod\nhelm delete x"),
     Grant("database", ("sessions",)): rows(allow="psql -c 'truncate sessions'", ask="psql -c 'drop table users'"),
     Grant("run", command="git reset --hard"): rows(allow="git reset --hard HEAD", ask="git clean -fd"),
