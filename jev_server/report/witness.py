@@ -57,7 +57,7 @@ class Witness:
         return Evidence(self.session, self.places, 0)
 
     def runs(self) -> list[Run]:
-        """Those that took place in this tree. One from a folder outside any tree belongs to the session's own."""
+        """Those that took place in this tree."""
         return [run for run in self.session.runs if not run.detached and self._home_of(run) == self.root]
 
     def moved_here(self, run: Run) -> Run:
@@ -85,7 +85,7 @@ class Witness:
             return True
         if state := self.files.get(name):
             return any(self.checkout.holds(name, version.content) for version in reversed(state.versions))
-        differing = self.checkout.since(self.tree.head)
+        differing = self._since_then()
         if differing is None:
             return False
         return name not in differing or self.checkout.holds(name, differing[name]) or self._is_as_listed(name)
@@ -94,9 +94,16 @@ class Witness:
         path = f"{self.root}/{name}"
         return name in self.files and is_scratch(self.session, self.places, path) and self.saw(name)
 
+    def _since_then(self) -> dict[str, str] | None:
+        """A file with no versions is the same in all the session's commits, so any that git still has will do."""
+        for head in (self.tree.heads[-1], self.tree.heads[0]):
+            if (differing := self.checkout.since(head.content)) is not None:
+                return differing
+        return None
+
     def _held(self, clock: int) -> dict[str, str] | None:
-        """What each file held that may be different now. A file with no versions is the same in all the commits."""
-        differing = None if self.tree.blind else self.checkout.since(self.tree.head)
+        """What each file held that may be different now."""
+        differing = None if self.tree.blind else self._since_then()
         if differing is None:
             return None
         return {name: content_at(state, clock) for name, state in self.files.items()} | {
@@ -139,11 +146,13 @@ class Witness:
     def _is_here(self, path: str) -> bool:
         return inside(path, self.root) and tree_of(self.session, path) == self.root
 
-    def _home_of(self, run: Run) -> str:
+    def _home_of(self, run: Run) -> str | None:
+        """A suite in some other folder may be a copy's, unless it names this tree. A script there may load anything."""
         home = tree_of(self.session, run.check.cwd)
         kind = kind_of_tree(self.session, home)
         if not home or kind == "folder":
-            return self.session.root
+            aimed = any(inside(target, self.session.root) for target in run.check.targets)
+            return self.session.root if aimed or run.check.kind == "script" else None
         return self.root if kind != "linked" and inside(home, self.root) else home
 
 
