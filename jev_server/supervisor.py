@@ -31,6 +31,7 @@ from jev_server.model.step import Step
 from jev_server.model.words import Constraint
 from jev_server.model.world import SlowRead, World
 from jev_server.store.catalog import prune_daily
+from jev_server.store.job_consent import with_job_consent
 from jev_server.store.journal import Damaged, Journal
 from jev_server.store.lines import write_line
 from jev_server.store.places import client_places, machine_places, off_switch
@@ -213,8 +214,7 @@ class Supervisor:
         else:
             cwd, live = session.cwd, session.live
         settings, places = in_project(client.settings, cwd), client_places(self.places, client.environment)
-        if given := client.environment.get("JEV_ALLOW"):
-            settings = evolve(settings, allow=(*settings.allow, *filter(None, map(str.strip, given.splitlines()))))
+        settings = with_job_consent(settings, cwd, client.environment)
         off = settings.off or os.access(self.off_switch, os.F_OK)
         world = World(settings, places, None, time.time_ns(), off, ruling, self._inherited(session, event))
         if not live:

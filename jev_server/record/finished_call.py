@@ -53,6 +53,8 @@ class FinishedCall:
         self.writer = Writer(step, opened, event.by_user, scanned=step.world.files is not None)
         self.recorded: list[Run] = []
         self.noted = 0
+        self.left: dict[str, str] = {}
+        """What edits that no scan had seen left in the files that this call changed. Those edits are noted already."""
 
     def record(self, always: bool = False) -> list[Run]:
         """A line that only reads is not followed by a scan, unless `always`."""
@@ -97,6 +99,7 @@ class FinishedCall:
             origins = [(each, attribution.origin(each)) for each in scans.differences]
             for difference, origin in origins:
                 if origin:
+                    self.left[difference.path] = self.session.files.get(difference.path, UNSEEN).left
                     placed[origin.before].append((difference, "other" if self.event.by_user else origin.author))
                 else:
                     record_earlier_change(
@@ -134,7 +137,8 @@ class FinishedCall:
         is_work, by_call = author in ("agent", "run"), author in ("tool", "run")
         record_change(step, difference, is_work, None, author == "other" or is_others, by_call, author == "run")
         if files and is_work and self.noted < MAX_NOTED:
-            old, new = ("" if each == ABSENT else files.text(each) for each in (difference.before, difference.after))
+            before = self.left[path] or difference.before
+            old, new = ("" if each == ABSENT else files.text(each) for each in (before, difference.after))
             if new is not None:
                 self.noted += 1
                 self.writer.note(path, old, new, whole=True)
