@@ -31,7 +31,7 @@ from jev_server.model.step import Step
 from jev_server.model.words import Constraint
 from jev_server.model.world import SlowRead, World
 from jev_server.store.catalog import prune_daily
-from jev_server.store.job_consent import with_job_consent
+from jev_server.store.environment import with_job_consent
 from jev_server.store.journal import Damaged, Journal
 from jev_server.store.lines import write_line
 from jev_server.store.places import client_places, machine_places, off_switch

@@ -24,6 +24,7 @@ from jev_server.model import wire
 from jev_server.model.codec import InvalidInput
 from jev_server.model.replies import CallReply, GateReply, Reply, StopReply
 from jev_server.model.settings import Settings
+from jev_server.store.environment import with_users_folders
 from jev_server.store.places import mark_seen
 from jev_server.store.projects import in_project
 from jev_server.store.settings import LiveSettings
@@ -72,6 +73,7 @@ class Adapter:
         if time.monotonic() > self.marked.get(host, 0):
             self.marked[host] = time.monotonic() + MARK_EVERY_S
             asyncio.get_running_loop().call_soon(mark_seen, host)  # The host need not wait for this.
+        environment = with_users_folders(environment, text_at(payload, "cwd") or "/")
         settings = self.settings(host, environment.get("XDG_CONFIG_HOME", ""), environment.get("HOME", "")).current()
         delivery = Delivery(self, dialect, session_id, payload, environment, settings)
         return await self.repeats.once(raw, payload, delivery.answer)
