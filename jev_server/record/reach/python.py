@@ -22,7 +22,7 @@ from jev_server.record.reach.graph import UNKNOWN_REACH, Closure, Loads, Reach, 
 from jev_server.record.reach.sources import Sources, kept
 
 # Parsing only these statements is many times quicker than parsing the file.
-STATEMENT = Pattern(r"(?:from +[\w.]+ +)?import\b(?: *\([^)]*\)|(?:\\\n|[^\n;#])+)", 0)
+STATEMENT = Pattern(r"(?:from +[\w.]+ +)?import\b(?: *\([^()]*\)|(?:\\\n|[^\n;#])+)", 0)
 DOTTED = Pattern(r"""["']([a-z_]\w*(?:\.\w+)+)(?::\w+)?["']""")
 COMPUTED = (
     "import_module(",
@@ -116,7 +116,7 @@ def _statements(text: str) -> Iterator[ast.stmt]:
         found = STATEMENT.match(text[start : at + 5000].lstrip(" \t"))
         with suppress(SyntaxError, ValueError):  # Prose in a docstring.
             yield from ast.parse(found[0]).body if found else ()
-        at = text.find("import", at + 6)
+        at = text.find("import", max(at + 6, start + (found.end() if found else 0)))
 
 
 def _modules(statement: ast.stmt) -> list[str]:

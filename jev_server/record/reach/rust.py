@@ -38,7 +38,7 @@ ITEMS = ("function_item", "struct_item", "enum_item", "union_item", "trait_item"
 WORD = Pattern(r"[A-Za-z_]\w*", re.ASCII)
 COMMENT = Pattern(r"(?m)^[ \t]*//.*")
 # Passing a name on under the same name is no use of it.
-NO_USE = Pattern(rf"{COMMENT.source}|^pub(?:\(\w+\))? use (?:(?! as )[^;])*;|^(?:pub(?:\(\w+\))? )?mod \w+;", 0)
+NO_USE = Pattern(rf"{COMMENT.source}|^pub(?:\(\w+\))? use (?:(?! as |\npub )[^;])*;|^(?:pub(?:\(\w+\))? )?mod \w+;", 0)
 METHOD = Pattern(r"\bfn (\w+)", 0)
 # Implementing one of these for a type matters only to code that has the type.
 COMMON = word_set("std core fmt str Display Debug Default From Drop Error Clone FromStr")

@@ -14,7 +14,7 @@ from jev_server.record.reach.syntax import find, parse, text_of
 SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".vue", ".svelte", ".astro")
 CALLS = '(call_expression function: [(import) ((identifier) @f (#eq? @f "require"))]) @call'
 LOADING = Pattern(r"\b(?:require|import) ?\(", 0)
-SCRIPT_TAG = Pattern(r"<script\b[^>]*>([\s\S]*?)</script>|\A---\n([\s\S]*?)\n---")
+SCRIPT_TAG = Pattern(r"<script\b[^>]*>([\s\S]*?)(?:</script>|\Z)|\A---\n([\s\S]*?)\n---")
 NAMED_PATH = Pattern(r"""["'`](?:<rootDir>/)?([\w@./-]+\.[cm]?[jt]sx?|\.\.?/[\w@./-]+)["'`]""", 0)
 COMPUTED = (
     *("import.meta.glob", "require.context", "new Worker", "process.execPath", "createRequire", " fork(", ".fork("),
