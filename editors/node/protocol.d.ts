@@ -263,6 +263,8 @@ export interface PostExecute {
   outputCut?: boolean | null;
   /** The user ran it themselves, inside the host. */
   byUser?: boolean | null;
+  /** The host says `ok` whatever the exit code is, so only the output decides. */
+  exitHidden?: boolean | null;
 }
 
 /** A tool is about to run. */

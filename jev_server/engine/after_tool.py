@@ -114,7 +114,7 @@ def _after_command_line(
 ) -> str:
     """Gives how its runs came out, in a few words."""
     session, runs = step.session, []
-    if isinstance(event.tool, OtherTool) and event.exit_code is None and event.status == "ok":
+    if (event.exit_hidden or isinstance(event.tool, OtherTool)) and event.exit_code is None and event.status == "ok":
         # That such a tool worked says nothing of its command, so only the output can.
         parts = [evolve(part, command=evolve(part.command, masked=True)) for part in parts]
     if event.status != "denied":

@@ -233,6 +233,8 @@ class PostExecute:
     """The host shortened the output."""
     by_user: bool = False
     """The user ran it themselves, inside the host."""
+    exit_hidden: bool = False
+    """The host says `ok` whatever the exit code is, so only the output decides."""
 
 
 @frozen
