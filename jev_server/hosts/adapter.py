@@ -13,6 +13,7 @@ from weakref import WeakValueDictionary
 
 from attrs import evolve, frozen
 
+from jev_server.hosts.acp import BEHIND_PROXY, HOOKS_SEE_NO_TOOLS
 from jev_server.hosts.allow_rules import AllowRules
 from jev_server.hosts.answers import Answer, for_the_user
 from jev_server.hosts.dialects import DIALECTS, Dialect
@@ -69,6 +70,8 @@ class Adapter:
         session_id, name = text_at(payload, "session_id"), text_at(payload, "hook_event_name")
         # A host that runs as our judge is not supervised.
         if not session_id or name not in dialect.events or environment.get("JEV_JUDGING"):
+            return {}
+        if host in HOOKS_SEE_NO_TOOLS and environment.get(BEHIND_PROXY):
             return {}
         if time.monotonic() > self.marked.get(host, 0):
             self.marked[host] = time.monotonic() + MARK_EVERY_S
@@ -131,7 +134,7 @@ class Delivery:
     def _placed(self, hook: Hook, event: wire.Event) -> wire.Event:
         if not isinstance(event, wire.TurnStarted):
             return event
-        attended = self.dialect.attended(hook)
+        attended = bool(self.environment.get(BEHIND_PROXY)) or self.dialect.attended(hook)
         if attended is None:
             attended = self.environment.get("CI", "").lower() in ("", "0", "false")
         return evolve(event, attended=attended, forked_from=None if hook.session else self.dialect.parent(hook))
