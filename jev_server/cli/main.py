@@ -20,6 +20,7 @@ COMMANDS = {
     "show": ("show", "show why each decision in a session was made"),
     "contract": ("contract", "print the task template, or show what is understood from a text"),
     "judge": ("judge", "try the configured judge on labelled reports"),
+    "acp": ("acp", "stand between an editor and an agent that speak the Agent Client Protocol"),
     "replay": ("replay", "play recorded events through a spawned server"),
     "resident": ("resident", "serve hooks on the user's socket (jev-hook starts this)"),
 }
