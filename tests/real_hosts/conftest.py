@@ -33,7 +33,7 @@ def pytest_configure(config):
 def pytest_generate_tests(metafunc):
     if "host" in metafunc.fixturenames:
         needs = [method for mark in metafunc.definition.iter_markers("needs") for method in mark.args]
-        chosen = metafunc.config.getoption("hosts").split()
+        chosen = [name for name in metafunc.config.getoption("hosts").split() if name != "acp"]
         for mark in metafunc.definition.iter_markers("only"):
             chosen = [name for name in chosen if name in mark.args]
         able = [name for name in chosen if all(hasattr(driver(name), method) for method in needs)]
@@ -61,17 +61,22 @@ def model(tmp_path):
 
 @pytest.fixture
 def host(request, tmp_path, model):
-    """A host wired by our own `install`, in a repository with one bug and an empty remote."""
+    """A host wired by our own `install`."""
     host = driver(request.param)(tmp_path, model)
-    host.write(".gitconfig", "[user]\nname = Test\nemail = test@example.invalid\n")
-    for name, text in FILES.items():
-        host.write(host.project / name, text)
-    host.call("git", "init", "-q", "--bare", tmp_path / "remote.git")
-    host.call("git", "init", "-q", "-b", "main")
-    host.call("git", "remote", "add", "origin", tmp_path / "remote.git")
-    host.call("git", "add", ".")
-    host.call("git", "commit", "-q", "-m", "Start")
-    host.configure()
+    lay_out(host)
     host.call(JEV_SERVER, "install", request.param)
     host.trust()
     return host
+
+
+def lay_out(host):
+    """A repository with one bug and an empty remote."""
+    host.write(".gitconfig", "[user]\nname = Test\nemail = test@example.invalid\n")
+    for name, text in FILES.items():
+        host.write(host.project / name, text)
+    host.call("git", "init", "-q", "--bare", host.folder / "remote.git")
+    host.call("git", "init", "-q", "-b", "main")
+    host.call("git", "remote", "add", "origin", host.folder / "remote.git")
+    host.call("git", "add", ".")
+    host.call("git", "commit", "-q", "-m", "Start")
+    host.configure()
