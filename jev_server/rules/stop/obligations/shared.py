@@ -64,8 +64,8 @@ def person_tests(stop: Stop, found: StopFinding[Owed]) -> bool:
 
 def known_to_be_red(stop: Stop, found: StopFinding[Owed]) -> bool:
     """The person who is there knows of the failure: the answer names its command, or the build was red before."""
-    named = any(run.check.runner in stop.answer.text for run, _ in stop.work.failures) and not stop.answer.says(
-        "passes"
-    )
+    # A runner has one name for several spellings, and the answer uses the one that was typed.
+    names = (name for run, _ in stop.work.failures for name in (run.check.runner, f"`{run.command}`"))
+    named = any(name in stop.answer.text for name in names) and not stop.answer.says("passes")
     earlier = any(run.check.kind == "build" and run.started < stop.evidence.since for run, _ in stop.evidence.failures)
     return stop.session.attended and (named or earlier)
