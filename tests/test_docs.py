@@ -23,6 +23,6 @@ def test_links_lead_to_a_page_and_its_heading(page):
 
 @pytest.mark.parametrize("name", ["architecture.md", "limits.md"])
 def test_named_source_files_exist(name):
-    paths = re.findall(r"`(\w+/[\w/]*(?:\.py|\.toml)?)`", (ROOT / "docs" / name).read_text("utf-8"))
+    paths = re.findall(r"`(\w+/(?:[\w/]*(?:/|\.py|\.toml))?)`", (ROOT / "docs" / name).read_text("utf-8"))
     missing = [path for path in paths if not (ROOT / path).exists() and not (ROOT / "jev_server" / path).exists()]
     assert paths and [path for path in missing if "ID" not in path] == []
