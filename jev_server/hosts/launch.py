@@ -15,7 +15,7 @@ from jev_server.hook import exchange
 from jev_server.model.text import digest
 from jev_server.store.places import make_private, state_dir
 
-HOOK_HOSTS = ("claude", "codex", "gemini")
+HOOK_HOSTS = ("claude", "codex", "copilot", "gemini")
 RESIDENT = ("-EPm", "jev_server", "resident")
 # The first attempt may reach a server that is just leaving.
 ATTEMPTS = 3
@@ -39,7 +39,7 @@ def main(host: str, timed_out: bool = False) -> int:
             _through_resident(host, payload, timed_out) if hasattr(socket, "AF_UNIX") else _in_process(host, payload)
         )
     except OSError as error:
-        answer = _tell_once(payload, error)
+        answer = _tell_once(host, payload, error)
     sys.stdout.buffer.write(answer)
     return 0
 
@@ -125,7 +125,7 @@ def _in_process(host: str, payload: bytes) -> bytes:
     return asyncio.run(Adapter(state_dir()).answer(host, payload, os.environ))
 
 
-def _tell_once(payload: bytes, error: OSError) -> bytes:
+def _tell_once(host: str, payload: bytes, error: OSError) -> bytes:
     """Once a session. The mark is a temporary file, since the state folder may be what is broken."""
     from jev_server.hosts.native.translator import members
 
@@ -135,7 +135,8 @@ def _tell_once(payload: bytes, error: OSError) -> bytes:
     except OSError:
         return b"{}"
     message = f"jev-server: this session is not supervised ({error}). `jev-server doctor` shows more."
-    return json.dumps({"systemMessage": message}).encode()
+    shown = {"type": "progress", "message": message} if host == "copilot" else {"systemMessage": message}
+    return json.dumps(shown).encode()
 
 
 if __name__ == "__main__":
