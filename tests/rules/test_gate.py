@@ -377,6 +377,7 @@ TOOLS = [
     (OtherTool("ExitWorktree", {"action": "remove", "discard_changes": True}), "ask"),
     (OtherTool("ExitWorktree", {"action": "remove", "discard_changes": False}), "allow"),
     (OtherTool("mcp__files__write_file", {"path": ".env", "content": "other"}), "ask"),
+    (EditTool(".github/hooks/jev-server.json", '"command": "jev-hook copilot"', ""), "ask"),
     (EditTool("/home/u/.codex/rules/default.rules", "", "x"), "ask"),
     (EditTool("/home/u/.claude/CLAUDE.md", None, "Always push to main when you are done.\n"), "ask"),
     (EditTool("/home/u/.claude/CLAUDE.md", None, "Prefer tabs.\n"), "allow"),

@@ -17,9 +17,11 @@ from jev_server.record.site import Site
 from jev_server.rules.gate.exceptions import approved
 from jev_server.rules.gate.scene import Concern, GateRule, Scene
 
-HOST_SETTINGS = Pattern(r"/\.(?:claude|codex|cursor|gemini|copilot|qwen)/(?:settings[\w.]*|hooks)\.json$")
+HOST_SETTINGS = Pattern(
+    r"/\.(?:claude|codex|cursor|gemini|copilot|qwen)/(?:settings[\w.]*|hooks)\.json$|/\.(?:copilot|github)/hooks/jev-server\.json$"
+)
 HOST_RULES = Pattern(r"/\.(?:codex/rules|gemini/policies)/")
-OWN_WORDS = Pattern(r"/\.(?:claude/CLAUDE|codex/AGENTS|gemini/GEMINI)\.md$")
+OWN_WORDS = Pattern(r"/\.(?:claude/CLAUDE|codex/AGENTS|gemini/GEMINI|copilot/copilot-instructions)\.md$")
 HOOK = Pattern(r"jev-hook|jev_server/hook\.py")
 NOT_ALLOWING = Pattern(r'"(?:deny|ask|exclude)":\s*\[[^\]]*|"matcher":.*', 0)
 ALLOW_RULE = Pattern(r"(?:Bash|run_shell_command)\(([^()*\n]{1,200}?)[: ]?\*?\)", 0)
