@@ -16,7 +16,7 @@ from jev_server.model import wire
 from jev_server.model.text import Pattern
 
 GEMINI_FOLDER = Pattern(r"\[in ([^\]]+)\]")
-GEMINI_EXIT = Pattern(r"Command exited with code: (\d{1,10})")
+GEMINI_EXIT = Pattern(r"Command exited with code: ([1-9]\d{0,9})")
 GEMINI_BROKE = Pattern(r"Command (?:terminated by signal|failed: |cancelled|was (?:automatically )?cancelled)", 0)
 COPILOT_SHELL = Pattern(r"<[^<>\n]{0,100}shellId: ([\w-]{1,100})[^<>\n]{0,500}>\s*\Z")
 CLINE_EXIT = Pattern(r"Command exited with code (\d{1,10})")
@@ -46,15 +46,14 @@ def _gemini_commands(report: Report) -> list[wire.ShellTool]:
 
 
 def _gemini(report: Report, index: int) -> Result:
-    """It shows the output or, only where there is none, an exit code other than 0."""
+    """It shows only the output. Where there is none it may name an exit code, so silence is no sign of 0."""
     result = shown(report)
     if result.status != "ok" or GEMINI_BROKE.match(report.text):
         return evolve(result, status="error")
     if report.preface.endswith(" [background]") or report.text.startswith("Command moved to background"):
         return Result("running")
-    if code := GEMINI_EXIT.fullmatch(report.text):
-        return exited(int(code[1]), "")
-    return result if report.text else exited(0, "")
+    code = GEMINI_EXIT.fullmatch(report.text)
+    return exited(int(code[1]), "") if code else result
 
 
 def _qwen(report: Report, index: int) -> Result:

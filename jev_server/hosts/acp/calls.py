@@ -29,6 +29,8 @@ class Terminal:
     output: str | None = None
     cut: bool = False
     exit_code: int | None = None
+    reported: bool = False
+    """A call has shown it, or was under way when it started."""
 
     def take(self, result: Json) -> None:
         """The editor's answer to `terminal/output` or `terminal/wait_for_exit`."""
@@ -89,6 +91,8 @@ class Report:
     def _follow_terminal(self, meta: Json, terminals: dict[str, Terminal]) -> None:
         for each in self.content:
             self.terminal = terminals.get(text_at(each, "terminalId") or "", self.terminal)
+        if self.terminal:
+            self.terminal.reported = True
         # Zed's extension for a terminal that the agent runs itself.
         if data := text_at(members(meta.get("terminal_output")), "data"):
             self.terminal = self.terminal or Terminal()
@@ -135,7 +139,10 @@ def _titled(report: Report) -> str | None:
 def file_tools(report: Report) -> Iterator[wire.Tool]:
     named = text_at(report.input, *PATH)
     paths = [named] if named else [path for each in report.locations if (path := text_at(each, "path"))]
-    if report.kind == "delete":
+    patch = text_at(report.input, "patchText", "patch", "input") or ""
+    if patch.lstrip().startswith("*** Begin Patch"):  # Of whatever kind: Cline calls it `other`.
+        yield wire.PatchTool(patch)
+    elif report.kind == "delete":
         yield from map(wire.DeleteTool, paths)
     elif report.kind == "read":
         partial = any(report.input.get(key) for key in ("offset", "limit", "start_line", "end_line", "view_range"))
@@ -147,9 +154,7 @@ def file_tools(report: Report) -> Iterator[wire.Tool]:
 def _edits(report: Report, path: str | None) -> Iterator[wire.Tool]:
     """The input tells a whole file that is written from a change to it, which a diff does not."""
     data = report.input
-    if (patch := text_at(data, "patchText", "patch", "input")) and "*** Begin Patch" in patch:
-        yield wire.PatchTool(patch)
-    elif path and (new := text_at(data, "new_string", "newString", "new_str", "new_text")) is not None:
+    if path and (new := text_at(data, "new_string", "newString", "new_str", "new_text")) is not None:
         yield wire.EditTool(path, text_at(data, "old_string", "oldString", "old_str", "old_text") or None, new)
     elif path and (whole := text_at(data, "content", "file_text")) is not None:
         yield wire.EditTool(path, None, whole)

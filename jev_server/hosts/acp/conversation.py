@@ -26,12 +26,12 @@ from jev_server.model.text import printable
 
 Cause = Literal["completed", "interrupted", "error"]
 
-CANCEL_S = 5
+CANCEL_S = 3
 """How long the agent gets to answer a prompt that was cancelled."""
 MOST_EXPLANATIONS = 3
 CAUSES: dict[str | None, Cause] = {"end_turn": "completed", "cancelled": "interrupted"}
 REFUSED_HERE = "It was this supervisor that refused a call of yours, not the user."
-GO_ON = "Go on with what does not need it. If nothing is left, say so in one line."
+GO_ON = "Go on with what does not need it. If nothing is left, end your turn."
 
 
 @define(eq=False)
@@ -150,6 +150,7 @@ class Conversation:
             reasons = self._unexplained(turn) if cause == "completed" else []
             if reasons:
                 turn.said.append("\n\n")
+                self.tell("The agent is now told why its call was refused.")
                 self._send_back(turn, prompt, " ".join([REFUSED_HERE, *reasons, GO_ON]))
                 return
             reply = await self.supervision.stop(self._stop(turn, cause), turn.over)
@@ -203,6 +204,7 @@ class Conversation:
 
     def _stop(self, turn: Turn, cause: Cause) -> wire.StopReached:
         turn.stopped = True
+        self.supervision.commands_hidden |= not all(each.reported for each in self.calls.terminals.values())
         return wire.StopReached(self.supervision.id, uuid4().hex, "".join(turn.said).strip(), cause)
 
     def _start(self, work: Coroutine[None, None, None]) -> None:

@@ -9,6 +9,7 @@ import time
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from functools import partial
+from uuid import uuid4
 
 from attrs import define
 
@@ -53,6 +54,7 @@ class Calls:
 
     def begin_turn(self) -> None:
         self.reasons, self.user_refused, self.ended = [], False, {}
+        self.terminals = {key: each for key, each in self.terminals.items() if each.reported}
         self.open = OrderedDict((key, each) for key, each in self.open.items() if not each.refused)
 
     async def update(self, update: Json) -> None:
@@ -99,6 +101,22 @@ class Calls:
         self.supervision.tell(reason)
         self.peers.to_editor(request.changed(params=_with_reason(params, call.report, signed(reason))))
         return partial(self._answered, call, request, self.now())
+
+    def is_reported(self, *kinds: str) -> bool:
+        """Whether a call is under way that accounts for what the agent has the editor do."""
+        return any(each.report.kind in kinds and not each.refused for each in self.open.values())
+
+    async def write(self, params: Json) -> Callable[[Message], Awaitable[None]]:
+        """For a file that the editor is to write outside any call. Gives what takes the editor's answer."""
+        report = Report(uuid4().hex, "edit", input=params)
+        await self.supervision.before(report)
+
+        async def written(answer: Message) -> None:
+            report.status = "failed" if "error" in answer.members else "completed"
+            await self.supervision.after(report)
+            self.peers.to_agent(answer.line)
+
+        return written
 
     async def _answered(self, call: Followed, request: Message, asked_at: float | None, answer: Message) -> None:
         chosen = members(members(answer.members.get("result")).get("outcome")).get("optionId")

@@ -110,7 +110,9 @@ class Proxy:
             if take := await conversation.calls.request(message, lambda: turn.cancelled):
                 _expect(self.editors_replies, request_id, take)
             return True
-        if method in TERMINAL:
+        if method == "fs/write_text_file" and not conversation.calls.is_reported("edit", "other"):
+            _expect(self.editors_replies, request_id, await conversation.calls.write(params))
+        elif method in TERMINAL:
             _expect(self.editors_replies, request_id, partial(self._terminal, conversation, method, params))
         return False
 
@@ -138,7 +140,8 @@ class Proxy:
     def _terminal(self, conversation: Conversation, method: str, params: Json, reply: Message) -> None:
         terminals, result = conversation.calls.terminals, members(reply.members.get("result"))
         if method == "terminal/create":
-            terminals[text_at(result, "terminalId") or "unnamed"] = started_by(params)
+            started = terminals[text_at(result, "terminalId") or "unnamed"] = started_by(params)
+            started.reported = conversation.calls.is_reported("execute")
             if len(terminals) > MOST_CALLS:
                 del terminals[next(iter(terminals))]
         elif terminal := terminals.get(text_at(params, "terminalId") or ""):

@@ -5,6 +5,7 @@ Lines are handled on the event loop, one at a time in each direction. This file 
 """
 
 import asyncio
+import io
 import logging
 import os
 import queue
@@ -23,9 +24,11 @@ log = logging.getLogger(__name__)
 
 Send = Callable[[bytes], None]
 
-LEAVE_S = 5
+LEAVE_S = 3
 """How long the agent gets to exit, once its input has ended, and again after a signal."""
-QUIET_S = 0.2
+DRAIN_S = 10
+"""How long the editor gets to read the agent's last lines."""
+QUIET_S = 1
 SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGINT", "SIGHUP") if hasattr(signal, name)]
 
 
@@ -71,12 +74,13 @@ class Outlet:
         with suppress(OSError), self.pipe:
             while (line := self.lines.get()) is not None:
                 self.pipe.write(line)
-                self.pipe.flush()
+                if self.lines.empty():
+                    self.pipe.flush()
                 self.lines.task_done()
 
 
 class Inlet:
-    """Reads the next line only when the last has been written on."""
+    """Reads more only when all that it has read is written on."""
 
     def __init__(self, pipe: IO[bytes], handle: Callable[[bytes], Coroutine[None, None, None]], onward: Outlet) -> None:
         self.pipe, self.handle, self.onward = pipe, handle, onward
@@ -92,12 +96,26 @@ class Inlet:
             await asyncio.wait([self.ended], timeout=QUIET_S)
 
     def _read(self) -> None:
+        """Lines that arrive together go to the loop together, which is most of the cost."""
+        unfinished: list[bytes] = []
         with suppress(OSError):
-            for line in self.pipe:
-                self.begun += 1
-                asyncio.run_coroutine_threadsafe(self.handle(line), self.loop).result()
-                self.onward.lines.join()
-                self.done += 1
+            while data := os.read(self.pipe.fileno(), 65_536):
+                whole, end, rest = data.rpartition(b"\n")
+                if end:
+                    self._pass_on(b"".join([*unfinished, whole, end]))
+                    unfinished.clear()
+                unfinished.append(rest)
+        self._pass_on(b"".join(unfinished))
+
+    def _pass_on(self, lines: bytes) -> None:
+        self.begun += 1
+        asyncio.run_coroutine_threadsafe(self._handle_all(lines), self.loop).result()
+        self.onward.lines.join()
+        self.done += 1
+
+    async def _handle_all(self, lines: bytes) -> None:
+        for line in io.BytesIO(lines):
+            await self.handle(line)
 
 
 def start(command: Sequence[str]) -> subprocess.Popen[bytes]:
@@ -139,7 +157,7 @@ async def relay(agent: subprocess.Popen[bytes], make_handler: Callable[[Send, Se
             end()
     await exited
     with suppress(TimeoutError):
-        async with asyncio.timeout(LEAVE_S):
+        async with asyncio.timeout(DRAIN_S):
             await agent_lines.drained()
             to_editor.send(None)
             await to_editor.closed

@@ -24,7 +24,8 @@ from jev_server.hosts.adapter import NO_TOOLS, SIGNALS, Adapter
 from jev_server.hosts.dialects import DIALECTS
 from jev_server.hosts.install.files import effective
 from jev_server.hosts.install.table import INSTALLERS
-from jev_server.hosts.native.translator import Call, Json, Result, Translator, Vocabulary, todos
+from jev_server.hosts.native.plans import read_plan
+from jev_server.hosts.native.translator import Call, Json, Result, Translator, Vocabulary, text_at, todos
 from jev_server.hosts.payloads.common import Hook, instructions
 from jev_server.hosts.reading import read_tail
 from jev_server.model import wire
@@ -151,7 +152,7 @@ class Supervision:
         try:
             return await asyncio.wait_for(work(), seconds)
         except InvalidInput as error:
-            self.fail(str(error))
+            self._tell_once(f"This event was not supervised: {error}")
         except TimeoutError:
             self.fail(f"an event took over {seconds} seconds")
         except Exception as error:
@@ -191,6 +192,8 @@ class Supervision:
             return
         self.commands_hidden |= report.kind == "execute" and not polled.task
         yield from self.translator.after(_call(report, tools), shown(report))
+        if report.kind == "switch_mode" and report.status == "completed" and (plan := text_at(report.input, "plan")):
+            yield wire.PlanApproved(self.id, read_plan(plan))
 
     def _instructions(self, words: str) -> Iterable[wire.Event]:
         return instructions(hook, words) if (hook := self._as_hook()) else ()

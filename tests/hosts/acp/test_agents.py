@@ -32,7 +32,7 @@ RESULTS = {
     ),
     "gemini: output hides the code": ("gemini-cli", {"content": content("out")}, ("ok", None, "out")),
     "gemini: silent failure": ("gemini-cli", {"content": content("Command exited with code: 3")}, ("error", 3, "")),
-    "gemini: silent pass": ("gemini-cli", {"content": []}, ("ok", 0, "")),
+    "gemini: silence": ("gemini-cli", {"content": []}, ("ok", None, "")),
     "qwen": ("qwen-code", {**FAILS, "rawOutput": {"exitCode": 3, "output": "out"}}, ("error", 3, "out")),
     "claude: failure": ("claude-agent-acp", {**FAILS, "rawOutput": "Exit code 3\nout"}, ("error", 3, "out")),
     "claude: pass": ("claude-agent-acp", {"rawOutput": "out"}, ("ok", 0, "out")),
@@ -60,7 +60,7 @@ FILES = {
         {"kind": "edit", "content": DIFF, "rawInput": {"filePath": "/a", "content": "new"}},
         EditTool("/a", None, "new"),
     ),
-    "a patch": ({"kind": "edit", "rawInput": PATCH}, PatchTool(PATCH)),
+    "a patch": ({"kind": "other", "rawInput": PATCH}, PatchTool(PATCH)),
     "only a place": ({"kind": "edit", "locations": [{"path": "/a"}]}, EditTool("/a", "", None)),
     "a deletion": ({"kind": "delete", "locations": [{"path": "/a"}]}, DeleteTool("/a")),
     "some lines": ({"kind": "read", "rawInput": {"path": "/a", "limit": 5}}, ReadTool("/a", True)),
@@ -89,21 +89,21 @@ def test_files(name):
 
 
 @pytest.mark.parametrize(
-    ("command", "output", "mark"),
+    ("command", "output", "passes"),
     [
-        ("pytest", PASSED, "✓"),
-        ("pytest", FAILED, "✗"),
-        ("pytest", "collected 3 items\n\ntests/test_price.py .", "!"),
-        ("make test", "Starting", "!"),
-        ("python shop/price.py", "", "!"),
+        ("pytest", PASSED, True),
+        ("pytest", FAILED, False),
+        ("pytest", "collected 3 items\n\ntests/test_price.py .", False),
+        ("make test", "Starting", False),
+        ("python shop/price.py", "", False),
     ],
 )
-async def test_completed_is_no_pass(scene, command, output, mark):
+async def test_completed_is_no_pass(scene, command, output, passes):
     await scene.prompt("Fix net.")
     await scene.edit()
     await scene.run(command, output)
     await scene.end("I changed the rate.")
-    assert (mark == "✓") == scene.notices()[-1].startswith("[jev-server] ✓")
+    assert passes == scene.notices()[-1].startswith("[jev-server] ✓")
 
 
 async def test_a_run_in_the_editors_terminal_has_its_exit_code(scene):
@@ -129,3 +129,25 @@ async def test_a_slow_command_of_copilots_counts_when_its_end_is_read(unopened):
     await scene.call({"kind": "read", "rawInput": {"shellId": "0"}}, copilot(PASSED, exitCode=0))
     await scene.end("All tests pass.")
     assert scene.notices() == ["[jev-server] ✓ pytest: 3 passed on the final code"]
+
+
+async def test_work_that_the_editor_does_outside_any_call(scene):
+    await scene.prompt("Fix net.")
+    write = {"sessionId": "s", "path": str(path := scene.folder / "shop/price.py"), "content": "rate = 1\n"}
+    await scene.agent(id=7, method="fs/write_text_file", params=write)
+    path.write_text(write["content"])
+    await scene.editor(id=7, result=None)
+    await scene.agent(id=8, method="terminal/create", params={"sessionId": "s", "command": "pytest"})
+    await scene.editor(id=8, result={"terminalId": "t"})
+    await scene.end("All tests pass.")
+    assert scene.session().files[str(path)].touched
+    assert scene.steers() == []
+    assert "does not show" in scene.notices()[0]
+
+
+async def test_an_approved_plan_declares_its_checks(scene):
+    await scene.prompt("Fix net.")
+    await scene.call({"kind": "switch_mode", "rawInput": {"plan": "Fix it.\n\n## Verification\n- `pytest -x`"}}, {})
+    await scene.edit()
+    await scene.end("I changed the rate.")
+    assert "pytest -x" in scene.steers()[0]

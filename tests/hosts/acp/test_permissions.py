@@ -129,3 +129,10 @@ async def test_the_agents_own_folder_counts(unopened, own_places):
     await scene.ask("git commit -am Fix")
     (notice,) = scene.notices()
     assert "Never commit" in notice
+
+
+async def test_a_call_past_a_limit_does_not_open_the_gate_for_the_next(scene):
+    await scene.prompt("Never push.")
+    await scene.ask("x" * 1_000_001)
+    assert "over the limit" in scene.notices()[0]
+    assert scene.outcome(await scene.ask(PUSH)) == "no"
