@@ -28,7 +28,10 @@ async def consult(question: Question, options: JudgeOptions, environment: Mappin
     messages = [{"role": "system", "content": question.instructions}, {"role": "user", "content": material}]
     # No temperature and no token limit: reasoning models refuse the one, and spend the other on thinking.
     body = {"messages": messages} | ({"model": options.model} if options.model else {})
-    form = {"type": "json_schema", "json_schema": {"name": "verdict", "strict": True, "schema": verdict_schema(question)}}
+    form = {
+        "type": "json_schema",
+        "json_schema": {"name": "verdict", "strict": True, "schema": verdict_schema(question)},
+    }
     async with connect(endpoint, options.timeout_ms or TIMEOUT_MS, environment) as exchange:
         try:
             reply = await exchange.post(path, body | {"response_format": form}, trying=True)

@@ -1,6 +1,7 @@
 """`install`, `uninstall`, `doctor`, `on` and `off`, on settings as people save them."""
 
 import json
+import re
 import shlex
 import shutil
 import subprocess
@@ -145,7 +146,7 @@ def test_a_moved_installation_is_noticed_quoted_and_mended_in_place(home, monkey
     assert "Run `jev-server install codex`" in capsys.readouterr().out
     run_command(["install", "codex"])
     (group,) = read(home / FILES["codex"])["hooks"]["Stop"]
-    assert shlex.split(group["hooks"][0]["command"])[:3] == [sys.executable, "-I", "-S"]
+    assert shlex.split(group["hooks"][0]["command"])[-8:-5] == [sys.executable, "-I", "-S"]
 
 
 @pytest.mark.parametrize(
@@ -178,12 +179,51 @@ def test_a_command_that_is_only_ours_is_brought_up_to_date(command, home):
     assert read(path)["hooks"]["Stop"] == [{"hooks": [{"command": hooks.hook_command("claude")}]}]
 
 
+def test_without_perl_the_hook_is_pythons_and_either_wiring_replaces_the_other(home, monkeypatch):
+    run_command(["install", "claude"])
+    first = (home / FILES["claude"]).read_text()
+    with monkeypatch.context() as patch:
+        patch.setattr(hooks, "PERL", "/no/perl")
+        run_command(["install", "claude"])
+    (group,) = read(home / FILES["claude"])["hooks"]["Stop"]
+    assert shlex.split(group["hooks"][0]["command"])[0] == sys.executable
+    run_command(["install", "claude"])
+    assert (home / FILES["claude"]).read_text() == first
+
+
+def test_only_reads_skip_the_hook_before_a_call(home):
+    run_command(["install", "claude"])
+    matchers = {event: group.get("matcher") for event, (group,) in read(home / FILES["claude"])["hooks"].items()}
+    wanted = re.compile(matchers.pop("PreToolUse")).search
+    assert not any(matchers.values()) and not any(map(wanted, ("Read", "Glob", "Grep")))
+    assert all(map(wanted, ("Bash", "Edit", "Agent", "mcp__files__Read", "ReadAndDelete", "SomeLaterTool")))
+
+
+OURS = {"type": "command", "command": "jev-hook claude"}
+
+
+@pytest.mark.parametrize(
+    ("group", "matcher"),
+    [
+        ({"hooks": [OURS]}, hooks.ALL_BUT_READS),
+        ({"matcher": "Bash", "hooks": [OURS]}, "Bash"),
+        ({"hooks": [OURS, {"type": "command", "command": "say hello"}]}, None),
+    ],
+    ids=["earlier wiring", "the user's matcher", "shared with the user's hook"],
+)
+def test_only_a_group_that_is_all_ours_is_narrowed(group, matcher, home):
+    path = save(home / FILES["claude"], json.dumps({"hooks": {"PreToolUse": [group]}}))
+    run_command(["install", "claude"])
+    assert [each.get("matcher") for each in read(path)["hooks"]["PreToolUse"]] == [matcher]
+
+
 @pytest.mark.parametrize("shell", ["sh", "pwsh"])
 def test_the_command_runs_from_a_folder_with_an_awkward_name(shell, tmp_path, monkeypatch):
     if not shutil.which(shell):
         pytest.skip(f"{shell} is not installed")
     script = save(tmp_path / "o'neil $HOME & (é)/hook.py", "import sys; print(sys.argv[1:], input())")
     script.with_name("python").symlink_to(sys.executable)
+    shutil.copy(hooks.hook.__file__.removesuffix("py") + "pl", script.parent)
     monkeypatch.setattr(sys, "executable", str(script.with_name("python")))
     monkeypatch.setattr(hooks.hook, "__file__", str(script))
     printed = subprocess.check_output([shell, "-c", hooks.hook_command("claude")], input="{}\n", text=True)

@@ -2,13 +2,13 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
 from operator import getitem
 from pathlib import Path
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import Factory, evolve, frozen
 
 from jev_server import hook
 from jev_server.hosts.dialects import DIALECTS
@@ -22,14 +22,20 @@ PROGRAM = r"""(?:jev_server[/\\]hook\.py|\bjev-hook(?:\.exe)?)['"]?"""
 RUNS_US = Pattern(rf"{PROGRAM} +\w+(?:$|\s*[;|&<>)'\"]|\s+\d>)")
 # One word, which may be quoted in parts, with nothing in it that a shell would run or assign.
 WORD = r"""(?:[^\s'";|&<>()`=]|'[^']*'|"[^"`(]*")"""
+PERL = "/usr/bin/perl"
+PERL_OPTIONS = "-tXC0"
+"""They make it ignore PERL5OPT, PERL5LIB and PERL_UNICODE, in silence."""
 ONLY_US = Pattern(
-    rf"""\s*(?:{WORD}+ -I -S )?(?={WORD}+ +\w+(?: \|\| exit 1| ; exit 0)?\s*$).*{PROGRAM} +\w+(?: [|;].*)?\s*"""
+    rf"""\s*(?:(?:{PERL} {PERL_OPTIONS} {WORD}+ )?{WORD}+ -I -S )?"""
+    rf"""(?={WORD}+ +\w+(?: \|\| exit 1| ; exit 0)?\s*$).*{PROGRAM} +\w+(?: [|;].*)?\s*"""
 )
 PLAIN = Pattern(r"[\w/:.+-]*")
 TIMEOUT_S = 60
 ALWAYS_SUCCEED = " ; exit 0"
 LAST_WORD = "SessionEnd"
 """This hook can block nothing, and its failure is all that a plain `claude -p` shows of any hook."""
+ALL_BUT_READS = "^(?!(Read|Glob|Grep)$).*"
+"""Before such a call there is nothing to decide or to note. Its result still arrives."""
 
 HandlerKeys = tuple[str, str, int, str, int]
 
@@ -45,6 +51,8 @@ class HookFile:
     reads_comments: bool = False
     for_team: bool = False
     """It writes a command with no path in it, to be committed."""
+    matchers: Mapping[str, str] = Factory(dict)
+    """By event, the tools that it is wanted for. The default is all."""
 
     def user_folder(self) -> Path:
         return DIALECTS[self.host].layout.folder(os.environ)
@@ -92,9 +100,11 @@ class HookFile:
             for keys in present:
                 if _is_only_ours(document, keys) and not self._is_the_teams(document, keys, project):
                     document.replace((*keys, "command"), command)
+                    self._narrow(document, keys)
             if not present:
                 handler = {"type": "command", "command": command, "timeout": self.timeout}
                 document.append(("hooks", event), {"hooks": [handler]})
+                self._narrow(document, ("hooks", event, len(document.value["hooks"][event]) - 1, "hooks", 0))
         return [Change(self.path(project), document.text)]
 
     def uninstall(self, project: Project) -> list[Change]:
@@ -110,8 +120,15 @@ class HookFile:
         return [Change(self.path(project), document.text)] if handlers else []
 
     def _command(self, event: str) -> str:
-        command = team_command(self.host) if self.for_team else hook_command(self.host)
-        return command.removesuffix(ALWAYS_SUCCEED) if event == LAST_WORD else command
+        if event == LAST_WORD:
+            return python_command(self.host)
+        return team_command(self.host) if self.for_team else hook_command(self.host)
+
+    def _narrow(self, document: Document, keys: HandlerKeys) -> None:
+        """A matcher of the user's stays, and so does a group that holds a hook of theirs."""
+        group = value_at(document, keys[:3])
+        if keys[1] in self.matchers and "matcher" not in group and len(group["hooks"]) == 1:
+            document.append(keys[:3], self.matchers[keys[1]], "matcher")
 
     def _is_the_teams(self, document: Document, keys: HandlerKeys, project: Project) -> bool:
         return bool(project) and value_at(document, keys)["command"] == team_command(self.host)
@@ -127,7 +144,14 @@ def hook_command(host: str) -> str:
 
     It always succeeds. Python exits with 2 if the script is gone, and a host would then refuse every prompt and tool.
     """
-    return f"{_word(sys.executable)} -I -S {_word(hook.__file__)} {host}{ALWAYS_SUCCEED}"
+    command = python_command(host) + ALWAYS_SUCCEED
+    if sys.platform == "linux" and os.access(PERL, os.X_OK):
+        return f"{PERL} {PERL_OPTIONS} {_word(str(Path(hook.__file__).with_suffix('.pl')))} {command}"
+    return command
+
+
+def python_command(host: str) -> str:
+    return f"{_word(sys.executable)} -I -S {_word(hook.__file__)} {host}"
 
 
 def _word(path: str) -> str:
@@ -173,6 +197,7 @@ CLAUDE = HookFile(
     "settings.json",
     ".claude/settings.local.json",
     reads_mark=True,
+    matchers={"PreToolUse": ALL_BUT_READS},
 )
 CODEX = HookFile("codex", "hooks.json", ".codex/hooks.json")
 GEMINI = HookFile(

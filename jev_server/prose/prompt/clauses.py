@@ -177,7 +177,9 @@ def _is_statement(clause: Clause, is_asked: bool) -> bool:
         return True
     if clause.verb:
         return bool(row("after-noun").at(clause.rest))
-    has_subject = row("subject").at(clause.words) or ("," not in clause.words.keys and row("other-subject").at(clause.words))
+    has_subject = row("subject").at(clause.words) or (
+        "," not in clause.words.keys and row("other-subject").at(clause.words)
+    )
     return clause.mood == "request" and bool(has_subject or _is_condition(clause.words))
 
 
