@@ -25,7 +25,8 @@ my $whole = eval {
 };
 alarm 0;
 if ($whole and $answer =~ /\S.*/s) {
-    print $&;
+    # Claude Code adds any output to the session's history, which makes every later step slower.
+    print $& unless $host eq "claude" and $& eq "{}";
     exit;
 }
 open my $python, "|-", @ARGV, $timed_out ? "timeout" : () or exit 1;

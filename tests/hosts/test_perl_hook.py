@@ -68,7 +68,11 @@ def test_it_looks_where_the_server_listens(names, home):
     environment = {name: f"{home}/{number}" for number, name in enumerate(("HOME", *names))}
     code = "import jev_server.store.places as p; print(p.state_dir())"
     state = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True).strip()
-    assert served(state, b"{}", environment)[1].stdout == b"{}"
+    assert served(state, b"[]", environment)[1].stdout == b"[]"
+
+
+def test_claude_code_is_given_no_empty_answer(home):
+    assert served(home, b" {}", {"JEV_STATE_DIR": home})[1].stdout == b""
 
 
 @pytest.mark.parametrize("state", ["", "a long name " * 10], ids=["no server", "too long for an address"])
