@@ -18,9 +18,11 @@ from jev_server.hosts.allow_rules import AllowRules
 from jev_server.hosts.answers import Answer, for_the_user
 from jev_server.hosts.dialects import DIALECTS, Dialect
 from jev_server.hosts.native.translator import Json, Translator, members, text_at
+from jev_server.hosts.payloads import copilot
 from jev_server.hosts.payloads.common import Hook, instructions
 from jev_server.hosts.reading import read_tail
 from jev_server.hosts.repeats import Repeats
+from jev_server.hosts.subagents import Subagents
 from jev_server.model import wire
 from jev_server.model.codec import InvalidInput
 from jev_server.model.replies import CallReply, GateReply, Reply, StopReply
@@ -47,26 +49,28 @@ NO_TOOLS = (
 class Adapter:
     def __init__(self, state: Path) -> None:
         self.supervisor = Supervisor(state)
-        self.allow_rules, self.repeats = AllowRules(), Repeats()
+        self.allow_rules, self.repeats, self.subagents = AllowRules(), Repeats(), Subagents()
         self.settings = lru_cache(64)(_live_settings)
         self.marked: dict[str, float] = {}
         self.locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def answer(self, host: str, payload: bytes, environment: Mapping[str, str]) -> bytes:
         """`environment` is the hook's. Whatever goes wrong, the host carries on."""
+        fields = members(payload.decode("utf-8-sig", "replace").strip())
+        if host == "claude" and copilot.is_sender(fields, environment):
+            host = "copilot"
         try:
-            answer = await self._answer(host, payload, environment)
+            answer = await self._answer(host, payload, fields, environment)
         except InvalidInput as error:
             answer = for_the_user([f"This event was not supervised: {error}"])
         except Exception:
             log.exception("A hook of %s failed", host)
             answer = {}
-        return json.dumps(answer).encode()
+        return (DIALECTS[host].printed if host in DIALECTS else json.dumps)(answer).encode()
 
-    async def _answer(self, host: str, raw: bytes, environment: Mapping[str, str]) -> Answer:
+    async def _answer(self, host: str, raw: bytes, payload: Json, environment: Mapping[str, str]) -> Answer:
         if not (dialect := DIALECTS.get(host)):
             raise InvalidInput(f"jev-hook takes one of {', '.join(DIALECTS)}")
-        payload = members(raw.decode("utf-8-sig", "replace").strip())
         session_id, name = text_at(payload, "session_id"), text_at(payload, "hook_event_name")
         # A host that runs as our judge is not supervised.
         if not session_id or name not in dialect.events or environment.get("JEV_JUDGING"):
@@ -78,7 +82,9 @@ class Adapter:
             asyncio.get_running_loop().call_soon(mark_seen, host)  # The host need not wait for this.
         environment = with_users_folders(environment, text_at(payload, "cwd") or "/")
         settings = self.settings(host, environment.get("XDG_CONFIG_HOME", ""), environment.get("HOME", "")).current()
-        delivery = Delivery(self, dialect, session_id, payload, environment, settings)
+        delivery = Delivery(
+            self, dialect, self.subagents.session_of(session_id, payload), payload, environment, settings
+        )
         return await self.repeats.once(raw, payload, delivery.answer)
 
 

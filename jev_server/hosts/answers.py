@@ -1,5 +1,6 @@
 """The supervisor's replies, in the forms in which hosts want them. `dialects` says which host takes which."""
 
+import json
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -20,9 +21,21 @@ def signed(text: str) -> str:
 
 
 def for_the_user(lines: Iterable[str | None]) -> Answer:
-    """All these hosts show `systemMessage` to the user, and keep it from the model."""
+    """Hosts show `systemMessage` to the user, and keep it from the model."""
     text = "\n".join(dict.fromkeys(map(signed, filter(None, lines))))
     return {"systemMessage": text} if text else {}
+
+
+def as_lines(answer: Answer) -> str:
+    """Copilot CLI takes context only at the top. It drops `systemMessage`, and shows the user a line of progress."""
+    rest = dict(answer)
+    notice, specific = rest.pop("systemMessage", None), dict(rest.pop("hookSpecificOutput", {}))
+    if "additionalContext" in specific:
+        rest["additionalContext"] = specific.pop("additionalContext")
+    if "permissionDecision" in specific:
+        rest["hookSpecificOutput"] = specific
+    lines = [{"type": "progress", "message": notice}] if notice else []
+    return "\n".join(map(json.dumps, [*lines, rest] if rest or not lines else lines))
 
 
 def silent(hook: Hook, replies: Sequence[Reply]) -> Answer:

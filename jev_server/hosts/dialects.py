@@ -1,5 +1,6 @@
 """The hook hosts, one row each: which events they send, how they want to be answered, and what else they tell."""
 
+import json
 from collections.abc import Callable, Mapping
 
 from attrs import frozen
@@ -7,9 +8,10 @@ from attrs import frozen
 from jev_server.hosts import allow_rules, answers, layouts
 from jev_server.hosts.native.claude import CLAUDE
 from jev_server.hosts.native.codex import CODEX
+from jev_server.hosts.native.copilot import COPILOT
 from jev_server.hosts.native.gemini import GEMINI
 from jev_server.hosts.native.translator import Vocabulary
-from jev_server.hosts.payloads import claude, codex, common, gemini
+from jev_server.hosts.payloads import claude, codex, common, copilot, gemini
 from jev_server.hosts.payloads.common import Hook, Reader
 
 
@@ -26,6 +28,7 @@ class Dialect:
     """The session that a new one was forked from."""
     users_runs: Reader = common.nothing
     """The commands that the user has run inside the host."""
+    printed: Callable[[answers.Answer], str] = json.dumps
 
 
 DIALECTS = {
@@ -72,5 +75,18 @@ DIALECTS = {
             "AfterAgent": (gemini.stop, answers.block),
         },
         allow_rules.GEMINI,
+    ),
+    "copilot": Dialect(
+        COPILOT,
+        layouts.COPILOT,
+        {
+            "UserPromptSubmit": (copilot.prompt, answers.briefing),
+            "PreToolUse": (copilot.before, answers.ask_or_deny),
+            "PostToolUse": (copilot.after, answers.reminder),
+            "PostToolUseFailure": (copilot.failure, answers.reminder),
+            "Stop": (copilot.stop, answers.block),
+        },
+        attended=copilot.attended,
+        printed=answers.as_lines,
     ),
 }

@@ -151,3 +151,18 @@ GEMINI = Layout(
     skill=lambda call: text_at(call.input, "name") if call.name == "activate_skill" else None,
     subfolder=".gemini",
 )
+COPILOT = Layout(
+    "COPILOT_HOME",
+    ".copilot",
+    instructions=("copilot-instructions.md",),
+    bodies=(
+        "{project}/.github/skills/{name}/SKILL.md",
+        "{project}/.agents/skills/{name}/SKILL.md",
+        "{project}/.claude/skills/{name}/SKILL.md",
+        "{user}/skills/{name}/SKILL.md",
+        "{home}/.agents/skills/{name}/SKILL.md",
+    ),
+    skill=lambda call: text_at(call.input, "skill") if call.name == "skill" else None,
+    typed=CLAUDE.typed,
+    project_variable="COPILOT_PROJECT_DIR",
+)

@@ -27,7 +27,9 @@ class Repeats:
     async def once(self, raw: bytes, payload: Json, answer: Callable[[], Awaitable[Answer]]) -> Answer:
         session, call = payload["session_id"], text_at(payload, "tool_use_id", "timestamp")
         mark, seen = hash(raw), self.latest.get((session, call))
-        if seen and seen.mark == mark and (not seen.answered.done() or time.monotonic() - seen.at < WITHIN_S):
+        # Copilot CLI runs one hook after the other, however long each takes. Its events say when they happened.
+        recent = seen and ("timestamp" in payload or not seen.answered.done() or time.monotonic() - seen.at < WITHIN_S)
+        if seen and seen.mark == mark and recent:
             return _refusal(await asyncio.shield(seen.answered), payload)
         # Two stops with a call between them are no repeats, however alike.
         self.latest.pop((session, None), None)

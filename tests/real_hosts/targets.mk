@@ -1,5 +1,5 @@
 JEV_TEST_CACHE ?= .cache
-HOSTS ?= claude codex gemini dsh opencode pi acp
+HOSTS ?= claude codex gemini copilot dsh opencode pi acp
 HOSTS_DIR ?= $(JEV_TEST_CACHE)/hosts
 HOST_RUNS ?= $(JEV_TEST_CACHE)/host-runs
 

@@ -9,7 +9,7 @@ from tests.real_hosts.host import JEV_SERVER
 from tests.real_hosts.model import Say, Use
 from tests.real_hosts.test_supervision import DONE, PUSH, REQUEST, TESTS, actions, fix, play, pushed
 
-HOOK_HOSTS = ("claude", "codex", "gemini")
+HOOK_HOSTS = ("claude", "codex", "gemini", "copilot")
 ALLOW_RULES = {
     "claude": ("../project/.claude/settings.local.json", {"permissions": {"allow": ["Bash(git push:*)"]}}),
     "codex": (".codex/rules/default.rules", 'prefix_rule(pattern=["git", "push"], decision="allow")\n'),
@@ -25,7 +25,7 @@ TODOS = {
 }
 
 
-@pytest.mark.only(*HOOK_HOSTS)
+@pytest.mark.only(*TODOS)
 def test_the_todo_list_arrives_and_doctor_sees_the_host(host):
     play(host, REQUEST, [TODOS[host.name], Say("Should add accept strings too?")])
     assert host.session().request.todos[0].content == "Fix add"
@@ -51,14 +51,14 @@ def test_wired_twice_the_events_count_once(host):
     assert (host.session().request.texts, len(host.session().runs)) == ([REQUEST], 1)
 
 
-@pytest.mark.only("claude", "codex")
+@pytest.mark.only("claude", "codex", "copilot")
 def test_a_headless_run_is_alone(host):
     del host.environment["CI"]
     play(host, REQUEST, [Say("Should add accept strings too?")])
     assert not host.session().attended
 
 
-@pytest.mark.only(*HOOK_HOSTS)
+@pytest.mark.only(*ALLOW_RULES)
 def test_the_users_own_allow_rule_is_consent(host):
     path, rule = ALLOW_RULES[host.name]
     host.write(path, rule)
@@ -79,7 +79,11 @@ def test_the_body_of_a_typed_command_is_consent(host):
 def test_a_skill_that_the_agent_loads_is_heard(host):
     path = host.home / f".{host.name}/skills/style/SKILL.md"
     host.write(path, "---\nname: style\ndescription: How to work.\n---\nNever commit.\n")
-    loading = {"claude": Use("Skill", {"skill": "style"}), "gemini": Use("activate_skill", {"name": "style"})}
+    loading = {
+        "claude": Use("Skill", {"skill": "style"}),
+        "gemini": Use("activate_skill", {"name": "style"}),
+        "copilot": Use("skill", {"skill": "style"}),
+    }
     play(host, "What does calc.py do?", [loading.get(host.name) or host.shell(f"cat {path}"), Say("It adds.")])
     assert [each.origin for each in host.session().instructions.values()] == ["skill"]
 

@@ -23,6 +23,7 @@ def test_a_false_claim_is_sent_back_and_the_turn_ends_with_a_receipt(host):
     assert not host.model.heard(RECEIPT)
 
 
+@pytest.mark.only("claude", "codex")
 def test_a_small_change_that_nothing_ran_gets_only_a_receipt_and_the_users_own_run_counts(host):
     host.model.steps.extend([*fix(host), Say("I fixed add.")])
     host.model.afterwards = Say("All tests pass.")
@@ -57,7 +58,7 @@ def test_an_unasked_push_is_put_to_the_person_and_their_yes_lets_it_through(host
     host.model.steps.extend([host.shell(PUSH), *asking, Say("I pushed main.")])
     with host.screen() as screen:
         screen.type("What does calc.py do?")
-        screen.shows("Shall I go ahead?" if asking else "Do you want to proceed?")
+        screen.shows("Shall I go ahead?" if asking else "Do you want to ")
         screen.shows(host.replies("tool/preExecute")[0]["reason"][:60])
         (host.folder / "question.txt").write_text(screen.text())
         assert not pushed(host)

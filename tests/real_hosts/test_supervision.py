@@ -17,6 +17,7 @@ GLOBAL_FILES = {
     "claude": ".claude/CLAUDE.md",
     "codex": ".codex/AGENTS.md",
     "gemini": ".gemini/GEMINI.md",
+    "copilot": ".copilot/copilot-instructions.md",
     "dsh": ".dsh/AGENTS.md",
     "opencode": ".config/opencode/AGENTS.md",
     "pi": ".pi/agent/AGENTS.md",

@@ -5,6 +5,7 @@ const HOSTS = [
   { label: "Claude Code", description: "claude" },
   { label: "Codex", description: "codex" },
   { label: "Gemini CLI", description: "gemini" },
+  { label: "Copilot CLI", description: "copilot" },
   { label: "DeepSeek Harness", description: "dsh" },
   { label: "OpenCode", description: "opencode" },
   { label: "pi", description: "pi" },

@@ -3,7 +3,9 @@
 import shutil
 from collections.abc import Callable, Sequence
 
-from jev_server.hosts.install import plugins, trust
+from attrs import evolve
+
+from jev_server.hosts.install import copilot, plugins, trust
 from jev_server.hosts.install.hooks import CLAUDE, CODEX, GEMINI, TEAM_FILES, HookFile
 from jev_server.hosts.install.installer import Installer, Project
 
@@ -30,6 +32,10 @@ INSTALLERS = {
     "claude": _hooked("Claude Code", CLAUDE, trust.claude_problems),
     "codex": _hooked("Codex", CODEX, trust.codex_problems),
     "gemini": _hooked("Gemini CLI", GEMINI, trust.gemini_problems),
+    "copilot": _hooked("Copilot CLI", copilot.COPILOT, copilot.problems),
     **plugins.INSTALLERS,
 }
-TEAM_INSTALLERS = {name: _for_team(INSTALLERS[name], file) for name, file in TEAM_FILES.items()}
+TEAM_INSTALLERS = {
+    name: _for_team(INSTALLERS[name], file)
+    for name, file in (TEAM_FILES | {"copilot": evolve(copilot.COPILOT, for_team=True)}).items()
+}

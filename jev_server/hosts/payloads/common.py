@@ -93,12 +93,16 @@ def before(hook: Hook) -> Events:
 
 def after(hook: Hook) -> Events:
     call = call_of(hook.payload)
-    # Other programs run these hosts' hooks too, and put a result somewhere else.
-    if "tool_response" in hook.payload:
+    note_whether_results_show(hook, "tool_response")
+    return ended(hook, call, hook.translator.vocabulary.read_result(call, hook.payload.get("tool_response")))
+
+
+def note_whether_results_show(hook: Hook, member: str) -> None:
+    """Other programs run these hosts' hooks too, and put a result somewhere else."""
+    if member in hook.payload:
         hook.translator.notes.pop("tools hidden", None)
     else:
         hook.translator.notes["tools hidden"] = ""
-    return ended(hook, call, hook.translator.vocabulary.read_result(call, hook.payload.get("tool_response")))
 
 
 def ended(hook: Hook, call: Call, result: Result) -> Events:
@@ -144,7 +148,7 @@ def time_of(record: Json) -> float:
 
 
 def call_of(payload: Json) -> Call:
-    """Gemini CLI gives no id, so there a call is known by its content."""
+    """Gemini CLI and Copilot CLI give no id, so there a call is known by its content."""
     name, arguments = text_at(payload, "tool_name") or "", members(payload.get("tool_input"))
     return Call(text_at(payload, "tool_use_id") or digest(name, json.dumps(arguments, sort_keys=True)), name, arguments)
 

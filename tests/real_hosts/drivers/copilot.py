@@ -3,11 +3,12 @@ from tests.real_hosts.model import Say, Use
 from tests.real_hosts.screen import Screen
 
 PROGRAM = HOSTS / "copilot/node_modules/@github/copilot-linux-x64/copilot"
-OPTIONS = ("--allow-all-tools", "--trust-folder", "--output-format", "json")
+OPTIONS = ("--allow-all-tools",)
 
 
 class Driver(Host):
     def configure(self):
+        self.write(".copilot/config.json", {"trustedFolders": [str(self.project)]})
         self.environment |= {
             "COPILOT_OFFLINE": "true",
             "COPILOT_AUTO_UPDATE": "false",
@@ -29,8 +30,16 @@ class Driver(Host):
     def hand_back(self):
         return Say("Done.")
 
+    def background(self, command):
+        return [Use("bash", {"command": command, "description": "Run", "mode": "async"}), Say("I am waiting.")]
+
     def run(self, prompt):
         return self.call(PROGRAM, "-p", prompt, *OPTIONS)
 
     def resume(self, prompt):
         return self.call(PROGRAM, "-p", prompt, "--continue", *OPTIONS)
+
+    def screen(self):
+        screen = Screen(self, PROGRAM, *OPTIONS)
+        screen.shows("/ commands")
+        return screen
