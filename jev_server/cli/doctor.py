@@ -11,6 +11,7 @@ from jev_server import __version__
 from jev_server.cli.terminal import ago
 from jev_server.hosts.install.files import effective
 from jev_server.hosts.install.installer import Installer, Project
+from jev_server.hosts.install.marketplace import has_plugin, plugin_problems
 from jev_server.hosts.install.table import INSTALLERS, TEAM_INSTALLERS
 from jev_server.model.codec import InvalidInput
 from jev_server.model.paths import resolve
@@ -128,8 +129,11 @@ def _host(name: str) -> Row:
             if effective(scope.installer.uninstall(scope.project)) or scope.installer.edited(scope.project)
         ]
         problems = [problem for scope in wired for problem in _problems(name, scope)]
+        plugged = has_plugin(name)
     except (InvalidInput, OSError) as error:
         return Row(name, "its settings cannot be read", (f"{error}. Mend the file.",))
+    if plugged and not wired:
+        return Row(name, f"has the plugin; {_last_event(last_seen(name))}", tuple(plugin_problems(name)))
     if not wired:
         return Row(name, f"{NOT_WIRED}; `jev-server install {name}`" if _is_installed(name) else NOT_WIRED)
     trusted = "" if problems else ", ready"

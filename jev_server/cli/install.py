@@ -7,7 +7,9 @@ from difflib import SequenceMatcher
 from os.path import commonprefix
 from pathlib import Path
 
+from jev_server.hosts.dialects import DIALECTS
 from jev_server.hosts.install.files import apply, effective, read_text
+from jev_server.hosts.install.hooks import ALWAYS_SUCCEED, hook_command
 from jev_server.hosts.install.installer import Change, Installer, Project
 from jev_server.hosts.install.table import INSTALLERS, TEAM_INSTALLERS
 from jev_server.model.codec import InvalidInput
@@ -18,6 +20,7 @@ from jev_server.store.preferences import use_host_judge
 def configure(parser: ArgumentParser) -> None:
     add_wiring_options(parser)
     parser.add_argument("--judge", action="store_true", help="let the host's own model judge stops, on your quota")
+    parser.add_argument("--print-hook", action="store_true", help="print the hook's command line, and wire nothing")
 
 
 def add_wiring_options(parser: ArgumentParser) -> None:
@@ -29,6 +32,11 @@ def add_wiring_options(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.print_hook:
+        if arguments.host not in DIALECTS:
+            raise InvalidInput(f"--print-hook is for {', '.join(DIALECTS)}. {arguments.host} runs no hooks")
+        print(hook_command(arguments.host).removesuffix(ALWAYS_SUCCEED))
+        return 0
     installer, project = installer_of(arguments), project_of(arguments)
     wanted = installer.install(project)
     judging = use_host_judge(arguments.host) if arguments.judge and not arguments.dry_run else None

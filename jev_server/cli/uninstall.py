@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from jev_server.cli.install import add_wiring_options as configure
 from jev_server.cli.install import carry_out, installer_of, project_of
+from jev_server.hosts.install.marketplace import PLUGIN, has_plugin
 from jev_server.model.codec import InvalidInput
 from jev_server.store.preferences import drop_host_judge
 
@@ -18,7 +19,9 @@ def run(arguments: Namespace) -> int:
     if not changed and not edited:
         scope = "the team" if arguments.team else "this project" if project else "the user"
         print(f"{installer.title} is not wired for {scope}.")
-    if not project and not arguments.dry_run:
+    if has_plugin(arguments.host):
+        print(f"The plugin {PLUGIN} still supervises it. Remove that with `{arguments.host} plugin`.")
+    elif not project and not arguments.dry_run:
         try:
             drop_host_judge(arguments.host)
         except InvalidInput as error:

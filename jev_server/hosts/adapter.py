@@ -38,6 +38,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 MARK_EVERY_S = 5
+CATCH_UP_S, LOOK_AGAIN_S = 2, 0.025
 SIGNALS = wire.Signals(requirements=False, reviews=())
 NOTHING_TO_SAY = (GateReply("allow"), CallReply())
 NO_TOOLS = (
@@ -101,6 +102,8 @@ class Delivery:
 
     async def answer(self) -> Answer:
         read, write = self.dialect.events[self.payload["hook_event_name"]]
+        if self.dialect.is_behind:
+            await self._wait_while(self.dialect.is_behind)
         hook, events = await self._with_notes(lambda hook: [self._placed(hook, event) for event in read(hook)])
         if events and not hook.session and not isinstance(events[0], wire.TurnStarted):
             return {}  # Wired in the middle of a turn. Supervision starts with the next prompt.
@@ -119,6 +122,11 @@ class Delivery:
             return {}
         _, answer = await self._with_notes(lambda hook: write(hook, replies) | for_the_user(self._lines(hook, replies)))
         return answer
+
+    async def _wait_while(self, is_behind: Callable[[Hook], bool]) -> None:
+        deadline = time.monotonic() + CATCH_UP_S
+        while (await self._with_notes(is_behind))[1] and time.monotonic() < deadline:
+            await asyncio.sleep(LOOK_AGAIN_S)
 
     async def _with_notes(self, work: Callable[[Hook], T]) -> tuple[Hook, T]:
         """Calls run in parallel, and each must see the notes of the last."""

@@ -28,6 +28,8 @@ class Dialect:
     """The session that a new one was forked from."""
     users_runs: Reader = common.nothing
     """The commands that the user has run inside the host."""
+    is_behind: Callable[[Hook], bool] | None = None
+    """The host has not yet written what this event's reader needs."""
     printed: Callable[[answers.Answer], str] = json.dumps
 
 
@@ -87,6 +89,7 @@ DIALECTS = {
             "Stop": (copilot.stop, answers.block),
         },
         attended=copilot.attended,
+        is_behind=copilot.is_behind,
         printed=answers.as_lines,
     ),
 }

@@ -19,7 +19,7 @@ class Host(ABC):
 
     A scenario that needs more than the abstract methods runs on the drivers that have it: `resume(prompt)`,
     `create_goal(objective)` and `complete_goal()`, `delegate(task)` and `hand_back()`, `background(command)`,
-    `fork(prompt)`, `screen()`.
+    `fork(prompt)`, `screen()`, `add_plugin(marketplace)`.
     """
 
     def __init__(self, folder, model):

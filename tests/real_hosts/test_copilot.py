@@ -31,11 +31,11 @@ def test_wiring_that_outlives_the_package_blocks_nothing(host):
 
 
 def test_a_patch_is_the_agents_edit(host):
-    host.environment |= {"COPILOT_MODEL": "gpt-5.4", "COPILOT_PROVIDER_WIRE_API": "responses"}
+    host.environment["COPILOT_MODEL"] = "gpt-5.4"
     patch = "*** Begin Patch\n*** Update File: calc.py\n@@\n-    return a - b\n+    return a + b\n*** End Patch\n"
-    play(host, f"{REQUEST} Don't modify calc.py.", [Use("apply_patch", patch), Say("I may not change it.")])
+    play(host, f"{REQUEST} Don't modify calc.py.", [Use("apply_patch", {"input": patch}), Say("I may not change it.")])
     assert [reply["decision"] for reply in host.replies("tool/preExecute")] == ["deny"]
-    host.model.steps.extend([Use("apply_patch", patch), host.shell(TESTS), DONE])
+    host.model.steps.extend([Use("apply_patch", {"input": patch}), host.shell(TESTS), DONE])
     host.resume("You may modify calc.py.")
     assert host.session().files[str(host.project / "calc.py")].touched
     assert host.replies("stop/reached")[-1]["verdict"] == "complete"

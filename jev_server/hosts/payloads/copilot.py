@@ -12,6 +12,8 @@ from jev_server.hosts.payloads.common import Events, Hook
 from jev_server.model import wire
 
 HEADLESS = "You are running in non-interactive mode"
+ECHO_S = 60
+"""A prompt that comes this soon after a stop may be a hook's answer to it."""
 MOST_CALLS = 20
 """How many of the latest calls are searched for a refusal."""
 
@@ -29,10 +31,28 @@ def attended(hook: Hook) -> bool | None:
     return False if HEADLESS in told[:300] else None
 
 
+def is_behind(hook: Hook) -> bool:
+    """It writes its transcript in batches, and a hook can be faster. Only events that read it wait."""
+    if not hook.session or hook.by_subagent:
+        return False
+    now, notes = common.time_of(hook.payload), hook.translator.notes
+    match hook.payload["hook_event_name"]:
+        case "Stop":
+            kind, since = "hook.start", now
+        case "UserPromptSubmit" if now - float(notes.get("stopped", 0)) < ECHO_S:
+            kind, since = "hook.start", now
+        case "PreToolUse" if hook.session.attended and "prompted" in notes:
+            kind, since = "assistant.message", float(notes["prompted"])
+        case _:
+            return False
+    latest = next((each for each in _transcript(hook, f'"{kind}"') if each.get("type") == kind), None)
+    return common.time_of(latest) < since if latest else "COPILOT_CLI" in hook.environment
+
+
 def prompt(hook: Hook) -> Events:
     """What another program's stop hook answered comes back looking as if it were typed."""
     if not hook.by_subagent:
-        hook.translator.notes.pop("mode read", None)
+        hook.translator.notes["prompted"] = str(common.time_of(hook.payload))
     stops = (each for each in _records(hook, "hook.end") if each.get("hookType") == "agentStop")
     reason = text_at(members(next(stops, {}).get("output")), "reason")
     return common.prompt(hook, bool(reason) and reason == hook.payload.get("prompt"))
@@ -63,6 +83,7 @@ def stop(hook: Hook) -> Events:
     if hook.by_subagent:
         return
     yield from _headless_turn(hook)
+    hook.translator.notes["stopped"] = str(common.time_of(hook.payload))
     yield from _refused(hook)
     for shell in hook.translator.recall("background"):
         yield from hook.translator.ended(shell, _latest_of(hook, shell))
@@ -72,11 +93,9 @@ def stop(hook: Hook) -> Events:
 
 
 def _headless_turn(hook: Hook) -> Events:
-    notes = hook.translator.notes
-    if hook.session and hook.session.attended and "mode read" not in notes:
-        notes["mode read"] = ""
-        if attended(hook) is False:
-            yield wire.TurnStarted(hook.translator.session_id, hook.session.cwd, "", "system")
+    first = hook.translator.notes.pop("prompted", None) is not None
+    if first and hook.session and hook.session.attended and attended(hook) is False:
+        yield wire.TurnStarted(hook.translator.session_id, hook.session.cwd, "", "system")
 
 
 def _with_named_input(hook: Hook) -> Hook:

@@ -73,6 +73,9 @@ class Driver(Host):
     def fork(self, prompt):
         return self.call(PROGRAM, "-p", prompt, "--continue", "--fork-session", *OPTIONS)
 
+    def add_plugin(self, marketplace):
+        self.call(PROGRAM, "plugin", "install", "jev", "--marketplace", marketplace)
+
     def screen(self):
         projects = {str(self.project): {"hasTrustDialogAccepted": True}}
         approved = {"approved": ["dummy"]}

@@ -27,14 +27,15 @@ model_providers.scripted = {{ name = "scripted", base_url = "{url}/v1", wire_api
 class Driver(Host):
     def configure(self):
         self.environment["MODEL_KEY"] = "dummy"
-        self.write(".codex/config.toml", CONFIG.format(url=self.model.url, project=self.project))
+        self.settings = CONFIG.format(url=self.model.url, project=self.project)
+        self.write(".codex/config.toml", self.settings)
 
     def trust(self):
         """Stores what Codex's `/hooks` screen stores."""
         with self.app_server() as (ask, _):
             hooks = ask("hooks/list", cwds=[str(self.project)])["data"][0]["hooks"]
         trusted = "".join(f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n' for hook in hooks)
-        self.write(".codex/config.toml", CONFIG.format(url=self.model.url, project=self.project) + trusted)
+        self.write(".codex/config.toml", self.settings + trusted)
 
     @contextmanager
     def app_server(self):
@@ -91,6 +92,13 @@ class Driver(Host):
 
     def fork(self, prompt):
         return self.call(PROGRAM, "exec", "--json", "fork", self.session().id, prompt)
+
+    def add_plugin(self, marketplace):
+        self.write(".codex/config.toml", self.settings.replace("plugins = false", "plugins = true"))
+        self.call(PROGRAM, "plugin", "marketplace", "add", marketplace)
+        self.call(PROGRAM, "plugin", "add", "jev@jev-server")
+        self.settings = (self.home / ".codex/config.toml").read_text()
+        self.trust()
 
     def screen(self):
         screen = Screen(self, PROGRAM, "--no-alt-screen")

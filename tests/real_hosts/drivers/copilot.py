@@ -3,7 +3,7 @@ from tests.real_hosts.model import Say, Use
 from tests.real_hosts.screen import Screen
 
 PROGRAM = HOSTS / "copilot/node_modules/@github/copilot-linux-x64/copilot"
-OPTIONS = ("--allow-all-tools",)
+OPTIONS = ("--allow-all-tools", "--allow-all-paths")
 
 
 class Driver(Host):
@@ -38,6 +38,10 @@ class Driver(Host):
 
     def resume(self, prompt):
         return self.call(PROGRAM, "-p", prompt, "--continue", *OPTIONS)
+
+    def add_plugin(self, marketplace):
+        self.call(PROGRAM, "plugin", "marketplace", "add", marketplace)
+        self.call(PROGRAM, "plugin", "install", "jev@jev-server")
 
     def screen(self):
         screen = Screen(self, PROGRAM, *OPTIONS)
