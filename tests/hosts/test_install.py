@@ -18,7 +18,12 @@ from jev_server.hosts.install.document import Document
 from jev_server.store.places import config_file, mark_seen, off_switch
 from jev_server.store.settings import load_settings
 
-FILES = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
+FILES = {
+    "claude": ".claude/settings.json",
+    "codex": ".codex/hooks.json",
+    "gemini": ".gemini/settings.json",
+    "copilot": ".copilot/hooks/jev-server.json",
+}
 THEIRS = {"hooks": {"Stop": [{"matcher": "", "hooks": [{"type": "command", "command": "say done"}]}]}, "model": "é"}
 SAVED = {
     "two spaces": json.dumps(THEIRS, indent=2) + "\n",
@@ -38,6 +43,7 @@ def home(tmp_path, monkeypatch):
         "CLAUDE_CONFIG_DIR",
         "CODEX_HOME",
         "GEMINI_CLI_HOME",
+        "COPILOT_HOME",
         "XDG_CONFIG_HOME",
         "DSH_HOME",
         "PI_CODING_AGENT_DIR",

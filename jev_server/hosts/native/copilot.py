@@ -55,7 +55,7 @@ def read_prompt(text: str) -> Prompt:
         return Prompt(f"{typed[1]} {arguments.rpartition('</skill-context>')[0] if found else ''}".strip())
     if not NOTICE.match(text.lstrip()):
         return Prompt(text)
-    return Prompt(text, "system", tuple((shell, _notified(how)) for shell, how in SHELL_ENDED.findall(text)))
+    return Prompt(text, "system", tuple((line[1], _notified(line[2])) for line in SHELL_ENDED.finditer(text)))
 
 
 def _notified(how: str) -> Result:
