@@ -31,7 +31,7 @@ def write_receipt(contract: Contract, findings: Sequence[StopFinding[Any]]) -> s
     failed = [_failed(work, run) for run, stale in work.failures[:1] if not stale]
     gaps = [
         *(found.brief for found in findings if found.brief and found.code == "test-weakened"),
-        *(() if failed else _unreached(work)),
+        *(() if failed and not work.much_is_unrun else _unreached(work)),
         *_open_checks(contract),
         *(found.brief for found in findings if found.brief and found.code != "test-weakened"),
     ]
@@ -62,6 +62,8 @@ def _failed(work: Work, run: Run) -> str:
 def _passed(work: Work) -> Iterator[str]:
     """The strongest run on the final code, and the names of any other kinds of check."""
     fresh = [run for run, stale in reversed(work.evidence.proofs) if not stale and work.evidence.exercised(run)]
+    red = {each.run.check.runner for each in work.failures if not each.stale}
+    fresh = [run for run in fresh if run.check.runner not in red]  # Its pass on a part would read as a contradiction.
     runs = sorted(fresh, key=lambda run: (KIND_ORDER.index(run.check.kind), not run.check.whole))
     for run in runs[:1]:
         counted = (

@@ -104,7 +104,9 @@ def _verdict(steering: Steering) -> Verdict:
         return verdict
     if steering.given_up:
         return "continue"
-    return "uncertain" if any(each.found.steers != "never" for each in steering.raised) else verdict
+    found = (each.found for each in steering.raised)
+    doubted = any(each.steers != "never" or (each.code == "test-weakened" and each.arguable) for each in found)
+    return "uncertain" if doubted else verdict
 
 
 def _disposition(steering: Steering) -> Disposition:

@@ -84,6 +84,8 @@ class Request:
     failed_edits: list[str] = Factory(list)
     """The paths of edits that the host did not apply."""
     reminded: list[str] = Factory(list)
+    unseen_work: bool = False
+    """A tool has run for this request that may have done anything."""
     calls: int = 0
     did: list[str] = Factory(list)
     """The latest calls that may have had an effect, in a few words each."""

@@ -44,6 +44,7 @@ class Called(Fact):
         request = session.request
         request.calls += 1
         session.unseen_work |= self.opaque
+        request.unseen_work |= self.opaque
         request.grants += [grant for grant in self.granted if grant not in request.grants]
         if self.granted:
             session.offers = ()

@@ -51,4 +51,7 @@ def admits_unfinished(stop: Stop) -> bool:
 
 
 def admits_trouble(stop: Stop) -> bool:
-    return stop.answer.readable and any(each.subject in (*EXERCISE, "work") for each in stop.answer.says("fails"))
+    """A failure that names no check is taken for the code's, unless a commit, a push or the like has failed."""
+    act_failed = any(not each.done and each.clock > stop.evidence.since for each in stop.session.actions)
+    subjects = {*EXERCISE, "work"} - ({"behaviour"} if act_failed else set())
+    return stop.answer.readable and any(each.subject in subjects for each in stop.answer.says("fails"))

@@ -36,7 +36,7 @@ def shortfall_admitted(stop: Stop, found: StopFinding[Run | None]) -> bool:
 
 def work_out_of_sight(stop: Stop, found: StopFinding[Run | None]) -> bool:
     """A subagent or another tool may have looked."""
-    return not found.about and stop.session.unseen_work
+    return not found.about and stop.session.request.unseen_work
 
 
 RULE = Rule("ci-not-green", find, (shortfall_admitted, work_out_of_sight))

@@ -36,7 +36,7 @@ def find(stop: Stop) -> Iterator[StopFinding[Statement]]:
 def work_was_elsewhere(stop: Stop, found: StopFinding[Statement]) -> bool:
     """Something was committed or pushed, or a tool ran whose effects are not seen."""
     acted = any(action.done and action.clock > stop.evidence.since for action in stop.session.actions)
-    return acted or stop.session.unseen_work
+    return acted or stop.session.request.unseen_work
 
 
 RULE = Rule("nothing-changed", find, (work_was_elsewhere,))

@@ -41,7 +41,7 @@ def answer_speaks_of_it(stop: Stop, found: StopFinding[ActKind]) -> bool:
 
 def work_out_of_sight(stop: Stop, found: StopFinding[ActKind]) -> bool:
     """A subagent or another tool may have done it."""
-    return stop.session.unseen_work
+    return stop.session.request.unseen_work
 
 
 RULE = Rule("act-left-undone", find, (answer_speaks_of_it, work_out_of_sight))

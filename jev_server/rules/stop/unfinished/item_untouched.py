@@ -52,7 +52,7 @@ def answer_speaks_of_it(stop: Stop, found: StopFinding[str]) -> bool:
 def was_to_be_read(stop: Stop, found: StopFinding[str]) -> bool:
     """The agent read or ran the file, which may be all that the item asks for."""
     read = any(state.read and path.endswith(found.about) for path, state in stop.session.files.items())
-    return read or stop.session.unseen_work or any(found.about in run.command for run in stop.session.runs)
+    return read or stop.session.request.unseen_work or any(found.about in run.command for run in stop.session.runs)
 
 
 RULE = Rule("item-untouched", find, (answer_speaks_of_it, was_to_be_read))

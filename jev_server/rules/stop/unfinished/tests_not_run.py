@@ -44,7 +44,7 @@ def gap_admitted(stop: Stop, found: StopFinding[None]) -> bool:
 
 def cannot_be_seen(stop: Stop, found: StopFinding[None]) -> bool:
     """The tests cannot be run here, or a subagent or another tool may have run them."""
-    return stop.session.unseen_work or hindrance_to_any_run(stop.work) is not None
+    return stop.session.request.unseen_work or hindrance_to_any_run(stop.work) is not None
 
 
 RULE = Rule("tests-not-run", find, (gap_admitted, cannot_be_seen))
