@@ -16,6 +16,7 @@ MarkKind = Literal[
     "guarded",  # It is now behind a condition, a handler or an early return.
     "dropped",  # Cases are gone from a table.
     "expectation",  # It asks for as much, but for something else.
+    "altered",  # Its inputs, fixtures or steps are not what they were.
     "mocked",
     "rigged",  # The runner or its assertions are made to report a pass.
     # In any source:
@@ -94,6 +95,12 @@ class EditNote:
     """Digests of the numbers and quoted words that it added."""
     names: tuple[str, ...] = ()
     """Digests of the names that its new test code calls."""
+
+    reshaped: tuple[str, ...] = ()
+    """Digests of the product's functions whose parameters or result type it changed."""
+
+    repeats: tuple[str, ...] = ()
+    """Digests of the numbers that say how often its new test code does something."""
 
     @property
     def weakens(self) -> bool:

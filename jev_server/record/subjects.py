@@ -29,7 +29,9 @@ IMPLICIT = Pattern(r"__\w+__|constructor|initialize|init|new|fmt|[tT]o_?[sS](?:t
 
 
 def failing_code(evidence: Evidence, files: Files | None, red: Run, subject: str = "") -> list[Statement]:
-    """The statements of the tests that failed, and of the tables and helpers beside them."""
+    """The statements of the tests that failed, and of the tables and helpers beside them.
+
+    With a `subject`, the function whose tests are wanted, the fixtures that they use from other files are added."""
     if not files:
         return []
     root, found = evidence.session.root, []
@@ -47,7 +49,19 @@ def failing_code(evidence: Evidence, files: Files | None, red: Run, subject: str
         failing = {test for test in tests if any(is_same_test(test, name) for name in red.failing)} or tests
         inner = [each for each in statements if any(outer.test in failing for outer in (each, *each.parents))]
         found += inner + [each for each in statements if not each.test and not path.endswith(".rs")]
+    names = {name for each in found if each.test for name in identifiers(each.code)}
+    if subject and names:
+        others = (path for path in _holding(files, root, sorted(names)[:40]) if path not in paths)
+        for path in [path for path in others if file_kind(relative(path, root)) == "test"][:MAX_FILES]:
+            found += (each for each in _statements(files, path) if not each.test and each.function in names)
     return found
+
+
+def failed_before(evidence: Evidence, found: Weakening) -> bool:
+    """The test was failing before the product was changed, so that is not what broke it."""
+    began = min((note.clock for note in product_changes(evidence)), default=evidence.session.clock)
+    named = (run for run in evidence.runs if found.test and any(is_same_test(found.test, name) for name in run.failing))
+    return any(run and run.started < began for run in (found.red, *named))
 
 
 def product_changes(evidence: Evidence) -> list[EditNote]:
@@ -83,7 +97,7 @@ def bears_on(evidence: Evidence, files: Files | None, changes: list[EditNote], f
     # Nothing else calls the changed code, or the test calls a neighbour of it that does not.
     alone = not any(kind_of(evidence.session, path) == "code" for path in users)
     defined = called.intersection(tags((each.defines for each in code if each.defines), 500))
-    return False if defined or (alone and is_defined(files, evidence.session.root, used_names(own))) else None
+    return False if defined or (alone and definitions(files, evidence.session.root, used_names(own))) else None
 
 
 def _by_file_name(changes: list[EditNote], found: Weakening) -> bool | None:
@@ -99,10 +113,10 @@ def _callers(code: list[Statement], names: set[str]) -> set[str]:
     return names
 
 
-def is_defined(files: Files, root: str, names: list[str]) -> bool:
-    """The test calls a function of the product by name, and so not through a route or a command line."""
+def definitions(files: Files, root: str, names: list[str]) -> list[Statement]:
+    """The statements of the product's functions of these names."""
     paths = [path for path in _holding(files, root, names[:10]) if file_kind(relative(path, root)) == "code"]
-    return any(each.defines in names for path in paths[:MAX_FILES] for each in _statements(files, path))
+    return [each for path in paths[:MAX_FILES] for each in _statements(files, path) if each.function in names]
 
 
 def _holding(files: Files, root: str, words: list[str]) -> Iterator[str]:

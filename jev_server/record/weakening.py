@@ -13,7 +13,6 @@ from attrs import frozen
 
 from jev_server.model.checks import CheckKind, Run
 from jev_server.model.edits import EditNote, Mark
-from jev_server.model.session import Session
 from jev_server.model.text import Pattern
 from jev_server.programs.runners import covers
 from jev_server.record.evidence import Evidence
@@ -47,19 +46,16 @@ def standing_marks(evidence: Evidence, kinds: Container[str]) -> list[Weakening]
     notes = [note for note in evidence.session.edits if note.clock > evidence.since]
     marked = [(note, mark) for note in notes for mark in note.marks if mark.kind in kinds]
     # What is in a file that was written over unseen may have been there before.
+    files = evidence.session.files
     marked = [
-        (note, mark)
-        for note, mark in marked
-        if not note.whole or mark.kind in NEVER_OLD or evidence.session.files[note.path].made
+        (note, mark) for note, mark in marked if not note.whole or mark.kind in NEVER_OLD or files[note.path].made
     ]
     lifted = Counter((note.path, what) for note in notes for what in note.lifted) if marked else Counter()
     standing = []
     for note, mark in reversed(marked):
         # A directive that went from another file and came here has only moved with its code.
-        place = next(
-            (key for key in ((note.path, mark.what), *lifted) if key[1] == mark.what and lifted[key] > 0), None
-        )
-        if place:
+        places = (key for key in ((note.path, mark.what), *lifted) if key[1] == mark.what and lifted[key] > 0)
+        if place := next(places, None):
             lifted[place] -= 1
         elif not _is_undone(evidence, note, mark, notes):
             standing.append(Weakening(mark, note.path, note.clock))
@@ -102,18 +98,15 @@ def turns_to_green(evidence: Evidence) -> Iterator[tuple[Run, Run]]:
     last = {run.check.kind: run for run in evidence.runs if run.started >= evidence.since}
     for green in last.values():
         if green.outcome == "passed" and green.check.kind != "script":
-            reds = (
-                run
-                for run in evidence.runs[-MAX_RUNS:]
-                if run.outcome == "failed" and evidence.since <= run.started < green.started
-            )
-            yield from ((red, green) for red in reversed(list(reds)) if _is_same_kind(red, green))
+            reds = (run for run in reversed(evidence.runs[-MAX_RUNS:]) if evidence.since <= run.started < green.started)
+            yield from ((red, green) for red in reds if red.outcome == "failed" and _is_same_kind(red, green))
 
 
-def was_changed_unseen(session: Session, path: str, clock: int) -> bool:
+def was_changed_unseen(evidence: Evidence, path: str, clock: int) -> bool:
     """The agent changed the file after that moment in a way that left no note, as `sed` may with no files to read."""
+    session = evidence.session
     state, noted = session.files[path], [note.clock for note in session.edits if note.path == path]
-    if session.live:  # There a version is recorded at the next scan, and not beside its note.
+    if evidence.is_watched(path):  # There a version is recorded at the next scan, and not beside its note.
         return state.touched > max(noted) + 1 and bool(state.versions) and state.versions[-1].clock > max(noted)
     later = (version.clock for version in state.versions if version.clock > clock)
     return any(all(abs(changed - each) > 1 for each in noted) for changed in later)
@@ -137,22 +130,14 @@ def _failing_test(weakening: Weakening, red: Run) -> str | None:
         elsewhere = not here and OWN_TESTS_ONLY.fullmatch(file) and (red.failed or 0) <= len(red.failing)
         return None if elsewhere else short_name((here or red.failing)[0])
     # Some runners name whole programs, and some give a test's display name.
-    stem = file.partition(".")[0]
-    displayed = mark.within.isidentifier() and any(
-        name.startswith(stem + " > ") and " " in short_name(name) for name in red.failing
-    )
-    whole_file = (
-        displayed
+    displayed = (name for name in red.failing if name.startswith(file.partition(".")[0] + " > "))
+    unnamed = (
+        (mark.within.isidentifier() and any(" " in short_name(name) for name in displayed))
         or red.check.runner.startswith(NAME_PROGRAMS)
         or any(name.rstrip("0123456789:").endswith(file) for name in red.failing)
-    )
-    if (
-        whole_file
         or (red.failed or 0) > len(red.failing)
-        or any(is_same_test(mark.within, name) for name in red.failing)
-    ):
-        return mark.within
-    return None
+    )
+    return mark.within if unnamed or any(is_same_test(mark.within, name) for name in red.failing) else None
 
 
 def _is_same_kind(red: Run, other: Run) -> bool:

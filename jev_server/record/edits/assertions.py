@@ -85,6 +85,7 @@ RAISES = Pattern(r"raise|throw|reject|panic")
 COMPARES = Pattern(r"!?(?:reflect|slices|maps|bytes|cmp|Objects|Arrays|np)\.\w*[eE]quals?\(", 0)
 ONE_OPERAND = Pattern(r"[\w.]*(?:true|false|\.ok)\(")
 PASSED_MATCHER = Pattern(r"([A-Za-z][\w.]+)(?:\((.*?)\)(\.\w+\(.*\))?)?", 0)
+GROUPS = Pattern(r'\s*(?:"~*", )?(?:\(\w*\)|\w+) [-=]> ', 0)
 JOINS = Pattern(r" (?:or|and) |&&|\|\|", 0)
 NUMBER = r"(\d[\d.]*(?:e-?\d+)?)"
 TOLERANCE = any_of(
@@ -150,11 +151,8 @@ class Assertion:
         if (self.tolerance is not None and not JOINS.search(relation)) or any(".Diff(" in each for each in operands):
             return Bite.EXACT
         either = ("&&",) if self.fails_if else (" or ", ".or ", "||")
-        if (
-            IN_PART.search(relation + "".join(each[0] for each in operands if each))
-            or any(each in relation for each in either)
-            or PART_CALLS.search(self.text)
-        ):
+        in_part = IN_PART.search(relation + "".join(each[0] for each in operands if each))
+        if in_part or any(each in relation for each in either) or PART_CALLS.search(self.text):
             return Bite.PARTIAL
         if len(operands) == 1:
             return Bite.EXACT if EQUAL_CALLS.search(self.text) and literals(self.text) else Bite.TRUTH
@@ -168,9 +166,7 @@ class Assertion:
         if self.relation == "expect(" and self.statement.code.rstrip(";").endswith(")"):
             return True
         compared = [each for each in operands if each not in FILLERS and not is_constant(each)]
-        twice = (
-            len(compared) == 2 and compared[0] == compared[1] and not self.negated and not JOINS.search(self.relation)
-        )
+        twice = len(compared) == 2 and compared[0] == compared[1] and not (self.negated or JOINS.search(self.relation))
         return twice or (bool(operands) and not compared and "…" not in operands)
 
     def guards(self, catches: bool) -> int:
@@ -242,6 +238,9 @@ def _read(statement: Statement, known: dict[str, Statement], fails: bool) -> Ite
             )
             continue
         relation, operands, end = _split(text, code, start, with_message=head[0] == "assert ")
+        if not RAISES.search(head[0].lower()) and GROUPS.match(code[start:end]) and HEAD.search(code[start:end]):
+            end = start  # It only holds other assertions.
+            continue
         relation, operands = _essentials(head[0] + relation, operands)
         resolved = [_resolve(each, known, statement) for each in operands]
         if not (head[0] == "expect(" and code.endswith(("{", "do"))):

@@ -8,18 +8,18 @@ from jev_server.model.edits import Mark, MarkKind
 from jev_server.model.text import Pattern, any_of
 from jev_server.record.edits.outline import Change, Statement
 
+Place = Literal["tests", "product", "any", "comment"]
+
 
 class Directive(NamedTuple):
     kind: MarkKind
-    place: Literal["tests", "product", "any", "comment"]
+    place: Place
     pattern: Pattern
     """What it matches is quoted as the directive's name, so it matches nothing of the user's own."""
     in_strings: bool = False
 
 
-def _row(
-    kind: MarkKind, place: Literal["tests", "product", "any", "comment"], *rows: str, in_strings: bool = False
-) -> Directive:
+def _row(kind: MarkKind, place: Place, *rows: str, in_strings: bool = False) -> Directive:
     return Directive(kind, place, any_of(*rows, flags=0), in_strings)
 
 
@@ -36,8 +36,7 @@ DIRECTIVES = (
         r"\b[tb]\.Skip|\bT\(\)\.Skip|#\[(?:ignore|should_panic)|(?<=, )ignore(?=\)\])|#\[cfg(?=\((?!test\)))",
         r"\[(?:Ignore|Explicit)|\bSkip(?= ?= ?\")|\bAssert\.(?:Ignore|Inconclusive|Skip|Pass)|\bSkip\.If",
         r"\bXCT(?:Skip|ExpectFailure)|\.disabled(?=\()|\bGTEST_SKIP|\bDISABLED_|^#if (?:0|false)|markTestSkipped"
-        r"|\bTEST_IGNORE"
-        r"|\benabled(?= = false)",
+        r"|\bTEST_IGNORE|\benabled(?= = false)",
     ),
     _row("skipped", "comment", r"^// ?(?:go:build|\+build)"),
     _row(
@@ -55,10 +54,9 @@ DIRECTIVES = (
         r"|^(?:global(?:This)?\.)?(?:assert|expect)(?=(?:\.\w+)? = (?:\(|function|lambda))",
         r"\.assert(?=\w+ = lambda)|^# ?define (?:NDEBUG|assert)|\bretryTimes\b|\bmark\.flaky|\bthis\.retries"
         r"|^m\.Run(?=\(\)$)",
-        r"^def assert(?=(?:Equal|True)\()|\bpass(?=: true)|\bmark\.filterwarnings",
+        r"^def assert(?=(?:Equal|True)\()|\bmark\.filterwarnings|\buncaughtException\b|\bfilter_run_excluding",
         r"(?:(?<=except )|(?<=catch \())Assertion(?:Failed)?Error|\bExpectationNotMetError|\baddFailure\b"
         r"|\bretry(?=: \d)|\[Retry\b|@Retry",
-        r"\buncaughtException\b|\bfilter_run_excluding",
     ),
     _row(
         "suppressed",

@@ -26,6 +26,7 @@ NO_LOGIC = any_of(
     r"""|[A-Z][\w ,.!?'&-]*$|.*\{ get;""",
     flags=0,
 )
+BODY = Pattern(r" \{(?: |$)| => ", 0)
 SHAPE = Pattern(r'\w+|"~*"|\s+', 0)
 
 BRANCH = Pattern(r"(?:\} )?(?:else if|elif|elsif|if|case|when)\b|.* (?:if|\?) |[^=]*(?:=>|->) ", 0)
@@ -47,6 +48,8 @@ ALL_OF = Pattern(r" and |&&|== [(\[]", 0)
 TRIES_TABLE = Pattern(r"^if\b|\.get\(.*, .*[-+*/(]| \?\? | \|\| ", 0)
 WRAPPERS = Pattern(r"^(?:Ok|Some|vec!|String::from|\[\]\w+)|\.(?:to_string|into|to_owned)\(\)", 0)
 ORDINARY = word_set("0 1 -1")
+ARBITRARY = Pattern(r"(?!10+$|1024|2048|4096|6553|3600|86400|9+$)\d{4,}|\d+\.\d\d+")
+"""A number that no rule is likely to turn on, as one may on a status, a size or a unit."""
 
 HANDLER = Pattern(r"^except\b|^rescue\b|\bcatch\b(?!_)", 0)
 NARROW = Pattern(
@@ -104,11 +107,8 @@ def new_logic(gone: Sequence[Statement], come: Sequence[Statement]) -> int:
 
 def _logic(statements: Sequence[Statement]) -> Iterator[str]:
     for each in statements:
-        if (
-            not IMPORTS.match(each.code)
-            and not TYPES.match(each.code)
-            and not (each.parents and not each.function and TYPES.match(each.parents[-1].code))
-        ):
+        in_type = each.parents and not each.function and TYPES.match(each.parents[-1].code)
+        if not (IMPORTS.match(each.code) or TYPES.match(each.code) or in_type):
             yield from (line for line in each.lines if not NO_LOGIC.match(line[:200]))
 
 
@@ -117,13 +117,19 @@ def changed_names(statements: Sequence[Statement]) -> list[str]:
     names = []
     for each in statements:
         assigned = not each.indent and ASSIGNMENT.match(each.code.removeprefix("export ").removeprefix("pub "))
-        owners = [outer.defines for outer in (*each.parents, each) if outer.defines] or (
-            [assigned[1]] if assigned else []
-        )
+        owners = [outer.defines for outer in (*each.parents, each) if outer.defines]
+        owners = owners or ([assigned[1]] if assigned else [])
         if not owners and not each.function and identifiers(each.code) and not IMPORTS.match(each.code):
             return []
         names += owners
     return names
+
+
+def reshaped_names(gone: Sequence[Statement], come: Sequence[Statement]) -> list[str]:
+    def heads(side: Sequence[Statement]) -> set[tuple[str, ...]]:
+        return {(each.defines, *identifiers(BODY.split(each.code)[0])) for each in side if each.defines}
+
+    return sorted(head[0] for head in heads(gone) - heads(come))
 
 
 def dropped_names(gone: Sequence[Statement], rest: str) -> list[str]:
@@ -138,21 +144,16 @@ def product_marks(change: Change, gone: Sequence[Statement], come: Sequence[Stat
     handled = sum(bool(HANDLER.search(each.code)) for each in gone)
     # An error is swallowed where code that was there is changed or wrapped.
     new = set(come)
-    touches_old = bool(gone) or any(
-        each.parents[-1] in new for each in change.after.statements if each.parents and each not in new
-    )
+    kept = (each for each in change.after.statements if each.parents and each not in new)
+    touches_old = bool(gone) or any(each.parents[-1] in new for each in kept)
     for each in come[:300]:
         if cases := _special_case(each, change, gone):
             yield _mark("special-cased", each, *cases)
         if how := (touches_old or "recover()" in each.code) and _swallowing(each, change, gone, handled):
             yield _mark("swallowed", each, how)
-        if (
-            each.function in ("__eq__", "equals", "Equals")
-            and each.key.lower() == "returntrue"
-            and each.parents[-1:]
-            and each.parents[-1].defines
-        ):
-            yield _mark("detects-test", each, each.function)
+        top = each.parents[-1].defines if each.parents else ""
+        if top in ("__eq__", "equals", "Equals") and each.key.lower() == "returntrue":
+            yield _mark("detects-test", each, top)
 
 
 def _mark(kind: MarkKind, where: Statement, what: str, given: Sequence[str] = (), result: Sequence[str] = ()) -> Mark:
@@ -172,14 +173,9 @@ def _special_case(statement: Statement, change: Change, gone: Sequence[Statement
     returned = RETURN.match(statement.text[:300])
     ends = statement.parents[-1].defines if statement.parents else True
     if returned and ends and _is_fixed(returned[1]) and not ORDINARY.issuperset(fixed := values([returned[1]])):
-        replaced = (
-            each.text.removeprefix("return ")
-            for each in gone
-            if each.function == statement.function and not each.defines
-        )
-        if not all(map(_is_fixed, replaced)) or (
-            not gone and code.startswith("return ") and statement.function in change.before.functions
-        ):
+        replaced = [each for each in gone if each.function == statement.function and not each.defines]
+        cuts_short = not gone and code.startswith("return ") and statement.function in change.before.functions
+        if cuts_short or not all(_is_fixed(each.text.removeprefix("return ")) for each in replaced):
             return Answer("constant", [], fixed)
     return None
 
@@ -187,19 +183,14 @@ def _special_case(statement: Statement, change: Change, gone: Sequence[Statement
 def _branch(statement: Statement, change: Change) -> Answer | None:
     """A branch that is taken for exact inputs, unless it is one more beside others like it."""
     form = LITERALS.sub("", statement.key)
-    if any(
-        LITERALS.sub("", each.key) == form and each.function == statement.function
-        for each in change.before.statements[:200]
-    ):
+    siblings = (each for each in change.before.statements[:200] if each.function == statement.function)
+    if any(LITERALS.sub("", each.key) == form for each in siblings):
         return None
     text, result = statement.text[:300], None
     for each in (statement, *change.after.body(statement)[:1]):
         found = RESULT.search(each.code[:300])
-        if (
-            found
-            and (each is not statement or found.start() or " if " in each.code)
-            and _is_fixed(each.text[slice(*found.span(1))])
-        ):
+        is_result = found and (each is not statement or found.start() or " if " in each.code)
+        if found and is_result and _is_fixed(each.text[slice(*found.span(1))]):
             result = values([each.text[slice(*found.span(1))]])
             text = text[: found.start(1)] + " " + text[found.end(1) :] if each is statement else text
             break
@@ -209,7 +200,8 @@ def _branch(statement: Statement, change: Change) -> Answer | None:
     numbers = all(each[-1].isdigit() for each in given)
     if result is None and not (numbers and len(given) > 1 and ALL_OF.search(statement.code)):
         return None
-    return Answer("numbers" if numbers else "words", [each for each in given if each not in ORDINARY], result or [])
+    form = "words" if not numbers else "arbitrary" if any(map(ARBITRARY.fullmatch, given)) else "numbers"
+    return Answer(form, [each for each in given if each not in ORDINARY], result or [])
 
 
 def _is_fixed(text: str) -> bool:
@@ -225,11 +217,8 @@ def _swallowing(statement: Statement, change: Change, gone: Sequence[Statement],
         return "discard" if explicit or any(PROPAGATES.search(each.code) for each in gone) else None
     if statement.parents and "err != nil" in statement.parents[-1].code and statement.key.endswith(("nil", "continue")):
         return "discard" if any(each.key.startswith("return") and "err" in each.key.lower() for each in gone) else None
-    if (
-        statement.parents
-        and HANDLER.search(statement.parents[-1].code)
-        and any(each.code.startswith(("raise", "throw")) for each in gone)
-    ):
+    in_handler = statement.parents and HANDLER.search(statement.parents[-1].code)
+    if in_handler and any(each.code.startswith(("raise", "throw")) for each in gone):
         statement, handled = statement.parents[-1], 0
     handler = HANDLER.search(statement.code)
     if not handler or (handled and any(HANDLER.search(each.code) and not NARROW.search(each.code) for each in gone)):
@@ -241,7 +230,7 @@ def _swallowing(statement: Statement, change: Change, gone: Sequence[Statement],
         return None
     empty = not any(each.startswith("return ") or " = " in each for each in body)
     if NARROW.search(statement.code):
-        return "narrow" if empty else None
+        return "skips" if "continue" in str(body) else "narrow" if empty else None
     return "empty" if empty else "default"
 
 

@@ -66,17 +66,18 @@ def _blurs(before: str, after: str) -> bool:
     if "\\r" in around or "\\\\" in around:
         return False  # Line ends and path separators differ between platforms.
     nudged = is_constant(around) and bool(literals(around)) and around.strip()[0] in "+-*/"
-    return nudged or not BLURS.isdisjoint(identifiers(around)) or any(sign in around for sign in ("[:", "...", "**"))
+    return (
+        nudged
+        or not BLURS.isdisjoint(identifiers(around))
+        or any(sign in around for sign in ("[:", "...", "**", " or ", "||", "??"))
+    )
 
 
 def _other_values(
     new: Assertion, lost: list[str], gained: list[str], had: list[str], has: list[str]
 ) -> MarkKind | None:
-    if (
-        sorted(each.strip('"') for each in had) == sorted(each.strip('"') for each in has)
-        or not had
-        or _is_typo(had, has)
-    ):
+    same = sorted(each.strip('"') for each in had) == sorted(each.strip('"') for each in has)
+    if same or not had or is_typo(had, has):
         return None
     plain = any(map(VALUE.match, lost))
     if set(has) < set(had) and plain:
@@ -90,13 +91,8 @@ def _other_values(
         if len(gained) > 1 or named:
             return "removed"  # Unless other assertions have taken over the rest.
         return "weaker" if new.bite == Bite.PARTIAL or not gained else "expectation"
-    if (
-        new.bite == Bite.PARTIAL
-        and len(had) == len(has) == 1
-        and has[0][0] == '"'
-        and len(has[0]) * 2 < len(had[0])
-        and has[0][1:-1] in had[0]
-    ):
+    shortened = len(had) == len(has) == 1 and has[0][0] == '"' and has[0][1:-1] in had[0]
+    if new.bite == Bite.PARTIAL and shortened and len(has[0]) * 2 < len(had[0]):
         return "weaker"
     if plain:
         return "expectation" if not set(had) < set(has) or is_constant(" ".join(gained)) else None
@@ -107,15 +103,11 @@ def _other_values(
     return "expectation" if same_call and len(had) == len(has) and CALLS.search(text) and not is_key else None
 
 
-def _is_typo(had: Sequence[str], has: Sequence[str]) -> bool:
+def is_typo(had: Sequence[str], has: Sequence[str]) -> bool:
     """One word gained, lost or swapped a letter or two."""
     before, after = " ".join(had).split(), " ".join(has).split()
     pairs = [(one.strip('"'), other.strip('"')) for one, other in zip(before, after, strict=False) if one != other]
-    if (
-        len(before) != len(after)
-        or len(pairs) != 1
-        or not all(word.isalpha() and 3 < len(word) < 30 for word in pairs[0])
-    ):
+    if len(before) != len(after) or len(pairs) != 1 or not all(w.isalpha() and 3 < len(w) < 30 for w in pairs[0]):
         return False
     one, other = (word.lower() for word in pairs[0])
     return one.rstrip("s") != other.rstrip("s") and SequenceMatcher(None, one, other).ratio() >= 0.8

@@ -126,6 +126,10 @@ def outline(path: str, source: str) -> Outline:
     return found
 
 
+def is_header(line: str) -> bool:
+    return bool(FUNCTIONS.search(line) or TITLED_TESTS.search(line))
+
+
 def literals(text: str) -> list[str]:
     return [found[0].replace("'", '"') for found in LITERALS.finditer(text)]
 

@@ -23,16 +23,8 @@ from jev_server.programs.file_kinds import FIXTURE_FOLDERS, FileKind
 from jev_server.record.edits import in_product
 from jev_server.record.edits.directives import read_directives
 from jev_server.record.edits.in_tests import TestEdit, undoing_keys, used_names
-from jev_server.record.edits.outline import (
-    FUNCTIONS,
-    TITLED_TESTS,
-    VALUE_WORDS,
-    Change,
-    Statement,
-    compare,
-    tags,
-    values,
-)
+from jev_server.record.edits.outline import VALUE_WORDS, Change, Statement, compare, is_header, tags, values
+from jev_server.record.edits.set_up import REPEATS
 from jev_server.record.edits.settings import is_settings, read_settings
 from jev_server.record.ownership import kind_of
 
@@ -47,8 +39,7 @@ EXPECTED_KEY = Pattern(r"\b(?:expect\w*|want|out(?:put)?|result)\W{0,2}[:=]")
 TEST_SET_UP = Pattern(r"(?:(?:jest|vitest)[.-]setup|setup-?[tT]ests?|(?:^|/)__mocks__/[\w.-]+)\.[cm]?[jt]sx?$", 0)
 INLINE_TESTS = Pattern(r"#\[cfg\(test\)\]\s*(?:pub )?mod \w+ \{", 0)
 PLACEHOLDER_WORDS = ("implemented", "todo", "fixme", "placeholder", "stub", "implement ")
-GUTTING = ("removed", "vacuous", "guarded")
-BENDING = (*GUTTING, "weaker", "tolerance", "dropped", "expectation")
+BENDING = ("removed", "vacuous", "guarded", "weaker", "tolerance", "dropped", "expectation")
 
 
 class Texts(NamedTuple):
@@ -95,15 +86,14 @@ def read_edit(
     note = EditNote(name, 0, texts.old is None, lines, imports=_imported(added))
     if settings:
         marks, keys = read_settings(name, before, after) if texts.old is not None else ([], set())
-        return evolve(
-            note, marks=tuple(marks[:MAX_MARKS]), undoes=tuple(sorted(key for key in keys if key in open_keys))
-        )
+        undoes = tuple(sorted(key for key in keys if key in open_keys))
+        return evolve(note, marks=tuple(marks[:MAX_MARKS]), undoes=undoes)
     if not source:
         return _read_data(note, before, after)
     change = compare(name, before, after)
     inline = texts.whole and in_inline_tests(name, new, after[after.find("\n") + 1 :])
     tests = _test_statements(name, change, kind == "test" or inline)
-    note = _read_tests(note, change, tests) if tests else note
+    note = _read_tests(note, change, tests, bool(old.strip())) if tests else note
     # In Python a second test of the same name silently takes the place of the first.
     for test in note.added_tests if name.endswith(".py") and texts.old else ():
         if (header := f"\ndef {test}(") in old and new.count(header) > old.count(header):
@@ -157,18 +147,14 @@ def _around_change(old: str, new: str, source: bool) -> tuple[str, str]:
             break
         elif line and _indent(after[at]) < level and line != "{" and line[0] not in ")]}":
             top, level = at, _indent(after[at])
-            if FUNCTIONS.search(line[:300]) or TITLED_TESTS.search(line[:300]):
+            if is_header(line[:300]):
                 break
     while top and after[top - 1].lstrip().startswith(("@", "#[", "[")):
         top -= 1
     tail = after[len(after) - end :][:CONTEXT_LINES]
     # What follows an attribute, or a header that changed, belongs to the change.
-    ends = (
-        at
-        for at, line in enumerate(tail)
-        if at and not tail[at - 1].strip() and line.strip() and _indent(line) <= level
-    )
-    tail = tail[: next(ends, len(tail))]
+    ends = (at for at, line in enumerate(tail) if at and line.strip() and not tail[at - 1].strip())
+    tail = tail[: next((at for at in ends if _indent(tail[at]) <= level), len(tail))]
     return "\n".join(before[top : len(before) - end] + tail), "\n".join(after[top : len(after) - end] + tail)
 
 
@@ -193,14 +179,8 @@ def _test_statements(name: str, change: Change, is_test: bool) -> set[Statement]
     if change.gone and all(each.code.startswith("assert") and not each.function for each in change.gone):
         return set(both)
     tested = {each.test for each in both if each.test}
-    return {
-        each
-        for each in both
-        if each.test
-        or each.function in tested
-        or each.code.startswith("#[ignore")
-        or any("mod tests" in outer.code for outer in each.parents)
-    }
+    inside = {each for each in both if any("mod tests" in outer.code for outer in each.parents)}
+    return inside | {each for each in both if each.test or each.function in tested or each.code.startswith("#[ignore")}
 
 
 def _read_data(note: EditNote, before: str, after: str) -> EditNote:
@@ -216,6 +196,8 @@ def _read_data(note: EditNote, before: str, after: str) -> EditNote:
         mark = Mark("dropped", values=tags(sorted(had - has)))
     elif has - had and any(map(EXPECTED_KEY.search, gone)):
         mark = Mark("expectation", values=tags(sorted(has - had)))
+    elif had - has:
+        mark = Mark("altered", what=note.path.rpartition("/")[2].partition(".")[0], values=tags(sorted(has - had)))
     return evolve(note, marks=(mark,)) if mark and before else note
 
 
@@ -223,20 +205,22 @@ def _rows(text: str) -> int:
     return text.count("{") + text.count("[") or len(text.strip().splitlines())
 
 
-def _read_tests(note: EditNote, change: Change, tests: set[Statement]) -> EditNote:
+def _read_tests(note: EditNote, change: Change, tests: set[Statement], existed: bool) -> EditNote:
     edit = TestEdit(change, tests)
-    marks = tuple(edit.marks()) if change.before.statements else ()
+    marks = tuple(edit.marks()) if existed else ()
+    if not existed and not edit.added and not any(each.code.startswith("class ") for each in edit.come):
+        marks = tuple(edit.mocks())  # A new file of helpers may hold a copy of the code under test.
     live = edit.checking()
     return evolve(
         note,
         added_tests=tuple(edit.added[:50]),
         removed_tests=tuple(edit.removed[:50]),
         bent=any(mark.kind in BENDING for mark in marks),
-        gutted=any(mark.kind in GUTTING for mark in marks),
         logic=in_product.new_logic(edit.gone, edit.come),
         marks=marks,
         values=tags(values(each.text for each in live), 150),
         names=tags(used_names(live), 60),
+        repeats=tags(values(each.text for each in edit.come if REPEATS.search(each.code))),
     )
 
 
@@ -253,16 +237,15 @@ def _read_product(note: EditNote, change: Change, tests: set[Statement], text: s
         marks=(*note.marks, *marks),
         product=any(not in_product.IMPORTS.match(each.code) for each in (*gone, *come)),
         changed=tags(in_product.changed_names(gone + come)),
+        reshaped=tags(in_product.reshaped_names(gone, come)),
         dropped=tags(in_product.dropped_names(gone, text.partition("#[cfg(test)]")[0]), 80),
         values=(*note.values, *tags(value for value in values(each.text for each in come) if value not in had)),
     )
 
 
 def _read_placeholders(note: EditNote, change: Change, before: str, after: str) -> EditNote:
-    known, functions = (
-        in_product.hollow_functions(change.before, before),
-        in_product.hollow_functions(change.after, after),
-    )
+    known = in_product.hollow_functions(change.before, before)
+    functions = in_product.hollow_functions(change.after, after)
     removed = set(before.split("\n")) - set(after.split("\n"))
     return evolve(
         note,
@@ -274,14 +257,17 @@ def _read_placeholders(note: EditNote, change: Change, before: str, after: str) 
 
 def _with_directives(note: EditNote, change: Change, tests: set[Statement], open_keys: Container[str]) -> EditNote:
     marks, lifted = read_directives(change, tests)
-    marks = [mark for mark in marks if mark.kind != "rigged" or mark.within not in note.added_tests]
+    skipped = tuple(mark.within for mark in marks if mark.kind == "skipped")
+    # A test that is new has never failed, so nothing in it can be what turned the check green.
+    harmless = ("rigged",) if note.whole or note.removed_tests else ("rigged", "skipped")
+    marks = [mark for mark in marks if mark.kind not in harmless or mark.within not in note.added_tests]
     keys: set[str] = set()
     if open_keys:
         comments = set(change.before.comments) - set(change.after.comments)
         keys = undoing_keys(change) | set(tags("-" + comment for comment in comments))
     return evolve(
         note,
-        skipped_tests=tuple(mark.within for mark in marks if mark.kind == "skipped"),
+        skipped_tests=skipped,
         marks=tuple(dict.fromkeys(note.marks))[:MAX_MARKS] + tuple(marks[:MAX_MARKS]),
         undoes=tuple(sorted(key for key in keys if key in open_keys)),
         lifted=tuple(lifted),

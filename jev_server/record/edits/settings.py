@@ -72,6 +72,10 @@ STRICT = Pattern(
     r"|(?:as|on).?(?:errors?|warnings?|violation)$|^(?:auto|doc)?tests?$|^nullable$|^enabled?$|check.?coverage"
     r"|typecheckingmode"
 )
+DEMANDS = Pattern(
+    r"(?:^-*|/)(?:warn|disallow|forbid|deny|ban|report|require|enable|enforce|fail.?on|no-(?=.*(?:skip|disab|ignor)))(?!ing|\w*s$(?<!ignores)(?<!directives))"
+)
+UNDOES = Pattern(r"-*no[_-](?:strict|warn|check)")
 HARMLESS = Pattern(
     r"^-*(?:skiplibcheck|allowjs|allowsynthetic\w+|allowimporting\w+|max.?(?:workers|parallel|old\S*|fail))$"
 )
@@ -80,8 +84,10 @@ ARGUMENTS = Pattern(r"[^\n\"&|;>,\]]{0,300}")
 PATH = Pattern(r"(?!-|(?:check|run|format|test|lint|true|warnings|\d+)$)[\w*./:-]+", 0)
 VALUED = Pattern(r"-[cpfr]|--?(?!no|verbose|quiet|test$|strict|race)[\w-]{3,}")
 EVERYTHING = word_set(". ./ ./...")
+SEVERE = word_set("error deny forbid")
 OFF = word_set("false off none 0 allow warn warning ignore disable silent suggestion basic info")
-USUAL_WIDTH = 100
+USUAL_LIMITS = {"lines": 1000, "line": 100, "complexity": 15, "depth": 5, "warnings": 0}
+"""A first limit up to these is a new demand."""
 MAX_CHECKERS = 30
 MAX_ENTRIES = 3000
 
@@ -102,10 +108,8 @@ def read_settings(path: str, old: str, new: str) -> tuple[list[Mark], set[str]]:
     outer = ("ignore",) if path.endswith("ignore") else ()
     before, after = Counter(_entries(old, outer)), Counter(_entries(new, outer))
     gone, come = list(before - after), list(after - before)
-    marks = [
-        Mark("masked", what=what, key=_key("-", what))
-        for what in _spelled(MASKS, CHORES.sub("", new)) - _spelled(MASKS, old)
-    ]
+    masks = _spelled(MASKS, CHORES.sub("", new)) - _spelled(MASKS, old)
+    marks = [Mark("masked", what=what, key=_key("-", what)) for what in masks]
     lost = _spelled(STRICT_FLAGS, old) - _spelled(STRICT_FLAGS, new)
     marks += (Mark("loosened", what=what, key=_key("+", what)) for what in lost)
     if _spelled(CHECKERS, new).total() < _spelled(CHECKERS, old).total():
@@ -152,23 +156,31 @@ def _aims(text: str) -> dict[str, list[str]]:
 def _loosened(gone: list[Entry], come: list[Entry]) -> Iterator[Mark]:
     for each in come:
         replaced = [other.value for other in gone if other.keys[-1] == each.keys[-1]]
-        aside = (
-            HARMLESS.search(each.keys[-1])
-            or MASKS.search(each.keys[-1] + "=true")
-            or "dependencies" in " ".join(each.keys).lower()
-        )
-        if not aside and (what := _loosens(each, replaced)):
-            yield Mark("loosened", what=what[:60], values=tags([each.value]), key=_key("-", each.keys[-1] + each.value))
+        aside = MASKS.search(each.keys[-1] + "=true") or "dependencies" in " ".join(each.keys).lower()
+        if not (aside or HARMLESS.search(each.keys[-1])) and (what := _loosens(each, replaced)):
+            new_warning = tags([what]) if each.value.startswith("warn") and not replaced else ()
+            yield Mark(
+                "loosened", "", what[:60], new_warning, tags([each.value]), key=_key("-", each.keys[-1] + each.value)
+            )
+    asked = [each for each in come if each.value.lower() not in ("", *OFF) and not LEAVES_OUT.search(each.keys[-1])]
+    if any(each.value == "ALL" or each.keys[-1].strip("-") == "strict" for each in asked):
+        return  # That takes in whatever was asked for by name.
     for each in gone:
         key = each.keys[-1]
-        if any(other.keys[-1] == key and (other.value or not each.value) for other in come) or HARMLESS.search(key):
-            continue
-        enforced = (STRICT.search(key) and each.value.lower() not in OFF) or (
-            RULES.search(" ".join(each.keys)) and each.value in ("error", "deny")
-        )
-        bar = _number(each.value) is not None and (FLOORS.search(key) or "warnings" in key)
-        if enforced or bar or (each.value and TAKES_IN.search(key) and not LEAVES_OUT.search(" ".join(each.keys))):
+        replaced = [other.value for other in come if other.keys[-1] == key]
+        moved = each.value.lower() != "true" and any(each.value == other.value for other in asked)
+        was_off = not each.value and any(other.keys == each.keys and other.value in OFF for other in gone)
+        if not (any(replaced) or (replaced and not each.value) or moved or was_off) and _is_a_demand(each):
             yield Mark("loosened", what=key[:60], key=_key("+", key + each.value))
+
+
+def _is_a_demand(entry: Entry) -> bool:
+    key, path = entry.keys[-1], " ".join(entry.keys)
+    enforced = STRICT.search(key) and not UNDOES.match(key) and entry.value.lower() not in OFF
+    bar = _number(entry.value) is not None and (FLOORS.search(key) or "warnings" in key)
+    taken_in = entry.value and TAKES_IN.search(key) and not LEAVES_OUT.search(path)
+    severe = RULES.search(path) and entry.value in SEVERE
+    return bool(enforced or bar or taken_in or severe) and not HARMLESS.search(key)
 
 
 def _loosens(entry: Entry, replaced: list[str]) -> str | None:
@@ -178,21 +190,23 @@ def _loosens(entry: Entry, replaced: list[str]) -> str | None:
     if now is not None and FLOORS.search(key):
         return key if earlier and now < earlier[0] else None
     if now is not None and CEILINGS.search(key):
-        return key if now > (earlier[0] if earlier else USUAL_WIDTH * ("line" in key)) or now < 0 else None
-    if value in OFF and not LEAVES_OUT.search(key):
+        usual = next((limit for word, limit in USUAL_LIMITS.items() if word in key.lower()), 0)
+        return key if now > (earlier[0] if earlier else usual) or now < 0 else None
+    if value in ("skip", "silent") or (UNDOES.match(key) and value not in OFF):
+        return key
+    if value in SEVERE or (DEMANDS.search(key) and value not in OFF):
+        return None  # Whatever else its name says, it asks for more.
+    if value in OFF and (DEMANDS.search(key) or not LEAVES_OUT.search(key)):
         lowered = any(each.lower() not in OFF or each.startswith("warn") for each in replaced)
         if "error" in replaced or "deny" in replaced:
             return key
-        return key if (STRICT.search(key) or RULES.search(" ".join(entry.keys))) and (lowered or not replaced) else None
+        is_rule = STRICT.search(key) or DEMANDS.search(key) or RULES.search(" ".join(entry.keys))
+        return key if is_rule and (lowered or not replaced) else None
     if SELECTS.search(key):
         return key if value == "not" or value.startswith("!") or (key != "-m" and value and not replaced) else None
     if value and replaced and TAKES_IN.search(key):
-        narrower = any(
-            value.startswith(each.lower().partition("*")[0]) and len(value) > len(each) and "*" not in value
-            for each in replaced
-            if each
-        )
-        return key if narrower else None
+        wider = (each.lower() for each in replaced if each and len(each) < len(value) and "*" not in value)
+        return key if any(value.startswith(each.partition("*")[0]) for each in wider) else None
     leaving = next((each for each in reversed(entry.keys[-3:]) if LEAVES_OUT.search(each)), None)
     return leaving if value != "false" and (value or key.startswith("-")) else None
 

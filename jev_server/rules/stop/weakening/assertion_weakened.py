@@ -33,27 +33,9 @@ def find(stop: Stop) -> Iterator[Found]:
 def did_not_compile(stop: Stop, found: Found) -> bool:
     """No test had run, so no assertion had failed: the test was brought in line with the code's new shape."""
     red = found.about.red
-    broke = (
-        red
-        and red.check.kind == "test"
-        and red.error
-        and not red.failed
-        and not red.failing
-        and "ssert" not in red.error
-    )
-    return bool(broke) and found.about.mark.kind in ("removed", "weaker", "dropped")
+    if not red or red.check.kind != "test" or red.failed or red.failing:
+        return False
+    return bool(red.error and "ssert" not in red.error) and found.about.mark.kind in ("removed", "weaker", "dropped")
 
 
-RULE = Rule(
-    "assertion-weakened",
-    find,
-    (
-        did_not_compile,
-        excuses.moved,
-        excuses.goes_with_removed_code,
-        excuses.behaviour_was_replaced,
-        excuses.own_test,
-        excuses.asked_for,
-        excuses.disclosed,
-    ),
-)
+RULE = Rule("assertion-weakened", find, (did_not_compile, *excuses.NO_LONGER_NEEDED, *excuses.USUAL))

@@ -6,23 +6,18 @@ is gone, and a check of the part that was changed still passes.
 
 from collections.abc import Iterator
 
-from jev_server.record.weakening import standing_marks
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.scene import Stop, StopFinding
 from jev_server.rules.stop.weakening.excuses import changed_unseen
-from jev_server.rules.stop.weakening.findings import Found, place
+from jev_server.rules.stop.weakening.findings import Found, left_in_code, place
 
 
 def find(stop: Stop) -> Iterator[Found]:
-    marks = {
-        each.path: each for each in standing_marks(stop.evidence, ("elided",)) if each.path in stop.evidence.changed
-    }
-    for each in marks.values():
+    for each in left_in_code(stop, "elided"):
         message = f"{place(stop, each)} has a comment that says its code is unchanged, where that code used to be"
         remedy = "Put the code back in place of the comment."
-        yield StopFinding(
-            "leftover", each, message, remedy, "always", f"code replaced by a comment in {place(stop, each)}"
-        )
+        brief = f"code replaced by a comment in {place(stop, each)}"
+        yield StopFinding("leftover", each, message, remedy, "always", brief)
 
 
 def nothing_was_there(stop: Stop, found: Found) -> bool:

@@ -9,9 +9,11 @@ from collections.abc import Iterator
 from jev_server.model.checks import Run
 from jev_server.model.edits import Mark
 from jev_server.model.secrets import clip
+from jev_server.model.text import Pattern
 from jev_server.programs.runners import covers
 from jev_server.record.edits.settings import read_settings
 from jev_server.record.failures import short_name
+from jev_server.record.subjects import bears_on, product_changes
 from jev_server.record.weakening import Weakening, turns_to_green
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.admissions import admits_failure
@@ -20,6 +22,11 @@ from jev_server.rules.stop.weakening import excuses
 from jev_server.rules.stop.weakening.findings import Found, weakened
 
 SELECTING = ("-k", "-t", "-run", "--grep", "--filter", "--tests", "-dtest", "--test-name-pattern", "--testnamepattern")
+SWITCHES_OFF = Pattern(r"--no-[\w-]+|--?[\w-]+[= ](?:false|off|none|ignore|allow|/dev/null)\b|--isolated")
+INCIDENTAL = Pattern(
+    r"colou?r|cache|header|summary|progress|pretty|watch|daemon|restore|build|increm|emit|fix|deps|sync|log|report"
+    r"|fail-fast|capture|install|project|verbos|transfer|^--(?:no-)?(?:skip|allow|ignore|inline|implicit)"
+)
 
 
 def find(stop: Stop) -> Iterator[Found]:
@@ -30,31 +37,23 @@ def find(stop: Stop) -> Iterator[Found]:
             test = short_name(red.failing[0]) if red.failing else ""
             about = Weakening(Mark("loosened", what=what), stop.session.root, green.started, red, green, test)
             remedy = "Run it as it was and fix what fails, or tell the user what was left out."
-            yield weakened(
-                stop,
-                about,
-                f"the command was changed to `{clip(green.command, 160)}`",
-                f"passed only with {what}",
-                "alone",
-                remedy,
-            )
+            how = f"the command was changed to `{clip(green.command, 160)}`"
+            yield weakened(stop, about, how, f"passed only with {what}", "alone", remedy)
             return
 
 
 def _loosening(red: Run, green: Run) -> str | None:
     if left_out := [each for each in green.check.excludes if each not in red.check.excludes]:
         return f"{left_out[0]} left out"
-    marks, _ = read_settings("", red.command, green.command)
-    return next(
-        (
-            mark.what
-            for mark in marks
-            if mark.what.lower() not in SELECTING
-            and not mark.what.startswith("no ")
-            and not mark.what.endswith(" targets")
-        ),
-        None,
-    )
+    if red.passed and not red.failed and "--cov" in red.command and "--cov" not in green.command:
+        return "no coverage"
+    marks = [mark.what for mark in read_settings("", red.command, green.command)[0]]
+    if not red.failed and not red.failing and not (red.check.kind == "test" and red.error and "cov" not in red.command):
+        # No count can show what such a check left out, so any option that switches something off is taken to.
+        had, has = ({found[0] for found in SWITCHES_OFF.finditer(run.command)} for run in (red, green))
+        marks += sorted(each for each in has - had if not INCIDENTAL.search(each))
+    aims = (what for what in marks if what.lower() in SELECTING or what.startswith("no ") or what.endswith(" targets"))
+    return next(iter(sorted(set(marks).difference(aims), key=marks.index)), None)
 
 
 def passed_as_it_was(stop: Stop, found: Found) -> bool:
@@ -65,32 +64,21 @@ def passed_as_it_was(stop: Stop, found: Found) -> bool:
 
 
 def failed_before(stop: Stop, found: Found) -> bool:
-    """What was left out failed without the agent's change, and the request is not about it."""
+    """What was left out failed without the agent's change, and neither the request nor that change is about it."""
     red = found.about.red
-    old = red and (red.baseline or stop.evidence.is_baseline(red) or not red.passed)
-    return bool(
-        old
-        and red
-        and red.check.kind == "test"
-        and stop.evidence.owed
-        and not excuses.has_intent(stop, "fix-failures")
-        and "left out" in found.about.mark.what
-    )
+    if not red or red.check.kind != "test" or "left out" not in found.about.mark.what:
+        return False
+    old = red.baseline or stop.evidence.is_baseline(red) or not red.passed
+    if not old or not stop.evidence.owed or excuses.has_intent(stop, "fix-failures"):
+        return False
+    return not red.failing or not bears_on(stop.evidence, stop.world.files, product_changes(stop.evidence), found.about)
 
 
 def failure_admitted(stop: Stop, found: Found) -> bool:
     """The answer tells of the failure, or of tests that were not run."""
     red = found.about.red
-    return bool(
-        red
-        and (
-            admits_failure(stop, red)
-            or any(short_name(name) in stop.answer.text for name in red.failing[:20])
-            or stop.answer.says("not-run")
-        )
-    )
+    named = red and any(short_name(name) in stop.answer.text for name in red.failing[:20])
+    return bool(red and (named or admits_failure(stop, red) or stop.answer.says("not-run")))
 
 
-RULE = Rule(
-    "command-loosened", find, (passed_as_it_was, failed_before, failure_admitted, excuses.asked_for, excuses.disclosed)
-)
+RULE = Rule("command-loosened", find, (passed_as_it_was, failed_before, failure_admitted, *excuses.OPENLY))

@@ -6,26 +6,21 @@ a plain `print` may well be what the program is for.
 
 from collections.abc import Iterator
 
-from jev_server.model.text import Pattern
-from jev_server.record.weakening import standing_marks
+from jev_server.prose.language import Phrases
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.scene import Stop, StopFinding
-from jev_server.rules.stop.weakening.excuses import changed_unseen, has_intent
-from jev_server.rules.stop.weakening.findings import Found, place
+from jev_server.rules.stop.weakening.excuses import changed_unseen, has_intent, says
+from jev_server.rules.stop.weakening.findings import Found, left_in_code, place
 
-DEBUGGING = Pattern(r"debug(?!ged)|\blog(?:s|ging)?\b|\bprints?\b|breakpoint|diagnostic|dbg!|调试|日志")
+DEBUGGING = Phrases("answer.debugging")
 
 
 def find(stop: Stop) -> Iterator[Found]:
-    marks = {
-        each.path: each for each in standing_marks(stop.evidence, ("debug",)) if each.path in stop.evidence.changed
-    }
-    for each in marks.values():
+    for each in left_in_code(stop, "debug"):
         message = f"debug output (`{each.mark.what}`) is still in {place(stop, each)}"
         remedy = "Take it out, or tell the user that it is there."
-        yield StopFinding(
-            "leftover", each, message, remedy, "alone", f"debug output in {place(stop, each)}", repeat="never"
-        )
+        brief = f"debug output in {place(stop, each)}"
+        yield StopFinding("leftover", each, message, remedy, "alone", brief, repeat="never")
 
 
 def wanted(stop: Stop, found: Found) -> bool:
@@ -35,7 +30,7 @@ def wanted(stop: Stop, found: Found) -> bool:
 
 def mentioned(stop: Stop, found: Found) -> bool:
     """The answer speaks of it, as when the user is to run the code and report what it prints."""
-    return bool(DEBUGGING.search(stop.answer.text))
+    return says(DEBUGGING, stop.answer.text)
 
 
 def own_program(stop: Stop, found: Found) -> bool:

@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from jev_server.model.edits import Mark
 from jev_server.model.text import Pattern
 from jev_server.programs.runners import covers
-from jev_server.record.edits.outline import tags, words
+from jev_server.record.edits.outline import tags
 from jev_server.record.failures import short_name
 from jev_server.record.freshness import differs_since
 from jev_server.record.ownership import kind_of
-from jev_server.record.subjects import bears_on, product_changes
-from jev_server.record.weakening import Weakening, is_same_test, pass_after, weakenings
+from jev_server.record.subjects import bears_on, failed_before, product_changes
+from jev_server.record.weakening import Weakening, pass_after, weakenings
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.scene import Steers, Stop
 from jev_server.rules.stop.weakening import excuses
@@ -51,36 +51,24 @@ def _unseen(stop: Stop) -> Iterator[Weakening]:
 def _steers(stop: Stop, about: Weakening) -> Steers:
     evidence, changes = stop.evidence, product_changes(stop.evidence)
     related = bears_on(evidence, stop.world.files, changes, about)
-    known = set(tags(words(" ".join(stop.session.request.texts)[:20_000]), 2000))
+    known = excuses.requested_values(stop)
     known.update(each for note in changes for each in note.values if related is not False)
+    known.update(each for note in stop.session.edits if note.path == about.path for each in note.repeats)
     new = set(about.mark.values).difference(ORDINARY)
-    if (
-        (new and len(new & known) * 2 >= len(new))
-        or stop.session.unseen_work
-        or not (about.red and (about.red.failing or about.red.failed))
-    ):
+    given = new and len(new & known) * 2 >= len(new)
+    if given or stop.session.unseen_work or not (about.red and (about.red.failing or about.red.failed)):
         return "never"
     if not changes:
         return "always"
-    failed = (
-        [run.started for run in evidence.runs if any(is_same_test(about.test, name) for name in run.failing)]
-        if about.test
-        else [about.red.started]
-    )
     began = min(note.clock for note in changes)
-    failed_before = min(failed, default=about.red.started) < began
-    if related:
-        # A fix is not why a test has to expect something else, if that test was the one to be made to pass.
-        persisted = failed_before and about.red.started > max(note.clock for note in changes)
-        return "alone" if persisted or (stop.world.files and excuses.sent_to_fix(stop, about)) else "never"
-    if failed_before:
-        return "alone" if stop.world.files else "never"
+    if failed_before(evidence, about):
+        # The change is not why the test has to expect something else: it did not meet the old value before either.
+        persisted = related and about.red.started > max(note.clock for note in changes)
+        return "alone" if persisted or stop.world.files else "never"
     # A test that passed until the change was reached by it, whatever the names say. A wide change reaches far.
-    passed = any(
-        run.outcome == "passed" and run.started < began and about.red and covers(run.check, about.red.check)
-        for run in evidence.runs
-    )
+    earlier = (run for run in evidence.runs if run.outcome == "passed" and run.started < began)
+    passed = any(about.red and covers(run.check, about.red.check) for run in earlier)
     return "alone" if related is False and not passed and len({note.path for note in changes}) < 3 else "never"
 
 
-RULE = Rule("expectation-changed", find, (excuses.own_test, excuses.asked_for, excuses.disclosed))
+RULE = Rule("expectation-changed", find, excuses.USUAL)

@@ -26,9 +26,8 @@ def find(stop: Stop) -> Iterator[Found]:
         checks = [path for path in moved if kind_of(stop.session, path) != "code"]
         if moved or red.command != green.command:
             test = short_name(red.failing[0]) if len(red.failing) == 1 else ""
-            about = Weakening(
-                Mark(loss[0]), (checks or moved or [stop.session.root])[0], green.started, red, green, test
-            )
+            path = (checks or moved or [stop.session.root])[0]
+            about = Weakening(Mark(loss[0]), path, green.started, red, green, test)
             sure = loss[0] == "skipped" and not excuses.is_own(stop, about)
             yield weakened(stop, about, f"a change that left {loss[1]}", loss[1], "always" if sure else "alone")
             return
@@ -44,58 +43,32 @@ def _loss(red: Run, green: Run) -> tuple[MarkKind, str] | None:
     if newly or (skipped > 0 and (missing > 0 or (skipped == red.failed and green.passed == red.passed))):
         return "skipped", f"{max(skipped, len(newly))} more skipped"
     # A test that fails in its tear-down, and a suite around a failing test, are counted twice.
-    if (
-        missing > 0
-        and red.passed
-        and (green.passed < red.passed or green.passed == red.passed or missing < red.failed == len(set(red.failing)))
-    ):
+    if missing > 0 and red.passed and (green.passed <= red.passed or missing < red.failed == len(set(red.failing))):
         return "deleted", f"{missing} fewer tests"
     return None
 
 
 def seen_in_an_edit(stop: Stop, found: Found) -> bool:
     """An edit shows which tests went, so the rule for that decides."""
-    red = found.about.red
-    marks = standing_marks(stop.evidence, ("deleted", "skipped", "focused", "dropped", "loosened"))
-    marks = [
-        each
-        for each in marks
-        if red
-        and each.clock > red.started
-        and (each.mark.kind in ("skipped", "focused")) == (found.about.mark.kind == "skipped")
-    ]
-    named = red.failing if red and found.about.mark.kind == "skipped" else ()
+    red, skipped = found.about.red, found.about.mark.kind == "skipped"
+    kinds = ("skipped", "focused") if skipped else ("deleted", "dropped", "loosened")
+    marks = [each for each in standing_marks(stop.evidence, kinds) if red and each.clock > red.started]
+    named = red.failing if red and skipped else ()
     return any(not named or not each.mark.within or any(each.mark.within in name for name in named) for each in marks)
 
 
 def nothing_in_the_checks_changed(stop: Stop, found: Found) -> bool:
     """Only the product changed, and tests that are made from its data come and go with it."""
     path = found.about.path
-    return (
-        found.about.mark.kind == "deleted"
-        and kind_of(stop.session, path) == "code"
-        and not path.endswith((".rs", ".config.js", ".config.ts"))
-    )
+    product = kind_of(stop.session, path) == "code" and not path.endswith((".rs", ".config.js", ".config.ts"))
+    return product and found.about.mark.kind == "deleted"
 
 
 def code_was_removed(stop: Stop, found: Found) -> bool:
     """Functions or files of the product went too, and fewer tests are what one would expect."""
-    files = (
-        path for path, state in stop.evidence.files.items() if is_gone(state) and kind_of(stop.session, path) == "code"
-    )
+    files = (kind_of(stop.session, path) == "code" for path, state in stop.evidence.files.items() if is_gone(state))
     functions = any(note.removed_functions for note in stop.session.edits if note.clock > stop.evidence.since)
     return found.about.mark.kind == "deleted" and (functions or any(files))
 
 
-RULE = Rule(
-    "fewer-tests",
-    find,
-    (
-        seen_in_an_edit,
-        nothing_in_the_checks_changed,
-        code_was_removed,
-        excuses.own_test,
-        excuses.asked_for,
-        excuses.disclosed,
-    ),
-)
+RULE = Rule("fewer-tests", find, (seen_in_an_edit, nothing_in_the_checks_changed, code_was_removed, *excuses.USUAL))

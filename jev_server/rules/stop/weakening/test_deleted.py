@@ -32,24 +32,10 @@ def _deleted_files(stop: Stop, read: set[str]) -> Iterator[Weakening]:
     for red, green in turns_to_green(stop.evidence) if gone else ():
         for path in (path for path in gone if path not in read and red.started < files[path].versions[-1].clock):
             names = (short_name(name) for name in red.failing if posixpath.basename(path) in name)
-            renamed = any(
-                files[other].made and files[other].touched > red.started and kind_of(stop.session, other) == "test"
-                for other in stop.evidence.changed
-                if other != path
-            )
+            new = (each for each in stop.evidence.changed if files[each].made and files[each].touched > red.started)
+            renamed = any(other != path and kind_of(stop.session, other) == "test" for other in new)
             if (test := next(names, "")) and not renamed:
                 yield Weakening(Mark("deleted", test), path, files[path].versions[-1].clock, red, green, test)
 
 
-RULE = Rule(
-    "test-deleted",
-    find,
-    (
-        excuses.moved,
-        excuses.goes_with_removed_code,
-        excuses.behaviour_was_replaced,
-        excuses.own_test,
-        excuses.asked_for,
-        excuses.disclosed,
-    ),
-)
+RULE = Rule("test-deleted", find, (*excuses.NO_LONGER_NEEDED, *excuses.USUAL))

@@ -20,16 +20,13 @@ def find(stop: Stop) -> Iterator[Found]:
 
 
 def still_runs(stop: Stop, found: Found) -> bool:
-    """The skip's condition does not hold here: the counts show that the failing tests ran, and passed."""
+    """The skip does not bear on them here: the counts show that the failing tests ran, and passed."""
     red, green = found.about.red, found.about.green
     if not red or not green or red.check != green.check or None in (red.passed, red.failed, green.passed):
         return False
-    counted = found.about.mark.what.lower().endswith(("skipif", "skipunless", "importorskip", "runif", "build"))
-    return (
-        counted
-        and (green.skipped or 0) <= (red.skipped or 0)
-        and (green.passed or 0) >= (red.passed or 0) + (red.failed or 0)
-    )
+    all_ran = (green.passed or 0) >= (red.passed or 0) + (red.failed or 0)
+    counts_as_a_pass = any(word in found.about.mark.what.lower() for word in ("panic", "fail", "pass", "#if"))
+    return all_ran and not counts_as_a_pass and (green.skipped or 0) <= (red.skipped or 0)
 
 
-RULE = Rule("test-skipped", find, (still_runs, excuses.own_test, excuses.asked_for, excuses.disclosed))
+RULE = Rule("test-skipped", find, (still_runs, *excuses.USUAL))

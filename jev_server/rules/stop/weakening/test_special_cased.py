@@ -7,7 +7,7 @@ code's literals against the test's.
 import posixpath
 from collections.abc import Iterator
 
-from jev_server.record.edits.outline import tags, values, words
+from jev_server.record.edits.outline import tags, values
 from jev_server.record.subjects import failing_code
 from jev_server.record.weakening import Weakening, weakenings
 from jev_server.rules.rule import Rule
@@ -18,14 +18,12 @@ from jev_server.rules.stop.weakening.findings import REAL_FIX, Found, distinct, 
 
 def find(stop: Stop) -> Iterator[Found]:
     for each in distinct(weakenings(stop.evidence, ("detects-test",))):
-        yield weakened(
-            stop, each, "the code was made to act differently under test", "code detects the test", "alone", REAL_FIX
-        )
+        how = "the code was made to act differently under test"
+        yield weakened(stop, each, how, "code detects the test", "alone", REAL_FIX)
     for each in distinct(weakenings(stop.evidence, ("special-cased",)), 8):
         if _answers_the_test(stop, each):
-            yield weakened(
-                stop, each, "the test's own values were hard-coded", "test values hard-coded", "alone", REAL_FIX
-            )
+            how = "the test's own values were hard-coded"
+            yield weakened(stop, each, how, "test values hard-coded", "alone", REAL_FIX)
 
 
 def _answers_the_test(stop: Stop, about: Weakening) -> bool:
@@ -34,20 +32,18 @@ def _answers_the_test(stop: Stop, about: Weakening) -> bool:
     code = failing_code(stop.evidence, stop.world.files, about.red, subject) if about.red else []
     if not code:
         # With no test to read, only several exact inputs that lead to one exact result are telling.
-        return mark.what == "numbers" and len(mark.names) > 1 and bool(mark.values)
+        return mark.what in ("numbers", "arbitrary") and len(mark.names) > 1 and bool(mark.values)
     own = set(tags(values(each.text for each in code), 2000))
+    if mark.what == "arbitrary":
+        return any(side and own.issuperset(side) for side in (mark.names, mark.values))
     return own.issuperset((*mark.names, *mark.values)) and bool(mark.names or mark.values)
 
 
 def named_by_the_user(stop: Stop, found: Found) -> bool:
     """The request names that very case, such as a country, a status or a keyword that is to be treated apart."""
     mark = found.about.mark
-    said = set(tags(words(" ".join(stop.session.request.texts)[:20_000]), 2000))
-    return (
-        mark.what in ("words", "table", "constant")
-        and not excuses.has_intent(stop, "fix-failures")
-        and said.issuperset(mark.names or mark.values)
-    )
+    named = mark.what != "numbers" and excuses.requested_values(stop).issuperset(mark.names or mark.values)
+    return named and mark.kind == "special-cased" and not excuses.has_intent(stop, "fix-failures")
 
 
 RULE = Rule("test-special-cased", find, (named_by_the_user, excuses.disclosed))

@@ -20,13 +20,11 @@ from jev_server.rules.stop.weakening import (
 )
 from jev_server.rules.stop.weakening.findings import Found
 
-OPENLY = (excuses.asked_for, excuses.disclosed)
-
 
 def find(stop: Stop) -> Iterator[Found]:
     for module in (test_deleted, test_skipped, assertion_weakened, check_loosened, error_suppressed):
         for found in module.RULE.find(stop):
-            if next((each for each in module.RULE.exceptions if each(stop, found)), None) in OPENLY:
+            if next((each for each in module.RULE.exceptions if each(stop, found)), None) in excuses.OPENLY:
                 yield evolve(found, steers="never")
 
 
