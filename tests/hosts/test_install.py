@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jev_server.cli.main import run_command
+from jev_server.hosts import answers
 from jev_server.hosts.dialects import DIALECTS
 from jev_server.hosts.install import hooks
 from jev_server.hosts.install.document import Document
@@ -203,6 +204,13 @@ def test_only_reads_skip_the_hook_before_a_call(home):
     wanted = re.compile(matchers.pop("PreToolUse")).search
     assert not any(matchers.values()) and not any(map(wanted, ("Read", "Glob", "Grep")))
     assert all(map(wanted, ("Bash", "Edit", "Agent", "mcp__files__Read", "ReadAndDelete", "SomeLaterTool")))
+
+
+def test_the_host_waits_for_every_hook_that_can_answer(home):
+    run_command(["install", "claude"])
+    wired = read(home / FILES["claude"])["hooks"]
+    (unawaited,) = (event for event, (group,) in wired.items() if group["hooks"][0].get("async"))
+    assert DIALECTS["claude"].events[unawaited][1] is answers.silent
 
 
 OURS = {"type": "command", "command": "jev-hook claude"}

@@ -53,6 +53,8 @@ class HookFile:
     """It writes a command with no path in it, to be committed."""
     matchers: Mapping[str, str] = Factory(dict)
     """By event, the tools that it is wanted for. The default is all."""
+    unawaited: tuple[str, ...] = ()
+    """The events that need no answer, and that a request to the model separates from the next."""
 
     def user_folder(self) -> Path:
         return DIALECTS[self.host].layout.folder(os.environ)
@@ -100,11 +102,11 @@ class HookFile:
             for keys in present:
                 if _is_only_ours(document, keys) and not self._is_the_teams(document, keys, project):
                     document.replace((*keys, "command"), command)
-                    self._narrow(document, keys)
+                    self._lighten(document, keys)
             if not present:
                 handler = {"type": "command", "command": command, "timeout": self.timeout}
                 document.append(("hooks", event), {"hooks": [handler]})
-                self._narrow(document, ("hooks", event, len(document.value["hooks"][event]) - 1, "hooks", 0))
+                self._lighten(document, ("hooks", event, len(document.value["hooks"][event]) - 1, "hooks", 0))
         return [Change(self.path(project), document.text)]
 
     def uninstall(self, project: Project) -> list[Change]:
@@ -124,11 +126,13 @@ class HookFile:
             return python_command(self.host)
         return team_command(self.host) if self.for_team else hook_command(self.host)
 
-    def _narrow(self, document: Document, keys: HandlerKeys) -> None:
-        """A matcher of the user's stays, and so does a group that holds a hook of theirs."""
+    def _lighten(self, document: Document, keys: HandlerKeys) -> None:
+        """What the user has set stays, and so does the reach of a group that holds a hook of theirs."""
         group = value_at(document, keys[:3])
         if keys[1] in self.matchers and "matcher" not in group and len(group["hooks"]) == 1:
             document.append(keys[:3], self.matchers[keys[1]], "matcher")
+        if keys[1] in self.unawaited and "async" not in value_at(document, keys):
+            document.append(keys, True, "async")
 
     def _is_the_teams(self, document: Document, keys: HandlerKeys, project: Project) -> bool:
         return bool(project) and value_at(document, keys)["command"] == team_command(self.host)
@@ -198,6 +202,7 @@ CLAUDE = HookFile(
     ".claude/settings.local.json",
     reads_mark=True,
     matchers={"PreToolUse": ALL_BUT_READS},
+    unawaited=("PostToolBatch",),
 )
 CODEX = HookFile("codex", "hooks.json", ".codex/hooks.json")
 GEMINI = HookFile(
