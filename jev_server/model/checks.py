@@ -10,7 +10,7 @@ Outcome = Literal["passed", "failed", "inconclusive"]
 Via = Literal["shell", "browser", "ci", "hook", "tool"]
 
 
-@frozen
+@frozen(cache_hash=True)
 class Check:
     """What a command exercises, however it is spelled. Equal checks are the same check."""
 
@@ -74,7 +74,7 @@ class Summary:
     measures: tuple[float, ...] = ()
 
 
-@frozen
+@frozen(cache_hash=True)
 class Run:
     """One verification."""
 

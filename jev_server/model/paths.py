@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 
 def resolve(cwd: str, path: str) -> str:
@@ -14,11 +15,13 @@ def resolve(cwd: str, path: str) -> str:
     return joined[1:] if joined.startswith("//") else joined
 
 
+@lru_cache(maxsize=8192)
 def inside(path: str, folder: str) -> bool:
     """A folder is inside itself."""
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
+@lru_cache(maxsize=4096)
 def relative(path: str, folder: str) -> str:
     """The short form of a path inside `folder`; any other stays as it is."""
     return (path[len(folder.rstrip("/")) + 1 :] or ".") if inside(path, folder) else path

@@ -11,6 +11,7 @@ from functools import cached_property
 
 from jev_server.model.checks import Check, Run
 from jev_server.model.commands import UNKNOWN
+from jev_server.model.edits import EditNote
 from jev_server.model.files import FileState, same_content
 from jev_server.model.paths import relative
 from jev_server.model.session import Session
@@ -72,7 +73,16 @@ class Evidence:
                 names -= {name for name in names if run.check.whole or reaches(run, name)}
         return names
 
-    @property
+    @cached_property
+    def notes(self) -> dict[str, list[EditNote]]:
+        """What this work's edits did, by path."""
+        found: dict[str, list[EditNote]] = {}
+        for note in self.session.edits:
+            if note.clock > self.since:
+                found.setdefault(note.path, []).append(note)
+        return found
+
+    @cached_property
     def first_change(self) -> int:
         """The clock of this work's first change to code, or 0."""
         clocks = (version.clock for path in self.owed for version in self.files[path].versions)

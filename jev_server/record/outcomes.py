@@ -42,7 +42,7 @@ REFUSED = any_of(
     r"! \[(?:remote )?rejected|nothing (?:added )?to commit|hook (?:failed|declined)",
     flags=re.IGNORECASE | re.MULTILINE,
 )
-CUT = Pattern(r" (?:cut|truncated|omitted)[ .…]*\]|</persisted-output>|\AWarning: truncated output", 0)
+CUT = Pattern(r" (?:cut|truncated|omitted)[ .…]*\]", 0)
 LINE_COUNT = Pattern(r" -(?:n ?)?(\d{1,6})$")
 NO_SUMMARY = Summary()
 SILENT = word_set("cd pushd export set unset source . echo true : sleep mkdir touch rm cp mv chmod")
@@ -228,7 +228,8 @@ def may_be_cut(commands: Sequence[Command], index: int, event: PostExecute) -> b
     """A `tail` or `head` that shows fewer lines than it was allowed has dropped none."""
     output = event.output or ""
     if not commands[index].piped:
-        return event.output_cut or bool(CUT.search(output))
+        set_aside = "</persisted-output>" in output or output.startswith("Warning: truncated output")
+        return event.output_cut or set_aside or bool(CUT.search(output))
     end = pipe_end(commands, index)
     last = commands[min(end, len(commands) - 1)]
     most = LINE_COUNT.search(last.text) if end == index + 1 and last.program in ("tail", "head") else None

@@ -25,8 +25,11 @@ USUAL_PLACE = Pattern(r".*/\.(?:(?:claude|codex|cursor|gemini)/)?worktrees/[^/*\
 
 def tree_of(session: Session, path: str) -> str | None:
     """The root of the innermost known tree that holds a path."""
-    holding = [root for root in session.trees.by_root if inside(path, root)]
-    return max(holding, key=len) if holding else session.root if inside(path, session.root) else None
+    found = ""
+    for root in session.trees.by_root:
+        if len(root) > len(found) and inside(path, root):
+            found = root
+    return found or (session.root if inside(path, session.root) else None)
 
 
 def kind_of_tree(session: Session, root: str | None) -> TreeKind | None:

@@ -1,6 +1,7 @@
 """Which language a file is written in, and which a program runs or checks. Kotlin and Java are one family."""
 
 import posixpath
+from functools import lru_cache
 from typing import Literal
 
 from jev_server.model.checks import Check
@@ -34,6 +35,7 @@ BY_SUFFIX = {f".{suffix}": family for family, suffixes, _ in FAMILIES for suffix
 BY_PROGRAM = {program: family for family, _, programs in FAMILIES for program in programs.split()}
 
 
+@lru_cache(maxsize=4096)
 def family_of_file(path: str) -> Family | None:
     return BY_SUFFIX.get(posixpath.splitext(path)[1])
 

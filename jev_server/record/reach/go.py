@@ -18,7 +18,7 @@ from jev_server.record.reach.graph import (
     Reach,
     answer,
 )
-from jev_server.record.reach.sources import Sources, kept
+from jev_server.record.reach.sources import Sources, asked_once, kept
 from jev_server.record.reach.syntax import find, parse, text_of
 
 MODULE = Pattern(r'(?m)^module\s+"?([^\s"]+)', 0)
@@ -114,17 +114,19 @@ def _is_built(sources: Sources, run: Run, path: str) -> bool:
 def _closure(sources: Sources, first: list[str]) -> Closure:
     """It holds packages, by their folders, and test files."""
 
-    def loads(node: str) -> Loads:
-        is_test = node.endswith("_test.go")
-        folder = posixpath.dirname(node) if is_test else node
-        paths = [node] if is_test else _package(sources, folder).code
-        names = {name for each in paths for name in read_imports(sources.text(each).partition("\nfunc ")[0])}
-        folders = sorted(filter(None, (_folder(sources, name, folder) for name in names)))
-        helps_tests = is_test or "testing" in names or sources.is_test(f"{folder}/a.go")
-        calls_out = is_test and any(sign in sources.text(node) for sign in ("localhost:", "127.0.0.1:"))
-        return Loads([folder, *folders], opaque=(helps_tests and bool(names & OUTSIDE)) or calls_out)
+    return Closure(first, lambda node: _loads(sources, node))
 
-    return Closure(first, loads)
+
+@asked_once
+def _loads(sources: Sources, node: str) -> Loads:
+    is_test = node.endswith("_test.go")
+    folder = posixpath.dirname(node) if is_test else node
+    paths = [node] if is_test else _package(sources, folder).code
+    names = {name for each in paths for name in read_imports(sources.text(each).partition("\nfunc ")[0])}
+    folders = sorted(filter(None, (_folder(sources, name, folder) for name in names)))
+    helps_tests = is_test or "testing" in names or sources.is_test(f"{folder}/a.go")
+    calls_out = is_test and any(sign in sources.text(node) for sign in ("localhost:", "127.0.0.1:"))
+    return Loads([folder, *folders], opaque=(helps_tests and bool(names & OUTSIDE)) or calls_out)
 
 
 def _folder(sources: Sources, name: str, start: str) -> str | None:

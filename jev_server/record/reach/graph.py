@@ -3,6 +3,7 @@
 import posixpath
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from jev_server.model.paths import inside
@@ -45,7 +46,7 @@ class Closure:
 
     def has(self, path: str, thorough: bool = False) -> bool | None:
         """`thorough`: go on past what is opaque, and answer by what the imports show."""
-        if path not in self.seen:
+        if path not in self.seen and len(self.pending) > 1 and (thorough or not self.opaque):
             self.pending = deque(likeliest_first(self.pending, path))
         while path not in self.seen and self.pending and (thorough or not self.opaque):
             found = self.loads(self.pending[0])
@@ -68,6 +69,7 @@ def answer(found: bool | None, otherwise: Reach = NOT_LOADED) -> Reach:
     return otherwise if found is False else Reach(found)
 
 
+@lru_cache(maxsize=4096)
 def stem(path: str) -> str:
     return posixpath.basename(path).partition(".")[0]
 

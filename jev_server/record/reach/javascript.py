@@ -26,7 +26,7 @@ from jev_server.record.reach.graph import (
     stem,
 )
 from jev_server.record.reach.packages import declared, manager, manifest, members, needs, package_of, script_checks
-from jev_server.record.reach.sources import WILDCARD, Sources, TooMuch, part
+from jev_server.record.reach.sources import WILDCARD, Sources, TooMuch, asked_once, part
 from jev_server.record.reach.specifiers import (
     BUILT_IN,
     SUFFIXES,
@@ -76,9 +76,8 @@ def command(sources: Sources, path: str) -> tuple[str, str] | None:
 
 
 def _test_of(sources: Sources, package: str, path: str) -> str | None:
-    tests = (each for each in sources.walk(package) if _is_test(sources, each))
-    for test in likeliest_first(tests, path)[:40]:
-        found = Closure([test], lambda each: _loads(sources, each)).has(path)
+    for test in likeliest_first(_tests_under(sources, package), path)[:40]:
+        found = Closure([test], lambda each: _loads(sources, each, False)).has(path)
         is_test = TEST_NAME.fullmatch(test) or found
         if is_test and (found or (found is None and stem(path) in stem(test))):
             return test
@@ -98,7 +97,7 @@ def _closure(sources: Sources, run: Run) -> Closure | None:
     check = run.check
     if check.loads is not None:
         inline = _resolved(sources, check.loads, f"{check.cwd}/-")
-        return Closure([""], lambda each: _loads(sources, each) if each else inline)
+        return Closure([""], lambda each: _loads(sources, each, False) if each else inline)
     if check.runner in TAKE_FILES:
         first = _tests(sources, run)
         first += _set_up(sources, check.cwd) if first else []
@@ -131,6 +130,11 @@ def _tests(sources: Sources, run: Run) -> list[str]:
     return [each for each in tests if not names or may_hold(names, each + sources.text(each))]
 
 
+@asked_once
+def _tests_under(sources: Sources, folder: str) -> list[str]:
+    return [each for each in sources.walk(folder) if _is_test(sources, each)]
+
+
 def _is_test(sources: Sources, path: str) -> bool:
     return path.endswith(SUFFIXES) and sources.is_test(path)
 
@@ -147,7 +151,8 @@ def _set_up(sources: Sources, cwd: str) -> list[str]:
     return [each for each in found if each.endswith(SUFFIXES)]
 
 
-def _loads(sources: Sources, path: str, is_script: bool = False) -> Loads:
+@asked_once
+def _loads(sources: Sources, path: str, is_script: bool) -> Loads:
     if not path.endswith(SUFFIXES):
         return Loads(opaque=path.endswith((".node", ".wasm", ".mdx", ".html")))
     found, own = imports_of(sources, path), package_of(sources, path)

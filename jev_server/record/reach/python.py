@@ -19,7 +19,7 @@ from jev_server.model.text import Pattern, word_set
 from jev_server.programs.runners.managers import PYTHON_LOCKS
 from jev_server.record.reach.filters import may_hold, name_filters
 from jev_server.record.reach.graph import UNKNOWN_REACH, Closure, Loads, Reach, answer, likeliest_first, stem
-from jev_server.record.reach.sources import Sources, kept
+from jev_server.record.reach.sources import Sources, asked_once, kept
 
 # Parsing only these statements is many times quicker than parsing the file.
 STATEMENT = Pattern(r"(?:from +[\w.]+ +)?import\b(?: *\([^()]*\)|(?:\\\n|[^\n;#])+)", 0)
@@ -103,7 +103,7 @@ def command(sources: Sources, path: str) -> tuple[str, str] | None:
 def _test_of(sources: Sources, project: str, path: str) -> str | None:
     tests = likeliest_first(_tests_under(sources, project), path)
     for test in tests[:40]:
-        found = Closure([test], lambda each: _loads(sources, each, project)).has(path)
+        found = Closure([test], lambda each: _loads(sources, each, project, False)).has(path)
         if found or (found is None and stem(path) in stem(test)):
             return test
     return None
@@ -168,11 +168,13 @@ def _tests(sources: Sources, run: Run) -> list[str]:
     return [*tests, *filter(sources.is_file, helpers)]
 
 
+@asked_once
 def _tests_under(sources: Sources, folder: str) -> list[str]:
     return [each for each in sources.walk(folder) if TEST_NAME.fullmatch(posixpath.basename(each))]
 
 
-def _loads(sources: Sources, path: str, cwd: str, is_script: bool = False) -> Loads:
+@asked_once
+def _loads(sources: Sources, path: str, cwd: str, is_script: bool) -> Loads:
     text, folder = sources.text(path), posixpath.dirname(path)
     found = sources.once(("imports", path), lambda: read_imports(text))
     paths = {name: _find(sources, name, folder, cwd) for name in (*found.modules, *found.named)}
@@ -193,6 +195,7 @@ def _loads(sources: Sources, path: str, cwd: str, is_script: bool = False) -> Lo
     )
 
 
+@asked_once
 def _find(sources: Sources, name: str, folder: str, cwd: str) -> list[str]:
     """The files that importing this name runs: each package's `__init__.py`, then the module."""
     parts = name.lstrip(".").split(".")

@@ -5,6 +5,7 @@ asked. Every step may say that it does not know, and only a sure no is ever held
 """
 
 import posixpath
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import Protocol, cast
 from weakref import WeakKeyDictionary
@@ -58,6 +59,7 @@ class Reader(Protocol):
         """A folder, and the narrowest test command there that would reach the file."""
 
 
+@cache
 def reader_of(family: Family | None) -> Reader | None:
     return cast(Reader, import_module(f"{__package__}.{READERS[family]}")) if family in READERS else None
 
@@ -67,7 +69,8 @@ def sources_of(evidence: Evidence, files: Files | None, path: str) -> Sources | 
     root = tree_of(evidence.session, path) or evidence.session.root
     if not files:
         return None
-    return _sources.setdefault(evidence, {}).setdefault(root, Sources(files, root, evidence.owed))
+    known = _sources.setdefault(evidence, {})
+    return known.get(root) or known.setdefault(root, Sources(files, root, evidence.owed))
 
 
 def reach_of(evidence: Evidence, files: Files | None, run: Run, path: str) -> Reach:
@@ -90,8 +93,7 @@ def reach_of(evidence: Evidence, files: Files | None, run: Run, path: str) -> Re
 
 
 def added_tests(evidence: Evidence, path: str) -> list[str]:
-    notes = (note for note in evidence.session.edits if note.path == path and note.clock > evidence.since)
-    return [name for note in notes for name in note.added_tests]
+    return [name for note in evidence.notes.get(path, ()) for name in note.added_tests]
 
 
 def _best(run: Run, parts: list[tuple[Check, Reach]]) -> Reach:
@@ -129,6 +131,7 @@ def _of_one(evidence: Evidence, sources: Sources | None, run: Run, path: str) ->
     return found if found.reached or not selection else selection
 
 
+@lru_cache(maxsize=256)
 def _places(check: Check) -> list[str]:
     """The files and folders that it is limited to. Empty unless every target is plainly one."""
     places = [target.partition("::")[0] for target in check.targets]

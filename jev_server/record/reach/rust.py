@@ -25,7 +25,7 @@ from jev_server.record.reach.graph import (
     depends,
     stem,
 )
-from jev_server.record.reach.sources import Sources, Table, kept, part, strings
+from jev_server.record.reach.sources import Sources, Table, asked_once, kept, part, strings
 from jev_server.record.reach.syntax import parse, text_of
 
 NEEDS = ("dependencies", "dev-dependencies", "build-dependencies")
@@ -134,7 +134,9 @@ def _in_crate(sources: Sources, run: Run, crate: str, path: str) -> Reach:
 
 
 def _closure(sources: Sources, crate: str, tests: list[str]) -> Closure:
-    names = {each: read_names(sources.text(each)) for each in _files(sources, crate)}
+    names = sources.once(
+        ("rust names", crate), lambda: {each: read_names(sources.text(each)) for each in _files(sources, crate)}
+    )
 
     def loads(path: str) -> Loads:
         used, text = names[path].used, sources.text(path)
@@ -147,10 +149,12 @@ def _closure(sources: Sources, crate: str, tests: list[str]) -> Closure:
     return Closure(tests, loads)
 
 
+@asked_once
 def _files(sources: Sources, crate: str) -> list[str]:
     return [each for each in sources.walk(crate, "Cargo.toml") if each.endswith(".rs")]
 
 
+@asked_once
 def _tests(sources: Sources, crate: str) -> list[str]:
     return [each for each in _files(sources, crate) if HAS_TESTS.search(sources.text(each))]
 

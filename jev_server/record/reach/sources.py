@@ -10,7 +10,7 @@ import tomllib
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, TypeVarTuple, cast
 
 from jev_server.model.paths import inside, lineage, relative
 from jev_server.model.text import Pattern, digest, word_set
@@ -18,6 +18,7 @@ from jev_server.model.world import Files
 from jev_server.programs.file_kinds import file_kind
 
 T = TypeVar("T")
+Ts = TypeVarTuple("Ts")
 Table = dict[str, Any]
 
 MOST_CHARS = 2_000_000
@@ -113,6 +114,18 @@ class Sources:
         if len(found) >= LONGEST_LISTING:
             raise TooMuch
         return sorted(found)
+
+
+def asked_once(ask: Callable[[Sources, *Ts], T]) -> Callable[[Sources, *Ts], T]:
+    """Keeps the answer for the event, since each changed file and each run asks much the same."""
+
+    @wraps(ask)
+    def answer(sources: Sources, *about: *Ts) -> T:
+        if (key := (ask, about)) not in sources.known:
+            sources.known[key] = ask(sources, *about)
+        return cast(T, sources.known[key])
+
+    return answer
 
 
 def kept(parse: Callable[[str], T]) -> Callable[[str], T]:

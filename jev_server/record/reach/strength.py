@@ -71,9 +71,9 @@ def strengths(evidence: Evidence, files: Files | None) -> list[FileStrength]:
     for count, at in enumerate(weak):
         file = _advised(evidence, files, found[at]) if count < MOST_ADVISED else found[at]
         if file.missed and (
-            any(reach_of(evidence, files, run, file.path).reached is not False for run in unclear)
+            not (file.command or graded[at][1] or _left_untried(evidence, known, found, file))
+            or any(reach_of(evidence, files, run, file.path).reached is not False for run in unclear)
             or _ran_earlier(evidence, files, file.path)
-            or not (file.command or graded[at][1] or _left_untried(evidence, known, found, file))
         ):
             file = evolve(file, missed=None)
         found[at] = file
