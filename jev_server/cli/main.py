@@ -31,6 +31,9 @@ def main() -> int:
         from jev_server.cli.line import print_line
 
         return print_line()
+    # Loading the rules and reading a long text make many objects and no cycles. Searching them for some every 700
+    # objects, as Python would, takes a quarter of the time.
+    gc.set_threshold(50_000)
     # Editors' client libraries add these to every server's command line.
     if all(word.startswith(("--stdio", "--clientProcessId")) for word in sys.argv[1:]):
         gc.disable()  # The imports make no garbage, and searching them for some costs a tenth of the start-up.

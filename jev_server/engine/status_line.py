@@ -27,7 +27,8 @@ def status_line(step: Step) -> str | None:
         return "off"
     if isinstance(step.reply, StopReply) and step.reply.receipt:
         return shortened(step.reply.receipt, MAX_CHARS)
-    if any(isinstance(fact, Ran | Changed | Placed) for fact in step.facts) or isinstance(step.reply, StopReply):
+    news = (Ran, Changed, Placed) if step.session.live else (Ran, Placed)  # Without files, each edit is a change.
+    if any(isinstance(fact, news) for fact in step.facts) or isinstance(step.reply, StopReply):
         waiting = (path for path in step.session.files if step.session.live and is_waiting(step.session, path))
         edited = any(_matters(step, path) for path in waiting)
         return EDITED if edited else shortened(_of_runs(Evidence(step.session, step.world.places, 0)), MAX_CHARS)

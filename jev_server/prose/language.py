@@ -22,11 +22,12 @@ from typing import Any
 from attrs import frozen
 
 from jev_server.model.text import Pattern
-from jev_server.prose.matching import Labels, Row, only_marks
+from jev_server.prose.matching import Labels, Resolve, Row, only_marks
 from jev_server.prose.tokens import Span
 
 SAMPLE_CHARS = 1500
 HAN = Pattern(r"[\u4e00-\u9fff]")
+LETTERS = Pattern(r"[^\W\d]+", 0)
 KANA = Pattern(r"[\u3040-\u30ff]")
 
 
@@ -91,7 +92,11 @@ class Phrases:
 
 def is_readable(text: str) -> bool:
     """Whether it is in English or Chinese. A text with too few words to tell counts as readable."""
-    span = Span("".join(text[: 20 * SAMPLE_CHARS].split("```")[::2])[:SAMPLE_CHARS])
+    sample = "".join(text[: 20 * SAMPLE_CHARS].split("```")[::2])[:SAMPLE_CHARS]
+    runs = LETTERS.compiled.findall(sample.lower())
+    if "".join(runs).isascii() and sum(map(_row("grammar", "foreign").by_first.__contains__, runs)) < 2:
+        return True  # As below, without making tokens of it.
+    span = Span(sample)
     words = [token.key for token in span.tokens if token.kind == "word"]
     letters = "".join(words)
     han, kana = (sum(1 for _ in script.finditer(letters)) for script in (HAN, KANA))
@@ -114,6 +119,12 @@ def tables(topic: str) -> dict[str, dict[str, dict[str, Any]]]:
 
 
 @cache
+def _resolver(topic: str) -> Resolve:
+    """One for each topic, so that its rows share their slots."""
+    return partial(_row, topic)
+
+
+@cache
 def _row(topic: str, name: str) -> Row:
     found = [rows[name] for rows in tables(topic).values() if name in rows]
     if not found and topic == "grammar":
@@ -123,5 +134,5 @@ def _row(topic: str, name: str) -> Row:
     words = "|".join(word for row in found for word in row.get("words", "").split())
     phrases = [phrase for row in found for phrase in row.get("phrases", ())]
     unless = [phrase for row in found for phrase in row.get("unless", ())]
-    resolve = partial(_row, topic)
+    resolve = _resolver(topic)
     return Row(resolve, [words, *phrases] if words else phrases, Row(resolve, unless) if unless else None)

@@ -4,6 +4,7 @@ Each slot takes the set of places reached so far to the next set, so the work is
 """
 
 from collections.abc import Callable
+from functools import cache, cached_property
 
 from jev_server.model.text import word_set
 from jev_server.prose.tokens import STEM, Span, stem_of
@@ -62,13 +63,18 @@ class _Slot:
         if start >= len(span.keys):
             return []
         key = span.keys[start]
-        ends = [start + len(keys) for keys in self.words.get(key, ()) if span.keys[start : start + len(keys)] == keys]
+        ends = []
+        for keys in self.words.get(key, ()):
+            if span.keys[start : start + len(keys)] == keys:
+                ends.append(start + len(keys))
         if key.startswith(self.stems) or span.tokens[start].kind in self.kinds or "any" in self.kinds:
             ends.append(start + 1)
         for row in self.rows:
-            ends += [end for end, _ in row.ends(span, start)]
+            for end, _ in row.ends(span, start):
+                ends.append(end)
         return ends
 
+    @cached_property
     def firsts(self) -> set[str]:
         """The keys that it can start with. The empty key stands for any."""
         loose = (
@@ -81,24 +87,28 @@ class _Slot:
         own |= {"0"} if "number" in self.kinds else set()
         return own.union(*(row.by_first for row in self.rows))
 
+    @cached_property
+    def frequency(self) -> tuple[bool, int]:
+        """Short words are the frequent ones, so the slot with the fewest of them rules out the most text."""
+        return "" in self.firsts, sum([key.isascii() and (len(key) < 4 or key[0] == "<") for key in self.firsts])
 
+
+_slot = cache(_Slot)
+
+
+@cache
 def _keys(choice: str) -> tuple[str, ...]:
     return Span(choice.replace("_'", "'").replace("_", " ")).keys
 
 
 class _Phrase:
     def __init__(self, resolve: Resolve, source: str) -> None:
-        self.slots = [_Slot(resolve, each) for each in source.split()]
+        self.slots = [_slot(resolve, each) for each in source.split()]
         filled = [slot for slot in self.slots if not slot.refuses and slot.body not in ("^", "$")]
         required = [place for place, slot in enumerate(filled) if not slot.repeat and not slot.gap]
-        self.firsts = set[str]().union(*(slot.firsts() for slot in filled[: required[0] + 1 if required else None]))
-        # Short words are the frequent ones, so the slot with the fewest of them rules out the most text.
-        options = (filled[place].firsts() for place in required)
-        self.needs = min(options, key=lambda keys: ("" in keys, sum(map(_is_frequent, keys))), default=self.firsts)
-
-
-def _is_frequent(key: str) -> bool:
-    return key.isascii() and (len(key) < 4 or key[0] == "<")
+        self.firsts = set[str]().union(*(slot.firsts for slot in filled[: required[0] + 1 if required else None]))
+        rarest = min((filled[place] for place in required), key=lambda slot: slot.frequency, default=None)
+        self.needs = rarest.firsts if rarest else self.firsts
 
 
 class Row:
@@ -113,22 +123,23 @@ class Row:
             for key in {""} if "" in phrase.firsts else phrase.firsts:
                 self.by_first.setdefault(key, []).append(phrase)
         self.anywhere = self.by_first.get("", [])
+        self.by_stem = {key[:-1]: found for key, found in self.by_first.items() if key.endswith("*")}
 
     def places(self, span: Span) -> list[int]:
         """Where a match may start."""
         if self.needs.isdisjoint(span.lookups):
             return []
-        firsts, anywhere = self.by_first, self.anywhere
-        return [place for place, key in enumerate(span.keys) if anywhere or key in firsts or stem_of(key) in firsts]
+        firsts, stems, anywhere = self.by_first, self.by_stem, self.anywhere
+        return [place for place, key in enumerate(span.keys) if anywhere or key in firsts or key[:STEM] in stems]
 
     def ends(self, span: Span, start: int) -> list[tuple[int, Labels]]:
         if start >= len(span.keys):
             return []
         key, firsts = span.keys[start], self.by_first
-        if key not in firsts and not self.anywhere and stem_of(key) not in firsts:
+        if key not in firsts and not self.anywhere and key[:STEM] not in self.by_stem:
             return []
         found = []
-        for phrase in (*firsts.get(key, ()), *firsts.get(stem_of(key), ()), *self.anywhere):
+        for phrase in (*firsts.get(key, ()), *self.by_stem.get(key[:STEM], ()), *self.anywhere):
             if not phrase.needs.isdisjoint(span.lookups):
                 found += _walk(phrase.slots, span, start)
         if found and (unless := self.unless):

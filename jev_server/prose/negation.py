@@ -5,6 +5,8 @@ a sentence covers all of it, and a later one covers its own clause. Two negation
 but for the set phrases that the grammar lists, such as "don't forget to".
 """
 
+from functools import lru_cache
+
 from jev_server.prose.language import Phrases
 from jev_server.prose.tokens import Span
 
@@ -18,6 +20,7 @@ def clauses(sentence: Span) -> list[Span]:
     return [sentence[start:end] for start, end in clause_bounds(sentence)]
 
 
+@lru_cache(maxsize=8)
 def clause_bounds(sentence: Span) -> list[tuple[int, int]]:
     breaks = [edge for found in CLAUSE_BREAK.find_all(sentence) for edge in (found.start, found.end)]
     edges = [0, *breaks, len(sentence)]

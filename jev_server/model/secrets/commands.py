@@ -42,6 +42,8 @@ TRIGGERS = word_set(
     "vercel cqlsh securestring vault"
 )
 PROGRAMS = Pattern(rf"(?<![\w.-])(?:{'|'.join(f'({program})' for program in OPTIONS)})(?:\.exe)?(?= )", 0)
+ANY_PROGRAM = Pattern(rf"(?<![\w.-])(?:{'|'.join(OPTIONS)})(?:\.exe)?(?= )", 0)
+"""The same without its groups, which make a search several times slower."""
 ROWS = [options.split() for options in OPTIONS.values()]
 # No word takes in a double quote or a backslash, so that text which holds JSON stays well formed.
 WORD = r"(?:'[^'\"\\\n]*+'|\\?\"[^\"\\\n]*+\\?\"(?![\w\[{])|[^\s'\"\\|;&<>`])++"
@@ -66,7 +68,8 @@ def find(text: str, lowered: str) -> Iterator[Span]:
     if " " not in text or not any(map(lowered.__contains__, TRIGGERS)):
         return
     read_to: dict[int, int] = {}
-    for program in PROGRAMS.finditer(text):
+    for place in ANY_PROGRAM.finditer(text):
+        program = PROGRAMS.compiled.match(text, place.start()) or place
         row = (program.lastindex or 1) - 1
         if program.start() >= read_to.get(row, 0) and (words := list(_words(text, program.end()))):
             read_to[row] = words[-1].start(1)

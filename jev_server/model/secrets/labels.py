@@ -30,7 +30,7 @@ FOREIGN = (
     "senha",
 )
 TRIGGERS = ("pass", "pw", "secret", "token", "key", "cred", "auth", "salt", "login", "psk", "_pat", "pin", *FOREIGN)
-KEYWORD = Pattern("|".join(TRIGGERS[:12]), re.ASCII | re.IGNORECASE)
+KEYWORD = Pattern("|".join(TRIGGERS[:12]), 0)
 NAME = Pattern(r"[\w-]{0,80}+", re.ASCII)
 NAME_CHARS = ascii_letters + digits + "_-"
 FOREIGN_NAME = Pattern("|".join(FOREIGN))
@@ -96,7 +96,8 @@ def find(text: str, lowered: str) -> Iterator[Span]:
 
 def names_in(text: str) -> Iterator[tuple[re.Match[str], Sureness]]:
     done = 0
-    for keyword in KEYWORD.finditer(text):
+    # Ignoring case in the pattern is several times slower, and `lower` alone may change a text's length.
+    for keyword in KEYWORD.finditer(text.encode("ascii", "replace").lower().decode()):
         if keyword.start() >= done:
             start = max(done, keyword.start() - 60)
             start += len(text[start : keyword.start()].rstrip(NAME_CHARS))

@@ -6,6 +6,7 @@ someone else's has no end mark, so it is taken to run until the user turns back 
 
 import textwrap
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Literal
 
 from attrs import evolve
@@ -58,8 +59,9 @@ def untagged_blocks(text: str) -> list[Block]:
     return read_blocks(_shortened(textwrap.dedent(text) if text[:1].isspace() else text))
 
 
-def own_blocks(text: str) -> list[Block]:
-    """The prose that is the user's own, and the fences among it."""
+@lru_cache(maxsize=1)
+def own_blocks(text: str) -> tuple[Block, ...]:
+    """The prose that is the user's own, and the fences among it. A long message is asked about twice."""
     kept: list[Block] = []
     state: State = "own"
     for block in untagged_blocks(text):
@@ -71,7 +73,7 @@ def own_blocks(text: str) -> list[Block]:
                 kept.append(block if own == block.text else evolve(block, text=own))
         elif block.kind == "fence" and state == "own":
             kept.append(block)
-    return kept
+    return tuple(kept)
 
 
 def own_text(text: str) -> str:

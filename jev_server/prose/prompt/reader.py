@@ -32,7 +32,7 @@ MOST_MIDDLE_CHARS = 5000
 
 def read_words(text: str, standing: tuple[Constraint, ...] = (), offers: tuple[Grant, ...] = ()) -> Words:
     """`standing` are the constraints so far, and `offers` the acts that the agent has just asked leave for."""
-    blocks = own_blocks(text)
+    blocks = list(own_blocks(text))
     own = "\n".join(block.text for block in blocks if block.is_prose)
     if blocks and (command := SLASH_COMMAND.match(blocks[0].text)):
         blocks[0] = evolve(blocks[0], text=blocks[0].text[command.end() :].strip())
