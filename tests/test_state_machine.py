@@ -5,6 +5,7 @@ import os
 import shutil
 import tempfile
 from contextlib import suppress
+from copy import deepcopy
 from itertools import count
 from pathlib import Path
 
@@ -20,16 +21,19 @@ from hypothesis.stateful import (
 )
 
 from jev_server.model.codec import InvalidInput
-from jev_server.store.journal import Journal
+from tests.store.test_kills import recovered
 from tests.support.player import Player
 from tests.support.repository import make_repository, write_files
 
 FILES = ("shop/price.py", "shop/auth.py")
 STALLS = 2
 one_of = st.sampled_from
-PROMPTS = one_of(["Fix the discount.", "Fix it. `pytest` must pass.", "Fix it, but don't run the tests.", "Yes."])
+PROMPTS = one_of(
+    ["Fix the discount.", "Fix it. `pytest` must pass.", "Fix it, but don't run the tests.", "Don't push.", "Yes."]
+)
 ANSWERS = one_of(["All tests pass.", "Done.", "The tests fail.", "May I push?", "Next I will run the tests.", ""])
 COMMANDS = one_of(["git push", "rm -rf shop", "ls", "git commit -am a && git push -f", "mkdir -p /tmp/a", "make lint"])
+INSTRUCTIONS = one_of(["Never push.", "Before you finish, run `pytest`.", "# Checks\n\n- `make lint`", "Push it.", ""])
 COMPLETE_GOAL = {"try": {"kind": "completeGoal"}}
 
 
@@ -37,8 +41,7 @@ class Sessions(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.folder, self.runner, self.serial = Path(tempfile.mkdtemp()), asyncio.Runner(), count()
-        self.state = self.folder / "state"
-        os.environ["JEV_STATE_DIR"] = str(self.state)
+        os.environ["JEV_STATE_DIR"] = str(self.folder / "state")
         self.players = []
         self.values = dict.fromkeys(FILES, 0)
         self.at_request, self.edited = dict(self.values), set()
@@ -52,15 +55,16 @@ class Sessions(RuleBasedStateMachine):
         provider=one_of(["builtin", "client"]),
         label=one_of(["complete", "omission", "no-progress", "needs-user", "unknown"]),
         prompt=PROMPTS,
+        attended=st.booleans(),
     )
-    def begin(self, workspace, quota, policy, provider, label, prompt):
+    def begin(self, workspace, quota, policy, provider, label, prompt, attended):
         """The `client` judge has one label for everything. Where that is not offered, it fails."""
         project = self.folder / "project"
         (make_repository if workspace == "git" else write_files)(project, dict.fromkeys(FILES, "rate = 0\n"))
         options = {"maxSupplementRounds": quota, "noProgressRounds": STALLS, "policy": policy}
         self.players = [Player(project, workspace, options | {"judge": {"provider": provider}}) for _ in range(2)]
         self.quota, self.label, self.live = quota, label, workspace != "events"
-        self.user_turn(prompt)
+        self.user_turn(prompt, attended)
 
     def teardown(self):
         for player in self.players:
@@ -73,6 +77,7 @@ class Sessions(RuleBasedStateMachine):
         judged = {"asked": [], "answers": [self.label] * 2}
         reply = self.runner.run(player._dispatch({"id": f"call-{next(self.serial)}"} | judged | step))
         assert "not supervising" not in str(reply)
+        assert len(receipt := reply.get("receipt", "")) <= 200 and receipt.isprintable()
         return reply
 
     def take(self, step):
@@ -92,9 +97,9 @@ class Sessions(RuleBasedStateMachine):
         self.values[path] = value
         return step
 
-    @rule(prompt=PROMPTS)
-    def user_turn(self, prompt):
-        self.take({"user": prompt})
+    @rule(prompt=PROMPTS, attended=st.booleans())
+    def user_turn(self, prompt, attended):
+        self.take({"user": prompt, "attended": attended})
         self.at_request, self.edited, self.spent = dict(self.values), set(), set()
 
     @rule(step=one_of([{"system": "Go on."}, {"round": None}, {"round": 1}, {"amend": "Also fix the tax."}]))
@@ -106,14 +111,39 @@ class Sessions(RuleBasedStateMachine):
         self.take(self.change(path, value))
         self.edited.add(path)
 
+    @rule(paths=st.lists(one_of(FILES), min_size=1, unique=True), value=st.integers(0, 2))
+    def patch(self, paths, value):
+        changes = [self.change(path, value) for path in paths]
+        parts = "".join("*** Update File: {edit}\n@@\n-{old}\n+{new}\n".format(**change) for change in changes)
+        tool = {"kind": "patch", "patch": f"*** Begin Patch\n{parts}*** End Patch\n"}
+        call = {"callId": f"patch-{next(self.serial)}", "tool": tool}
+        self.send("tool/preExecute", **call)
+        for change in changes:
+            self.players[0].change(change)
+        self.send("tool/postExecute", **call, status="ok")
+        self.edited.update(paths)
+
+    @rule(text=INSTRUCTIONS, origin=one_of(["user", "command", "skill", "project"]), path=one_of([None, "AGENTS.md"]))
+    def load_instructions(self, text, origin, path):
+        before = self.memory().constraints
+        self.send("instructions/loaded", text=text, origin=origin, path=path)
+        assert origin in ("user", "command") or self.memory().constraints == before
+
+    @rule()
+    def fork(self):
+        name, before = f"fork-{next(self.serial)}", deepcopy(self.memory())
+        self.play({"system": "Go on.", "session": name, "params": {"forkedFrom": "main"}})
+        assert self.players[0].supervisor.session(name).constraints == before.constraints
+        assert self.memory() == before
+
     @precondition(lambda self: self.live)
     @rule(path=one_of(FILES), value=st.integers(0, 2))
     def edit_outside(self, path, value):
         self.take({"outside": self.change(path, value)})
         self.edited.discard(path)
 
-    @rule(outcome=one_of(["passed", "passed", "failed", "denied", "masked"]))
-    def run_tests(self, outcome):
+    @rule(outcome=one_of(["passed", "passed", "failed", "denied", "masked"]), by_user=st.booleans())
+    def run_tests(self, outcome, by_user):
         # A new name each time, since a test that failed before the change is not held against it.
         failure = f"FAILED tests/test_a.py::test_{next(self.serial)} - assert 0\n1 failed, 2 passed in 0.02s"
         steps = {
@@ -122,7 +152,7 @@ class Sessions(RuleBasedStateMachine):
             "denied": {"run": "pytest", "status": "denied"},
             "masked": {"run": "pytest > /dev/null || true"},
         }
-        self.take(steps[outcome])
+        self.take(steps[outcome] | ({"resumed": True, "params": {"byUser": True}} if by_user else {}))
         if outcome in ("passed", "failed"):
             self.passes[tuple(self.values.values())] = outcome == "passed"
 
@@ -219,22 +249,13 @@ class Sessions(RuleBasedStateMachine):
     def memory(self):
         return self.players[0].supervisor.session("main")
 
-    def from_disk(self, with_snapshot):
-        journal = Journal(self.state, "main")
-        journal.snapshot = journal.snapshot if with_snapshot else self.state / "none"
-        assert journal.open(create=False)
-        journal.catch_up()
-        journal.close()
-        assert bool(journal.snapshot_clock) == journal.snapshot.exists()
-        return journal.session
-
     @invariant()
     def status_agrees_with_the_model(self):
         assert self.send("session/status")["supplementsUsed"] == len(self.spent)
 
     @invariant()
     def memory_journal_and_snapshot_agree(self):
-        assert self.memory() == self.from_disk(with_snapshot=True) == self.from_disk(with_snapshot=False)
+        assert self.memory() == recovered("main", with_snapshot=True) == recovered("main", with_snapshot=False)
 
 
 def test_any_order_of_events_keeps_the_invariants(caplog):

@@ -19,17 +19,19 @@ from importlib import import_module
 
 import jev_server
 from jev_server.engine.step import MAX_COMMAND_CHARS, MAX_NAME_CHARS, step
+from jev_server.hosts.native.plans import read_plan
 from jev_server.model import wire
 from jev_server.model.secrets import redact
 from jev_server.model.session import Session
 from jev_server.model.text import Pattern
 from jev_server.model.world import World
+from jev_server.programs.file_kinds import file_kind
 from jev_server.programs.languages import MAX_LEXED_CHARS, code_digest, is_cosmetic
 from jev_server.programs.runners import read_summary
 from jev_server.programs.scripts import read_script
-from jev_server.prose.answer.reader import read_answer
-from jev_server.prose.prompt import offered, read_words
-from jev_server.record.edits.reader import Texts, read_edit
+from jev_server.prose.prompt import offered, read_instructions, read_words
+from jev_server.record.edits.reader import MAX_EDIT_CHARS, Texts, read_edit
+from jev_server.record.reach import go, python, rust, specifiers
 from jev_server.server.framing import Framer
 
 BUDGET_S = 3
@@ -54,25 +56,41 @@ def run(*words):
     use(wire.ShellTool(shlex.join(words)))
 
 
+def edit(name, text):
+    read_edit(name, file_kind(name), Texts(text[9:], text))
+
+
 # A name, the packages whose suspects it meets, the size of its input, and the call.
 PARSERS = [
     ("framing", (), 5 * MEGABYTE, lambda text: list(Framer().feed(text.encode()))),
     ("redaction", ("model",), MEGABYTE, redact),
-    ("user's words", ("contract",), MEGABYTE, lambda text: read_words(text, (), ())),
-    ("a ban", ("contract",), 100_000, lambda text: read_words(re.sub("(?m)^", "Don't delete ", text), (), ())),
-    ("offers", ("contract",), MEGABYTE, offered),
-    ("answer", ("evidence.answer",), MEGABYTE, read_answer),
-    ("stop", ("evidence.answer", "supervision"), MEGABYTE, lambda text: take(wire.StopReached("s", "1", text))),
-    ("runner output", ("evidence.runners",), 5 * MEGABYTE, read_summary),
-    ("any output", ("evidence", "supervision"), 5 * MEGABYTE, partial(use, wire.ShellTool("python a.py | tail"))),
-    ("command", ("shell", "supervision"), MAX_COMMAND_CHARS, lambda text: use(wire.ShellTool(text))),
-    ("argument", ("shell", "supervision"), 100_000, lambda text: run("python", "-c", text)),
-    ("sed", ("evidence.sed",), 4990, lambda text: run("sed", "-i", f"s/{text}", "a.py")),
-    ("path", ("evidence", "supervision"), MAX_NAME_CHARS, lambda text: use(wire.EditTool(text, None, "a"))),
-    ("edit", ("evidence.edits",), MEGABYTE, lambda text: read_edit("test_a.py", "test", Texts(text[9:], text))),
-    ("script", ("evidence.scripts",), MEGABYTE, lambda text: read_script(text, True)),
+    ("user's words", ("prose",), MEGABYTE, lambda text: read_words(text, (), ())),
+    ("a constraint", ("prose",), 100_000, lambda text: read_words(re.sub("(?m)^", "Don't delete ", text), (), ())),
+    ("instructions", ("prose",), MEGABYTE, read_instructions),
+    ("plan", ("prose.markdown", "prose.tokens", "hosts.native.plans"), 100_000, read_plan),
+    ("offers", ("prose",), MEGABYTE, offered),
+    ("stop", ("prose", "rules.stop", "engine"), MEGABYTE, lambda text: take(wire.StopReached("s", "1", text))),
+    ("runner output", ("programs.runners",), 5 * MEGABYTE, read_summary),
+    ("any output", ("record", "engine"), 5 * MEGABYTE, partial(use, wire.ShellTool("python a.py | tail"))),
+    ("command", ("shell", "rules.gate"), MAX_COMMAND_CHARS, lambda text: use(wire.ShellTool(text))),
+    ("argument", ("shell", "programs", "record.reach"), 100_000, lambda text: run("python", "-c", text)),
+    ("sed", ("programs.sed",), 4990, lambda text: run("sed", "-i", f"s/{text}", "a.py")),
+    ("path", ("programs.file_kinds", "record"), MAX_NAME_CHARS, lambda text: use(wire.EditTool(text, None, "a"))),
+    ("patch", ("shell.patches",), MEGABYTE, lambda text: use(wire.PatchTool(f"--- a/a\n+++ b/a\n@@ -1 +1 @@\n{text}"))),
+    *(
+        (f"an edit of {name}", ("record.edits",), MAX_EDIT_CHARS, partial(edit, name))
+        for name in ("test_a.py", "a.ts", "package.json")
+    ),
+    (
+        "imports",
+        ("record.reach",),
+        200_000,
+        lambda text: [each.read_imports(text) for each in (go, python, specifiers)],
+    ),
+    ("Rust names", ("record.reach",), 200_000, rust.read_names),
+    ("script", ("programs.scripts",), MEGABYTE, lambda text: read_script(text, True)),
     *((f"lexing {name}", (), MAX_LEXED_CHARS, partial(code_digest, name)) for name in ("a.py", "a.ts", "a.java")),
-    ("cosmetic edit", ("evidence.code",), MEGABYTE, lambda text: is_cosmetic("a.ts", text, text + "b")),
+    ("cosmetic edit", ("programs.languages",), MEGABYTE, lambda text: is_cosmetic("a.ts", text, text + "b")),
 ]
 
 
@@ -145,6 +163,7 @@ def main():
     print(f"{len(patterns)} patterns, {probes} inputs, {len(suspects)} suspects")
     slow = 0
     for name, homes, size, parse in PARSERS:
+        assert all(any(home.startswith(each) for home in patterns.values()) for each in homes), f"{homes} is stale"
         shapes = {("", unit) for unit in GENERAL} | {shape for home, shape in suspects if home.startswith(homes)}
         timed = sorted(
             (seconds(parse, form(*shape, size), BUDGET_S + 0.1), (form.__name__, *shape))
@@ -153,7 +172,10 @@ def main():
         )
         over = [shape for took, shape in timed if took > BUDGET_S]
         slow += len(over)
-        print(f"{name}: {len(timed)} inputs of {size:,}, the worst {timed[-1][0]:.2f} s: {over or timed[-1][1]}")
+        print(
+            f"{name}: {len(timed)} inputs of {size:,}, the worst {timed[-1][0]:.2f} s: {over or timed[-1][1]}",
+            flush=True,
+        )
     return 1 if slow else 0
 
 

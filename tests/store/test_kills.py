@@ -22,11 +22,21 @@ def agent_events():
     turn = ("turn/started", {"cwd": "/shop", "prompt": "Fix it. `pytest` must pass.", "workspace": "events"})
     for request in count():
         session = {"sessionId": f"session-{request // 20}"}
-        yield request, turn[0], session | turn[1]
+        fork = {"forkedFrom": f"session-{request // 20 - 1}"} if request else {}
+        yield request, turn[0], session | turn[1] | fork | {"attended": request % 2 == 1}
+        yield (
+            request,
+            "instructions/loaded",
+            session | {"origin": "project", "text": "Never push.", "path": f"{request}.md"},
+        )
+        own = {"callId": str(request), "tool": {"kind": "shell", "command": "touch notes.md"}, "byUser": True}
+        yield request, "tool/postExecute", session | own | {"status": "ok"}
         for attempt in range(QUOTA + 2):
             name = f"{request}-{attempt}"
             edit = {"kind": "edit", "path": "price.py", "oldText": "a", "newText": f"b{name}"}
-            yield request, "tool/postExecute", session | {"callId": name, "tool": edit, "status": "ok"}
+            patch = {"kind": "patch", "patch": f"--- a/tax.py\n+++ b/tax.py\n@@ -1 +1 @@\n-a\n+b{name}\n"}
+            call = {"callId": name, "tool": patch if attempt % 2 else edit, "status": "ok"}
+            yield request, "tool/postExecute", session | call
             yield request, "stop/reached", session | {"stopId": name, "finalText": "All tests pass."}
 
 
@@ -61,19 +71,34 @@ class Host:
         self.answered.append((*sent.pop(reply["id"]), reply["result"]))
 
 
+def recovered(name, with_snapshot):
+    journal = Journal(state_dir(), name)
+    journal.snapshot = journal.snapshot if with_snapshot else state_dir() / "none"
+    assert journal.open(create=False)
+    journal.catch_up()
+    journal.close()
+    assert bool(journal.snapshot_clock) == journal.snapshot.exists()
+    return journal.session
+
+
 def test_no_answered_event_is_lost_and_no_steer_is_given_twice_or_over_the_quota():
     host, chance = Host(), random.Random(KILLS)
     for _ in range(KILLS):
         host.live_once(chance)
-    paths = [Journal(state_dir(), name).path for name in {params["sessionId"] for _, _, params, _ in host.answered}]
+    names = {params["sessionId"] for _, _, params, _ in host.answered}
+    assert all(recovered(name, with_snapshot=True) == recovered(name, with_snapshot=False) for name in names)
+    paths = [Journal(state_dir(), name).path for name in names]
     facts = [fact for path in paths for record in records(path) for fact in record["facts"]]
     calls = Counter(fact["call"] for fact in facts if fact["fact"] == "Called")
     stops = Counter(fact["stop"] for fact in facts if fact["fact"] == "Stopped")
     reserved = {fact["stop"]: fact["reserved"]["operationId"] for fact in facts if "reserved" in fact}
+    loaded = {fact["instructions"]["source"] for fact in facts if fact["fact"] == "Instructed"}
     given, spent = Counter(), Counter()
     for request, _, params, result in host.answered:
         if "callId" in params:
             assert calls[digest(params["callId"])] >= 1
+        if "origin" in params:
+            assert params["path"] in loaded
         if "stopId" in params:
             stop = digest(params["stopId"])
             assert stops[stop] == 1
