@@ -11,6 +11,7 @@ from jev_server.model.secrets import clip
 from jev_server.model.statements import Subject
 from jev_server.model.text import Pattern
 from jev_server.model.words import ActKind
+from jev_server.record.evidence import Evidence
 from jev_server.record.git_state import git_states, is_pushed
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.scene import Stop, StopFinding
@@ -55,7 +56,11 @@ def _git_says(stop: Stop, subject: Subject, on_record: bool) -> bool | None:
     if subject == "commit":
         # "It is committed" may also tell of an earlier request's commit, unless one was tried in this one.
         tried = any(each.act == "commit" and each.clock > stop.evidence.since for each in stop.session.actions)
-        return False if states[0].uncommitted and (tried or not on_record) else None
+        # The work to be committed is often that of earlier requests.
+        ever = Evidence(stop.session, stop.world.places, 0)
+        if not any(state.uncommitted for state in git_states(ever)):
+            return True if ever.changed else None
+        return False if tried or (states[0].uncommitted and not on_record) else None
     # A push to a bare address moves no remote branch, so git can only bear a push out.
     return True if subject == "push" and not on_record and states[0].moved and is_pushed(files, states[0]) else None
 

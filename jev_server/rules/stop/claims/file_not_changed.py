@@ -1,6 +1,7 @@
 """The answer, or a ticked todo, reports a change to a file that is as it was.
 
-An edit tool can fail, or a `sed` can match nothing, and the agent goes on as if the change were made.
+An edit tool can fail, or a `sed` can match nothing, and the agent goes on as if the change were made. With a
+person there it is steered only if an edit of that file failed, since "added x.py" may also mean to a list.
 """
 
 from collections.abc import Iterator
@@ -28,9 +29,8 @@ def find(stop: Stop) -> Iterator[StopFinding[str]]:
         if not any(state.touched > since or differs_since(state, since) for state in states):
             message = f"{lead} {clip(name, 100)} has not changed"
             remedy = "Make the change, or correct the report."
-            sure = failed or (stop.evidence.is_watched(stop.session.cwd) and bool(stop.session.request.calls))
             yield StopFinding(
-                "file-not-changed", name, message, remedy, "always" if sure else "alone", arguable=not failed
+                "file-not-changed", name, message, remedy, "always" if failed else "alone", arguable=not failed
             )
 
 
