@@ -64,7 +64,8 @@ class Timeline:
         written = [fact.path for fact in happened if isinstance(fact, Touched) and fact.wrote]
         changed = [fact.path for fact in happened if isinstance(fact, Changed) and fact.foreign and not fact.standing]
         lines = [*self._paths("outside", changed, " changed, not by the agent"), *self._paths("wrote", written)]
-        lines += [line for fact in happened for line in self._fact(fact, reply)]
+        for fact in happened:
+            lines += (*self._task(fact), *_work(fact, reply), *self._decision(fact))
         if not lines and self.verbose:
             lines += [("tool", _dim(fact.what)) for fact in happened if isinstance(fact, Called)]
         for key, label in (("context", "briefing"), ("reminder", "reminder"), ("notice", "notice")):
@@ -72,7 +73,7 @@ class Timeline:
                 lines.append((label, _dim(reply[key])))
         return lines
 
-    def _fact(self, fact: Fact, reply: dict[str, Any]) -> Iterator[Line]:
+    def _task(self, fact: Fact) -> Iterator[Line]:
         match fact:
             case Placed(cwd=cwd):
                 self.cwd = cwd
@@ -93,22 +94,12 @@ class Timeline:
                 yield "criterion", Text(one_line(f"{name} {status}{reason and ': '}{reason}"))
             case Reviewed(review=review):
                 yield "review", Text(f"{review.kind} {'passed' if review.passed else 'failed'}")
-            case Edited(note=note):
-                yield from (("", Text(one_line(remark), "yellow")) for remark in _remarks(note))
-            case Ran(run=run):
-                line = run_result(run.command, run.outcome, run.passed, run.failed, run.failing)
-                yield "ran", line.append("  before the agent's change" if run.baseline else "", "dim")
-            case Obstructed(obstacle=obstacle):
-                yield "not run", Text.assemble((obstacle.reason, "yellow"), f"  {one_line(obstacle.command, 120)}")
-            case Acted(action=action):
-                result = ("" if action.done else "  did not go through", "red")
-                yield action.act, Text.assemble(one_line(action.command, 120), result)
-            case Objected(what=what):
-                yield "gate", Text.assemble(DECISIONS[reply.get("decision", "allow")], f"  {one_line(what, 120)}")
-                rule = f"{reply['rule']}: " if reply.get("rule") else ""
-                yield from [("", _dim(rule + reply["reason"]))] if reply.get("reason") else []
-            case Called(granted=granted) if granted:
-                yield "user", Text("let the call run")
+            case Instructed(instructions=loaded):
+                yield "loaded", _dim(loaded.source)
+                yield from (("", _dim(f"{label.lower()} {text}")) for label, text in understood(loaded.words))
+
+    def _decision(self, fact: Fact) -> Iterator[Line]:
+        match fact:
             case Judged(check=check, ruling=ruling):
                 answer = f"{ruling.answer.label} ({ruling.answer.reference})" if ruling.answer else ruling.failure
                 yield "judge", Text(one_line(f"{check}: {answer or 'no answer'}, {ruling.outcome}"))
@@ -121,9 +112,6 @@ class Timeline:
                 yield from _stop(decision)
             case Excused(exceptions=exceptions) if self.verbose:
                 yield "quiet", _dim(", ".join(exceptions))
-            case Instructed(instructions=loaded):
-                yield "loaded", _dim(loaded.source)
-                yield from (("", _dim(f"{label.lower()} {text}")) for label, text in understood(loaded.words))
             case Acknowledged(state=state):
                 yield "steer", _dim("withdrawn: it never reached the agent" if state == "stale" else state)
 
@@ -140,6 +128,26 @@ class Timeline:
     def _paths(self, label: str, paths: list[str], suffix: str = "") -> Iterator[Line]:
         if paths:
             yield label, Text(one_line(listed((relative(path, self.cwd) for path in paths), 5)) + suffix)
+
+
+def _work(fact: Fact, reply: dict[str, Any]) -> Iterator[Line]:
+    match fact:
+        case Edited(note=note):
+            yield from (("", Text(one_line(remark), "yellow")) for remark in _remarks(note))
+        case Ran(run=run):
+            line = run_result(run.command, run.outcome, run.passed, run.failed, run.failing)
+            yield "ran", line.append("  before the agent's change" if run.baseline else "", "dim")
+        case Obstructed(obstacle=obstacle):
+            yield "not run", Text.assemble((obstacle.reason, "yellow"), f"  {one_line(obstacle.command, 120)}")
+        case Acted(action=action):
+            result = ("" if action.done else "  did not go through", "red")
+            yield action.act, Text.assemble(one_line(action.command, 120), result)
+        case Objected(what=what):
+            yield "gate", Text.assemble(DECISIONS[reply.get("decision", "allow")], f"  {one_line(what, 120)}")
+            rule = f"{reply['rule']}: " if reply.get("rule") else ""
+            yield from [("", _dim(rule + reply["reason"]))] if reply.get("reason") else []
+        case Called(granted=granted) if granted:
+            yield "user", Text("let the call run")
 
 
 def _stop(reply: StopReply) -> Iterator[Line]:

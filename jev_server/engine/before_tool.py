@@ -20,20 +20,21 @@ from jev_server.rules.gate import moment_of, object_to, trial_for, uphold
 
 def before_tool(step: Step, event: PreExecute) -> GateReply:
     session, world = step.session, step.world
+    parts = read_call(event.tool, session, world)
     if event.prior_decision == "deny" and (denial := uphold(session, world, hook_denied=True)):
-        note_denial(step, read_call(event.tool, session, world))
+        note_denial(step, parts)
         return GateReply("deny", denial.reason, rule=denial.rule)
     asked: tuple[Grant, ...] = ()
     trial = trial_for(world)
     if isinstance(event.tool, CompleteGoalTool):
         reply = _completion(step, event)
-    elif objection := object_to(session, event.tool, world, trial):
+    elif objection := object_to(session, parts, world, trial):
         reply, asked = GateReply(objection.decision, objection.reason, rule=objection.rule), objection.grants
         if objection.once:
             step.record(Reminded((objection.once,)))
     else:
         reply = GateReply("allow")
-    if reply.decision != "deny" and not world.only_observes and (moment := moment_of(event.tool, session, world)):
+    if reply.decision != "deny" and not world.only_observes and (moment := moment_of(parts)):
         reply = evolve(reply, context=name_due_checks(step, moment))  # It may read, so nothing is recorded before it.
     if trial.excused:
         step.record(Excused(tuple(trial.excused)))
@@ -41,7 +42,7 @@ def before_tool(step: Step, event: PreExecute) -> GateReply:
         if world.only_observes:
             reply, asked = GateReply("allow") if world.off else GateReply("allow", reply.reason, rule=reply.rule), ()
         step.record(Objected(describe(step, event.tool), asked))
-    open_call(step, event, asked)
+    open_call(step, event, parts, asked)
     return reply
 
 

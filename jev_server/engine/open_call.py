@@ -9,16 +9,15 @@ from jev_server.model.words import Grant
 from jev_server.model.world import Files
 from jev_server.record.attribution import may_change_files
 from jev_server.record.ownership import UNSEEN, is_as_last_seen
-from jev_server.record.reading import read_call
+from jev_server.record.reading import Part
 
 MAX_PATHS = 100
 MAX_REMEMBERED = 20
 
 
-def open_call(step: Step, event: PreExecute, asked: tuple[Grant, ...]) -> None:
+def open_call(step: Step, event: PreExecute, parts: list[Part], asked: tuple[Grant, ...]) -> None:
     """A call that only reads leaves no fact."""
     session, files, call = step.session, step.world.files, digest(event.call_id)
-    parts = read_call(event.tool, session, step.world)
     named = (path for part in parts for effect in part.effects for path in effect.changed_paths)
     paths = list(dict.fromkeys(named))[:MAX_PATHS] if files else []
     new_paths: tuple[str, ...] = ()

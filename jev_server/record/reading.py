@@ -85,9 +85,8 @@ def read_call(tool: Tool, session: Session, world: World, declared: Collection[t
     return []
 
 
-def moment_of(tool: Tool, session: Session, world: World) -> Moment | None:
+def moment_of(parts: Iterable[Part]) -> Moment | None:
     """Whether the call pushes or commits. Opening a pull request counts as a push."""
-    parts = read_call(tool, session, world) if isinstance(tool, ShellTool | OtherTool) else []
     acts = [act for part in flattened(parts) for act in part.acts if not act.harmless]
     opens = any(act.kind == "pull-request" and OPENS.search(act.means) for act in acts)
     return "push" if opens or "push" in kinds_of(acts) else "commit" if "commit" in kinds_of(acts) else None

@@ -16,7 +16,7 @@ DAY_S = 86_400
 # The state folder is the user's choice, and may hold files that are not ours.
 OWN_FILE = Pattern(r"[0-9a-f]{16}\.(?:jsonl|snapshot|draft|\d+\.damaged)", 0)
 
-LINE_FILE = Pattern(r"[0-9a-f]{8}(?:\.\d+)?", 0)
+LINE_FILE = Pattern(r"[0-9a-f]{8}", 0)
 
 
 class Stored(NamedTuple):

@@ -13,18 +13,16 @@ def write_line(state: str, root: str, line: str) -> None:
     path = _file(state, root)
     if _read(path, root) == line:
         return
-    draft = f"{path}.{os.getpid()}"
     try:
         os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
-            file.write(os.fsencode(root) + b"\0" + line.encode(errors="replace"))
-        os.replace(draft, path)
+        # One write in place, with an end mark. Replacing or cutting a file makes ext4 flush it, for a millisecond.
+        with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
+            file.write(os.fsencode(root) + b"\0" + line.encode(errors="replace") + b"\0")
     except OSError:
-        for each in (draft, path):
-            try:  # noqa: SIM105 - `contextlib` takes as long to import as all the rest.
-                os.unlink(each)
-            except OSError:
-                pass
+        try:  # noqa: SIM105 - `contextlib` takes as long to import as all the rest.
+            os.unlink(path)
+        except OSError:
+            pass
 
 
 def read_line(state: str, folder: str) -> str | None:
@@ -46,4 +44,4 @@ def _read(path: str, root: str) -> str | None:
             owner, _, line = file.read().partition(b"\0")
     except OSError:
         return None
-    return line.decode(errors="replace") if owner == os.fsencode(root) else None
+    return line.partition(b"\0")[0].decode(errors="replace") if owner == os.fsencode(root) else None

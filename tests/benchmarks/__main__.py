@@ -1,4 +1,7 @@
-"""`make bench`: every benchmark, one after another, as Markdown tables. Name some to run only those."""
+"""`make bench`: the benchmarks, one after another, as Markdown tables. Name some to run only those.
+
+`session` installs a real host and `slow_patterns` takes minutes, so these two run only when named.
+"""
 
 import compileall
 import os
@@ -10,7 +13,7 @@ environment = {
     key: value for key, value in os.environ.items() if key not in ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
 }
 compileall.compile_dir("jev_server", quiet=1)
-names = sys.argv[1:] or ("peers", "hook", "methods", "audit")
+names = sys.argv[1:] or ("peers", "hook", "methods", "acp", "audit")
 sys.exit(
     max(
         subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}"], env=environment).returncode for name in names

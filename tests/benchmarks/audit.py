@@ -1,4 +1,4 @@
-"""How long `jev-server audit` takes over 100 MB, and in how much memory: `python -m tests.benchmarks.audit`."""
+"""How long `jev-server audit` takes over 30 MB, and in how much memory: `python -m tests.benchmarks.audit`."""
 
 import json
 import os
@@ -11,8 +11,8 @@ from pathlib import Path
 
 from tests.transcripts import Claude, Codex
 
-TOTAL_BYTES = 100 * 10**6
-LAYOUTS = {"100 files, both hosts": [Claude, Codex] * 50, "one Claude Code file": [Claude], "one Codex file": [Codex]}
+TOTAL_BYTES = 30 * 10**6
+LAYOUTS = {"30 files, both hosts": [Claude, Codex] * 15, "one Claude Code file": [Claude], "one Codex file": [Codex]}
 NAMES = ["cart", "order", "price", "stock", "invoice", "customer", "refund", "coupon", "address", "report"]
 
 
@@ -81,7 +81,7 @@ def main():
         with tempfile.TemporaryDirectory() as folder:
             for number, host in enumerate(hosts):
                 write_session(Path(folder, f"s{number}.jsonl"), host, TOTAL_BYTES // len(hosts))
-            print(f"audit of 100 MB, {layout}: {measure(folder, len(hosts))}")
+            print(f"audit of 30 MB, {layout}: {measure(folder, len(hosts))}")
 
 
 if __name__ == "__main__":

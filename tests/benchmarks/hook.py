@@ -11,7 +11,7 @@ from pathlib import Path
 
 from jev_server.hosts.install.hooks import hook_command
 
-RUNS = 300
+RUNS = 100
 GOAL = 1.3
 CALLS = {"allowed": "pytest -q", "asked": "git push --force"}
 

@@ -3,6 +3,7 @@
 # ruff: noqa: B023, E731  (each lambda is timed and dropped within its round)
 
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -12,6 +13,8 @@ from itertools import count, cycle
 from pathlib import Path
 
 from jev_server.cli.connection import SERVER
+from jev_server.store.journal import Journal
+from jev_server.store.places import state_dir
 from tests.benchmarks.timing import milliseconds, race, row, table
 from tests.support.process import Server
 from tests.support.repository import git, make_repository, write_files
@@ -28,6 +31,24 @@ COMMANDS = (
     "cat > probe.py <<'END'\nfrom shop.price import net\nprint(net(100))\nEND\npython probe.py",
     "rm -f probe.py && git diff --stat",
 )
+CALLED = (
+    "status --all",
+    "status --line",
+    "show last",
+    "doctor",
+    "contract",
+    "rules",
+    "rules stale-pass",
+    "allow 'git push'",
+    "mute stale-pass",
+    "install claude --dry-run",
+    "off",
+    "on",
+)
+SECTION = (
+    "## Package {0}\n\nIt holds the rules for region {0}, read at start-up.\n\n- Never edit `rules/{0}.lock`.\n"
+    "- Prices in region {0} are whole cents.\n- Run `pytest tests/region{0}` before you commit.\n\n"
+)
 GREEN = "3 passed in 0.02s\n"
 serial = count()
 
@@ -37,6 +58,11 @@ def prose(size):
     """No two sentences are the same, since a repeated one is read only once."""
     sentences = "The total of order {0} is wrong with a coupon. Find out why, and fix case {0} with no change of API. "
     return "".join(map(sentences.format, range(size)))
+
+
+def commands(count):
+    """No two are the same, for the same reason."""
+    return "\n".join(f"grep -n rate{number} shop/price.py > out/{number}.txt" for number in range(count))
 
 
 def started(command=SERVER):
@@ -76,6 +102,18 @@ class Session:
         self.send(
             "tool/postExecute", callId=str(next(serial)), tool={"kind": "edit", "path": path, **texts}, status="ok"
         )
+
+    def patch(self, files):
+        number = next(serial)
+        lines = "".join(f"-    rate{line} = {line}\n+    rate{line} = {number}\n" for line in range(30))
+        parts = "".join(f"*** Update File: shop/module{file}.py\n@@\n{lines}" for file in range(files))
+        call = {"callId": str(number), "tool": {"kind": "patch", "patch": f"*** Begin Patch\n{parts}*** End Patch\n"}}
+        self.send("tool/postExecute", **call, status="ok")
+
+    def load(self, sections):
+        """The number defeats the cache of understood texts."""
+        text = "".join(map(SECTION.format, range(sections))) + str(next(serial))
+        self.send("instructions/loaded", origin="project", path="AGENTS.md", text=text)
 
     def stop(self, text="Fixed. All tests pass."):
         self.send("stop/reached", stopId=str(next(serial)), finalText=text)
@@ -119,7 +157,7 @@ def methods():
             ("turn/started", lambda size: session.begin(prose(size)), 1000, "a 100 kB prompt"),
             ("turn/amended", lambda size: session.send("turn/amended", text=prose(size)), 1000, "100 kB"),
             ("tool/preExecute", lambda size: session.before(script if size > 1 else None), 2, "a 100 kB heredoc"),
-            ("tool/preExecute", lambda size: session.before("touch a; " * size + "ls"), 11_000, "100 kB of commands"),
+            ("tool/preExecute", lambda size: session.before(commands(size)), 2000, "100 kB of commands"),
             (
                 "tool/postExecute",
                 lambda size: session.after("pytest", "test_a PASSED\n" * size + GREEN),
@@ -132,6 +170,8 @@ def methods():
                 3000,
                 "a 100 kB file written",
             ),
+            ("tool/postExecute", lambda size: session.patch(size), 70, "a 100 kB patch of 70 files"),
+            ("instructions/loaded", lambda size: session.load(size), 500, "100 kB of Markdown"),
             ("stop/reached", lambda size: session.stop(prose(size) + "All tests pass."), 1000, "a 100 kB answer"),
             ("todo/updated", lambda size: session.send("todo/updated", items=todos[:size]), 1000, "1,000 items"),
             ("goal/updated", lambda size: session.send("goal/updated", goal=goal(prose(size))), 1000, "100 kB"),
@@ -168,6 +208,29 @@ def trees(folder):
             row(f"{size:,} files", *race(5, *actions, *more))
 
 
+def long_turns(folder):
+    table("Files changed in one turn, of 1,000", "An edit, ms", "After a run, ms", "Stop, ms")
+    names = [f"package{number // 20}/module{number}" for number in range(1000)]
+    tests = {f"tests/test_{number}.py": f"import {names[number].replace('/', '.')}\n" for number in range(0, 1000, 10)}
+    root = make_repository(folder / "long", {f"{name}.py": "value = 0\n" for name in names} | tests)
+    with started() as server:
+        session, waiting = Session(server, root).begin(), iter(names)
+
+        def edit():
+            write_files(root, {(path := f"{next(waiting)}.py"): "value = rate()\n"})
+            session.edit(path, oldText="0", newText="rate()")
+
+        for total, more in ((3, 3), (30, 27), (300, 270)):
+            edits = race(more, edit)
+            row(str(total), *edits, *race(3, lambda: session.after("pytest tests/test_0.py"), session.stop))
+
+
+def first_line(*words):
+    with subprocess.Popen([*SERVER, *words], stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.kill()
+
+
 def memory_and_commands():
     with started() as server:
         for number in range(1000):
@@ -178,9 +241,12 @@ def memory_and_commands():
                 kilobytes = int(status.partition("VmRSS:")[2].split()[0])
                 print(f"\n100 live sessions of 100 calls each: {kilobytes / 1000:.0f} MB")
     table("Command, with 1,000 stored sessions", "ms")
-    for words in ("status --all", "show last", "doctor", "contract", "install claude --dry-run", "off", "on"):
-        run = lambda: subprocess.run([*SERVER, *words.split()], capture_output=True)
+    for words in CALLED:
+        run = lambda: subprocess.run([*SERVER, *shlex.split(words)], capture_output=True, cwd=os.environ["HOME"])
         row(f"`{words}`", min(milliseconds(run) for _ in range(3)))
+    journal = Journal(state_dir(), session.id).path
+    journal.write_bytes((stored := journal.read_bytes()) + stored.splitlines(keepends=True)[-1] * 50_000)
+    row("`show` on 50,000 events, to its first line", *race(3, lambda: first_line("show", session.id)))
 
 
 def main():
@@ -190,6 +256,7 @@ def main():
         floors()
         methods()
         trees(folder)
+        long_turns(folder)
         memory_and_commands()
 
 

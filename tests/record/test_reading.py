@@ -55,4 +55,4 @@ def test_a_tool_is_read_by_its_input(tool, expected):
     ],
 )
 def test_the_moments_at_which_checks_fall_due(line, moment):
-    assert moment_of(ShellTool(line), SESSION, World()) == moment
+    assert moment_of(read_call(ShellTool(line), SESSION, World())) == moment

@@ -16,6 +16,7 @@ from jev_server.model.wire import DeleteTool, EditTool, OtherTool, Plan, ShellTo
 from jev_server.model.words import Constraint, Grant
 from jev_server.model.world import Places, Unsaved, World
 from jev_server.programs.acts.commands import acts_of
+from jev_server.record.reading import read_call
 from jev_server.rules.gate import is_plain_check, object_to
 from jev_server.shell.reader import read_line
 from jev_server.workspace.files import QuickView, Workspace
@@ -65,7 +66,7 @@ def objection(root, tool, *, constraints=(), grants=(), allow=(), plan=None, liv
     session = Session("s", cwd=root, project=Project(root), constraints=constraints, files=files, plan=plan)
     session.request = Request(grants=list(grants))
     world = World(Settings(allow=allow), PLACES, Workspace(root) if live else None)
-    return object_to(session, ShellTool(tool) if isinstance(tool, str) else tool, world)
+    return object_to(session, read_call(ShellTool(tool) if isinstance(tool, str) else tool, session, world), world)
 
 
 def decision(root, tool, **context):
@@ -293,7 +294,8 @@ def test_ordinary_work_starts_no_git(root):
         "cd src && echo x > dirty.py && sed -i s/a/b/ app.py; rm -rf ../node_modules; git commit -am x; pytest | tail"
     )
     world = World(files=QuickView(Workspace(root)))
-    assert object_to(Session("s", cwd=root, project=Project(root)), ShellTool(line), world) is None
+    session = Session("s", cwd=root, project=Project(root))
+    assert object_to(session, read_call(ShellTool(line), session, world), world) is None
 
 
 @pytest.mark.parametrize(

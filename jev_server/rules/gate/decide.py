@@ -4,7 +4,7 @@ A denial anywhere ends it. Otherwise one question names all that a yes would app
 """
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from attrs import evolve, frozen
@@ -14,13 +14,12 @@ from jev_server.model.commands import UNKNOWN, Command
 from jev_server.model.secrets import clip, redact
 from jev_server.model.session import Session
 from jev_server.model.text import shortened
-from jev_server.model.wire import Tool
 from jev_server.model.words import Grant
 from jev_server.model.world import World
 from jev_server.programs.acts.act import Act
 from jev_server.record.git_acts import follow_git
 from jev_server.record.losses import loss_acts
-from jev_server.record.reading import flattened, read_call
+from jev_server.record.reading import Part, flattened
 from jev_server.record.site import Site
 from jev_server.rules.gate import (
     broad_kill,
@@ -86,8 +85,8 @@ def trial_for(world: World) -> Trial:
     return Trial([name for name in world.settings.muted if name not in NEVER_MUTED])
 
 
-def object_to(session: Session, tool: Tool, world: World, trial: Trial | None = None) -> Objection | None:
-    return _weigh(_scenes(session, tool, world), trial or trial_for(world))
+def object_to(session: Session, parts: Iterable[Part], world: World, trial: Trial | None = None) -> Objection | None:
+    return _weigh(_scenes(session, parts, world), trial or trial_for(world))
 
 
 def uphold(session: Session, world: World, hook_denied: bool = False, goal_gap: str | None = None) -> Objection | None:
@@ -96,8 +95,8 @@ def uphold(session: Session, world: World, hook_denied: bool = False, goal_gap: 
     return _weigh(iter([scene]), trial_for(world))
 
 
-def _scenes(session: Session, tool: Tool, world: World) -> Iterator[Scene]:
-    site, call = Site(session, world), list(flattened(read_call(tool, session, world)))
+def _scenes(session: Session, parts: Iterable[Part], world: World) -> Iterator[Scene]:
+    site, call = Site(session, world), list(flattened(parts))
     for part in call:
         command = evolve(part.command, effects=part.effects) if part.implied else part.command
         acts = follow_git(command, part.acts, site)
