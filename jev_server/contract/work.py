@@ -5,6 +5,7 @@ from the agent's edits, so logic that a script wrote counts as none.
 """
 
 from functools import cached_property
+from itertools import accumulate
 
 from attrs import define
 
@@ -74,9 +75,9 @@ class Work:
         """For each file, the new lines of logic that nothing has built or run since they were written."""
         return {file.path: lines for file in self.weak if (lines := self._unrun_lines(file))}
 
-    @property
+    @cached_property
     def much_is_unrun(self) -> bool:
-        return sum(self.unrun.values()) >= MUCH_LOGIC
+        return any(lines >= MUCH_LOGIC for lines in accumulate(map(self._unrun_lines, self.weak)))
 
     def intends(self, intent: Intent) -> bool:
         goal = self.session.active_goal
@@ -107,10 +108,11 @@ class Work:
 
     def _unrun_lines(self, file: FileStrength) -> int:
         evidence = self.evidence
-        notes = [note for note in self.session.edits if note.path == file.path and note.clock > evidence.since]
+        notes = evidence.notes.get(file.path, [])
         # New tests are there to be run, so compiling them counts for nothing.
         is_new_tests = kind_of(self.session, file.path) == "test" and any(note.added_tests for note in notes)
-        if not notes or is_gone(evidence.files[file.path]) or (file.strength == "built" and not is_new_tests):
+        has_logic = any(note.logic for note in notes)
+        if not has_logic or is_gone(evidence.files[file.path]) or (file.strength == "built" and not is_new_tests):
             return 0
         kinds = ("test", "script") if is_new_tests else ("test", "script", "build", "types")
         runs = (run for run in reversed(evidence.runs) if run.check.kind in kinds and run.started > evidence.since)
