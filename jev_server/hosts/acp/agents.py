@@ -108,13 +108,15 @@ def _global_file(variable: str, default: str, name: str, subfolder: str = "") ->
 @frozen
 class Agent:
     host: str = "acp"
-    """Its name for `install`, and in the settings."""
+    """Its name for `install` and in the settings, where one with no judge of its own is in `UNJUDGED_HOSTS`."""
     result: Callable[[Report, int], Result] = shown
     """How a call's command ended. The number says which, where there are several."""
     commands: Callable[[Report], list[wire.ShellTool]] = calls.commands
     layout: layouts.Layout | None = None
     asides: tuple[str, ...] = ()
     """How the program's own messages start, which it sends as if the model had said them."""
+    hides_hook_notices: bool = False
+    """What our hooks say to the person does not reach the editor."""
 
 
 AGENTS = {
@@ -125,7 +127,7 @@ AGENTS = {
     "opencode": Agent(
         "opencode", _opencode, layout=_global_file("XDG_CONFIG_HOME", ".config", "AGENTS.md", "opencode")
     ),
-    "copilot": Agent("copilot", _copilot, asides=("Info: ",)),
+    "copilot": Agent("copilot", _copilot, asides=("Info: ",), hides_hook_notices=True),
     "cline": Agent("cline", _cline),
 }
 """By `agentInfo.name` in the answer to `initialize`, in lower case and without a package's scope."""

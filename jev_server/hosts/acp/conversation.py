@@ -133,6 +133,8 @@ class Conversation:
     def _answered(self, turn: Turn, prompt: Prompt, answer: Message) -> None:
         if prompt not in turn.prompts:
             return
+        if not (self.supervision.active or turn.over.is_set()):
+            self.supervision.show_hooks_receipt()
         if turn.over.is_set() or len(turn.prompts) > 1 or not self.supervision.active:
             self._finish(turn, prompt, answer, as_it_is=not prompt.steered)
             if turn is self.turn and not turn.prompts:

@@ -25,12 +25,14 @@ from jev_server.hosts.dialects import DIALECTS
 from jev_server.hosts.install.files import effective
 from jev_server.hosts.install.table import INSTALLERS
 from jev_server.hosts.native.plans import read_plan
-from jev_server.hosts.native.translator import Call, Json, Result, Translator, Vocabulary, text_at, todos
+from jev_server.hosts.native.translator import Call, Json, Result, Translator, Vocabulary, objects, text_at, todos
 from jev_server.hosts.payloads.common import Hook, instructions
 from jev_server.hosts.reading import read_tail
 from jev_server.model import wire
 from jev_server.model.codec import InvalidInput
 from jev_server.model.replies import Empty, GateReply, Reply, StopReply, TurnReply
+from jev_server.model.session import Session, StopRecord
+from jev_server.model.settings import Settings
 from jev_server.store.places import last_seen
 from jev_server.store.projects import in_project
 from jev_server.supervisor import Client
@@ -63,6 +65,7 @@ class Supervision:
         self.briefing: str | None = None
         self.hooks_clock: int | None = None
         """Where the hooks' record stood when the turn began."""
+        self.hooks_stop: str | None = None
         self.commands_hidden = False
         """The agent ran something in this turn, and did not say what."""
         self.told: set[str] = set()
@@ -116,6 +119,13 @@ class Supervision:
         elif reply.receipt:
             self.tell(reply.receipt)
 
+    def show_hooks_receipt(self) -> None:
+        """At the end of a turn that the hooks supervised."""
+        stop = self._hooks_stop()
+        if self.agent.hides_hook_notices and stop and stop[0] != self.hooks_stop and not self._is_off():
+            self.hooks_stop = stop[0]
+            self.show_receipt(stop[1].reply)
+
     def fail(self, why: str) -> None:
         """With a gap in the record, any later objection in the turn might be wrong."""
         self.active = False
@@ -123,6 +133,7 @@ class Supervision:
 
     async def _begin(self) -> None:
         first, self.hooks_clock = self.hooks_clock is None, self._hooks_clock()
+        self.hooks_stop = stop[0] if (stop := self._hooks_stop()) else None
         if not (self.hooks_clock or (first and _may_have_hooks(self.agent.host, self.cwd))):
             await self._open()
 
@@ -161,16 +172,14 @@ class Supervision:
         return None
 
     async def _handle(self, event: wire.Event, cancelled: asyncio.Event | None = None) -> Reply:
-        host, environment = self.agent.host, os.environ
-        settings = self.adapter.settings(host, environment.get("XDG_CONFIG_HOME", ""), environment.get("HOME", ""))
-        current = settings.current()
+        host, current = self.agent.host, self._settings()
         if self.commands_hidden:
             current = evolve(current, signals=evolve(SIGNALS, tools=False))
         if isinstance(event, wire.PreExecute) and host in DIALECTS and (hook := self._as_hook()):
             allowed = await self.adapter.allow_rules.of(hook, DIALECTS[host].rule_files)
             current = evolve(current, allow=current.allow + allowed)
         reply = await self.adapter.supervisor.handle(event, Client(current), cancelled)
-        if os.access(self.adapter.supervisor.off_switch, os.F_OK) or in_project(current, self.cwd).off:
+        if self._is_off():
             return Empty()
         if (notice := getattr(reply, "notice", None)) and not (cancelled and cancelled.is_set()):
             self.tell(notice)
@@ -192,8 +201,12 @@ class Supervision:
             return
         self.commands_hidden |= report.kind == "execute" and not polled.task
         yield from self.translator.after(_call(report, tools), shown(report))
-        if report.kind == "switch_mode" and report.status == "completed" and (plan := text_at(report.input, "plan")):
+        if report.status != "completed":
+            return
+        if report.kind == "switch_mode" and (plan := text_at(report.input, "plan")):
             yield wire.PlanApproved(self.id, read_plan(plan))
+        if "todo" in f"{report.name} {report.title}".lower() and isinstance(report.input.get("todos"), list):
+            yield todos(self.translator, objects(report.input["todos"]), "content")  # OpenCode sends no plan.
 
     def _instructions(self, words: str) -> Iterable[wire.Event]:
         return instructions(hook, words) if (hook := self._as_hook()) else ()
@@ -203,9 +216,21 @@ class Supervision:
         session, layout = self.adapter.supervisor.session(self.id), self.agent.layout
         return Hook({"cwd": self.cwd}, os.environ, layout, self.translator, session) if layout else None
 
+    def _settings(self) -> Settings:
+        folders = os.environ.get("XDG_CONFIG_HOME", ""), os.environ.get("HOME", "")
+        return self.adapter.settings(self.agent.host, *folders).current()
+
+    def _is_off(self) -> bool:
+        return os.access(self.adapter.supervisor.off_switch, os.F_OK) or in_project(self._settings(), self.cwd).off
+
+    def _hooks_session(self) -> Session | None:
+        return None if self.agent.host in HOOKS_SEE_NO_TOOLS else self.adapter.supervisor.session(self.own_id)
+
     def _hooks_clock(self) -> int:
-        session = None if self.agent.host in HOOKS_SEE_NO_TOOLS else self.adapter.supervisor.session(self.own_id)
-        return session.clock if session else 0
+        return session.clock if (session := self._hooks_session()) else 0
+
+    def _hooks_stop(self) -> tuple[str, StopRecord] | None:
+        return next(reversed(session.stops.items()), None) if (session := self._hooks_session()) else None
 
     def _tell_once(self, line: str) -> None:
         if line not in self.told:

@@ -7,8 +7,13 @@ import os
 import pytest
 
 from jev_server.hosts.acp import conversation, supervision
+from jev_server.hosts.acp.agents import AGENTS, Agent
 from jev_server.hosts.acp.prompts import typed
+from jev_server.judges.host import PROGRAMS
+from jev_server.model.wire import StatusRequested
 from jev_server.store.places import make_private, mark_seen, off_switch
+from jev_server.store.settings import UNJUDGED_HOSTS, load_settings
+from jev_server.supervisor import Client
 from tests.hosts.acp.scene import FAILED, PASSED, content, line, text
 
 DONE = "I fixed net. All tests pass."
@@ -103,9 +108,7 @@ async def test_a_cancel_during_a_judgment_ends_the_turn_at_once_and_spends_no_st
     go_on.set()
     await scene.settle()
     assert (scene.steers(), scene.answers(number), scene.notices()) == ([], ["cancelled"], [])
-    status = await scene.adapter.supervisor.handle(
-        supervision.wire.StatusRequested("acp-s"), supervision.Client(scene.adapter.settings("", "", "").current())
-    )
+    status = await scene.adapter.supervisor.handle(StatusRequested("acp-s"), Client(load_settings()))
     assert status.supplements_used == 0
 
 
@@ -315,3 +318,8 @@ async def test_another_version_of_the_protocol_is_only_relayed(unopened):
     await scene.end(DONE)
     assert scene.editor_got[-1] == line(id=1, result={"stopReason": "end_turn"})
     assert "not supervised" in scene.notices()[0]
+
+
+@pytest.mark.parametrize("agent", [Agent(), *AGENTS.values()], ids=lambda agent: agent.host)
+def test_no_agents_session_goes_to_another_vendors_judge(agent):
+    assert agent.host in (*PROGRAMS, *UNJUDGED_HOSTS)

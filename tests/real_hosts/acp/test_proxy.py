@@ -98,15 +98,19 @@ async def test_a_cancel_during_a_steer_ends_the_turn_and_the_session_goes_on(age
     assert usual.actions(agent) == ["steer", "allow", "allow"]
 
 
-@pytest.mark.only("gemini", "claude", "opencode")
-def test_an_agent_with_our_hooks_is_supervised_once(agent):
+@pytest.mark.only("gemini", "claude", "opencode", "copilot")
+async def test_an_agent_with_our_hooks_is_supervised_once(agent):
     agent.call(JEV_SERVER, "install", agent.name)
-    agent.model.steps.extend([*fix(agent), agent.shell(TESTS), DONE])
-    agent.run(REQUEST)
+    agent.model.steps.extend(steps := [*usual.stale_work(agent), DONE, agent.shell(TESTS), DONE])
+    async with agent.editor.connected(agent) as editor:
+        await editor.prompt(REQUEST)
+    assert (usual.actions(agent), len(agent.model.requests)) == (["steer", "allow"], len(steps))
     (stored,) = stored_sessions(agent.state)
-    assert stored.id.startswith("acp-") == (agent.name == "gemini")
+    # OpenCode loads the plugin in this mode, and it hears nothing.
+    assert stored.id.startswith("acp-") == (agent.name in ("gemini", "opencode"))
     assert agent.replies("stop/reached")[-1]["verdict"] == "complete"
     assert agent.session().attended
+    assert "".join(editor.said).count("passed on the final code") == 1
 
 
 @pytest.mark.only("opencode")
