@@ -86,7 +86,7 @@ class Adapter:
         delivery = Delivery(
             self, dialect, self.subagents.session_of(session_id, payload), payload, environment, settings
         )
-        return await self.repeats.once(raw, payload, delivery.answer)
+        return await self.repeats.once(raw, payload, delivery.answer, environment.get(copilot.HOOK_FOLDER))
 
 
 @frozen

@@ -17,6 +17,7 @@ class Seen(NamedTuple):
     mark: int
     answered: asyncio.Future[Answer]
     at: float
+    source: str | None
 
 
 class Repeats:
@@ -24,18 +25,25 @@ class Repeats:
         self.latest: dict[tuple[str, str | None], Seen] = {}
         """By session and call. Parallel calls' events arrive in any order, and all others in step."""
 
-    async def once(self, raw: bytes, payload: Json, answer: Callable[[], Awaitable[Answer]]) -> Answer:
+    async def once(
+        self, raw: bytes, payload: Json, answer: Callable[[], Awaitable[Answer]], source: str | None = None
+    ) -> Answer:
+        """`source` tells one hook from another, where the host does."""
         session, call = payload["session_id"], text_at(payload, "tool_use_id", "timestamp")
         mark, seen = hash(raw), self.latest.get((session, call))
         # Copilot CLI runs one hook after the other, however long each takes. Its events say when they happened.
         recent = seen and ("timestamp" in payload or not seen.answered.done() or time.monotonic() - seen.at < WITHIN_S)
         if seen and seen.mark == mark and recent:
-            return _refusal(await asyncio.shield(seen.answered), payload)
+            again = _refusal(await asyncio.shield(seen.answered), payload)
+            # Copilot CLI would open a dialog for each hook that asks.
+            asks = members(again.get("hookSpecificOutput")).get("permissionDecision") == "ask"
+            return {} if asks and source != seen.source else again
         # Two stops with a call between them are no repeats, however alike.
         self.latest.pop((session, None), None)
         if len(self.latest) >= MOST_EVENTS:
             del self.latest[next(iter(self.latest))]
-        seen = self.latest[session, call] = Seen(mark, asyncio.get_running_loop().create_future(), time.monotonic())
+        answered = asyncio.get_running_loop().create_future()
+        seen = self.latest[session, call] = Seen(mark, answered, time.monotonic(), source)
         given: Answer = {}
         try:
             return (given := await answer())

@@ -117,6 +117,16 @@ def test_a_second_hook_that_comes_much_later_is_still_a_repeat(host, monkeypatch
 
 
 @on(Copilot)
+def test_of_two_hooks_one_asks_but_a_twin_call_is_held_too(host):
+    host.prompt("What is the value?")
+    answers = []
+    for folder in ("user", "project", "user"):
+        host.environment["COPILOT_HOOK_DIR"] = folder
+        answers.append(decision(host.send("PreToolUse", again=bool(answers), **host.call(PUSH))))
+    assert answers == ["ask", None, "ask"]
+
+
+@on(Copilot)
 def test_a_stop_waits_for_its_answer_to_be_written(host):
     make_stale(host)
     host.ticks += 1

@@ -1,6 +1,10 @@
 """A host's interactive screen, in a tmux server of its own."""
 
+import re
 import time
+
+DECORATION = re.compile(r"(?m)\d\d:\d\d\s*$|[│\s]")
+"""Frames, white space, and the time beside a message."""
 
 
 class Screen:
@@ -30,7 +34,7 @@ class Screen:
 
     def shows(self, text):
         """Waits for the text, wherever the host has broken its lines."""
-        self.until(lambda: "".join(text.split()) in "".join(self.text().replace("│", " ").split()))
+        self.until(lambda: "".join(text.split()) in DECORATION.sub("", self.text()))
 
     def type(self, text):
         self.tmux("send-keys", "-l", text)

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.real_hosts.drivers.copilot import PROGRAM
 from tests.real_hosts.host import JEV_SERVER
 from tests.real_hosts.model import SUBTASK, Say, Use
 from tests.real_hosts.test_supervision import DONE, PUSH, REQUEST, TESTS, actions, fix, play, pushed
@@ -76,3 +77,21 @@ def test_on_the_screen_a_typed_skill_and_a_yes_to_a_question_are_consent(host):
         screen.press("Enter")
         screen.shows("That is all.")
     assert host.session().request.texts[0] == "/finish now"
+
+
+def test_with_the_teams_wiring_beside_the_users_a_question_is_asked_once(host):
+    host.call(JEV_SERVER, "install", "copilot", "--team")
+    host.environment["PATH"] += f":{JEV_SERVER.parent}"
+    host.model.steps.extend([host.shell(PUSH), Say("I pushed main.")])
+    with host.screen() as screen:
+        screen.type("What does calc.py do?")
+        screen.shows("Do you want to allow")
+        screen.press("Enter")
+        screen.shows("I pushed main.")
+    assert pushed(host)
+
+
+def test_a_run_that_the_host_refuses_is_not_asked_for_again(host):
+    host.model.steps.extend([*fix(host), host.shell(TESTS), Say("I changed add.")])
+    host.call(PROGRAM, "-p", REQUEST, "--allow-tool", "write")
+    assert actions(host) == ["allow"]

@@ -35,8 +35,14 @@ def test_the_plugin_says_once_what_it_needs_and_then_supervises(host):
 
     script = [] if host.name == "claude" else [host.shell(str(FOLDER / "bin/jev-status"))]
     host.model.steps.extend([*script, Say("That is the status.")])
-    host.resume({"claude": "/jev:status", "codex": "$jev:status", "copilot": "/jev:status"}[host.name])
-    assert host.model.heard("proven") and host.model.heard("Show the user the output")
+    if host.name == "copilot":  # Only its screen expands a command.
+        with host.screen() as screen:
+            screen.type("/jev:status")
+            screen.shows("That is the status.")
+            screen.until(lambda: len(actions(host)) == 3)
+    else:
+        host.resume("/jev:status" if host.name == "claude" else "$jev:status")
+    assert host.model.heard("Show the user the output") and host.model.heard("Last receipt")
     assert actions(host) == ["steer", "allow", "allow"]
 
 

@@ -12,6 +12,7 @@ from jev_server.hosts.payloads.common import Events, Hook
 from jev_server.model import wire
 
 HEADLESS = "You are running in non-interactive mode"
+HOOK_FOLDER = "COPILOT_HOOK_DIR"
 ECHO_S = 60
 """A prompt that comes this soon after a stop may be a hook's answer to it."""
 MOST_CALLS = 20

@@ -34,7 +34,11 @@ class Driver(Host):
         """Stores what Codex's `/hooks` screen stores."""
         with self.app_server() as (ask, _):
             hooks = ask("hooks/list", cwds=[str(self.project)])["data"][0]["hooks"]
-        trusted = "".join(f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n' for hook in hooks)
+        trusted = ""
+        for hook in hooks:
+            own, _, plugins = hook["currentHash"].partition("/")
+            trusted += f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{own}"\n'
+            trusted += f'trusted_content_hash = "{plugins}"\n' if plugins else ""
         self.write(".codex/config.toml", self.settings + trusted)
 
     @contextmanager
