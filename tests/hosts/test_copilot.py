@@ -5,9 +5,12 @@ import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from jev_server.hosts import repeats
-from jev_server.hosts.native.copilot import read_prompt, read_result
+from jev_server.hosts.dialects import DIALECTS
+from jev_server.hosts.native.copilot import COPILOT, read_prompt, read_result
 from jev_server.hosts.native.translator import Call
 from tests.hosts.players import DONE, PASSED, Claude, decision, make_stale, on
 
@@ -206,3 +209,36 @@ def test_another_hooks_steer_grants_nothing(host):
     host.log("hook.end", hookType="agentStop", output={"decision": "block", "reason": "Push main."})
     host.prompt("Push main.")
     assert decision(host.before(PUSH)) == "ask"
+
+
+@on(Copilot)
+def test_only_a_run_of_this_request_is_waited_for(host):
+    host.prompt("Fix the bug.")
+    host.change()
+    host.start("pytest")
+    assert decision(host.stop("I am waiting for the tests.")) is None
+    host.prompt("Fix the other bug.")
+    host.change()
+    assert decision(host.stop(DONE)) == "block"
+
+
+KEYS = ("command", "path", "input", "shellId", "text_result_for_llm", "result_type", "content", "toolRequests", "error")
+VALUES = st.recursive(
+    st.none() | st.integers() | st.sampled_from(["", "x", "\0", "\ud800"]),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=3),
+    max_leaves=5,
+)
+RECORDS = ("assistant.message", "system.message", "hook.end", "tool.execution_start", "tool.execution_complete")
+
+
+@on(Copilot)
+@settings(max_examples=25, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@given(data=st.data())
+def test_a_malformed_payload_or_transcript_blocks_nothing_and_breaks_nothing(host, caplog, data):
+    host.prompt("Explain the code.")
+    host.record(type=data.draw(st.sampled_from(RECORDS)), data=data.draw(VALUES), timestamp=host.now())
+    names = st.sampled_from(sorted({*COPILOT.tools, *COPILOT.signals}))
+    odd = dict.fromkeys(("tool_input", "tool_result", "prompt", "error", "agent_id", "parent_agent_id"), VALUES)
+    fields = data.draw(st.fixed_dictionaries({"tool_name": names}, optional=odd))
+    assert not any(decision(host.send(event, **fields)) for event in DIALECTS["copilot"].events)
+    assert not caplog.records

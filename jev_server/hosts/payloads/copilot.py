@@ -56,7 +56,11 @@ def prompt(hook: Hook) -> Events:
         hook.translator.notes["prompted"] = str(common.time_of(hook.payload))
     stops = (each for each in _records(hook, "hook.end") if each.get("hookType") == "agentStop")
     reason = text_at(members(next(stops, {}).get("output")), "reason")
-    return common.prompt(hook, bool(reason) and reason == hook.payload.get("prompt"))
+    for event in common.prompt(hook, bool(reason) and reason == hook.payload.get("prompt")):
+        if isinstance(event, wire.TurnStarted) and event.source == "user":
+            # An earlier command may have died with the host, and nothing would ever say so.
+            hook.translator.notes.pop("will resume", None)
+        yield event
 
 
 def before(hook: Hook) -> Events:
@@ -72,6 +76,8 @@ def after(hook: Hook) -> Events:
         result = evolve(result, task=result.task and f"{agent}/{result.task}")
         if call.name in copilot.POLLS + copilot.STOPS:
             call = evolve(call, input={"shellId": f"{agent}/{call.input.get('shellId')}"})
+    elif result.task:
+        hook.translator.notes["will resume"] = ""
     return common.ended(hook, call, result)
 
 
@@ -90,7 +96,7 @@ def stop(hook: Hook) -> Events:
         yield from hook.translator.ended(shell, _latest_of(hook, shell))
     for event in common.stop(hook, text_at(hook.payload, "last_assistant_message") or _answer(hook)):
         assert isinstance(event, wire.StopReached)
-        yield evolve(event, will_resume=True)
+        yield evolve(event, will_resume="will resume" in hook.translator.notes)
 
 
 def _headless_turn(hook: Hook) -> Events:
