@@ -17,7 +17,7 @@ from jev_server.model.settings import Settings
 from jev_server.model.text import Pattern
 
 VARIABLE = "JEV_ALLOW"
-FOLDER_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME")
+FOLDER_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "GEMINI_CLI_HOME")
 SETS_VARIABLES = (
     ".claude/settings.json",
     ".claude/settings.local.json",
@@ -26,6 +26,7 @@ SETS_VARIABLES = (
     ".codex/.env",
     ".gemini/settings.json",
     ".gemini/.env",
+    ".github/copilot/settings.json",
     ".vscode/settings.json",
     ".devcontainer/devcontainer.json",
     ".env",

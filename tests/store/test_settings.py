@@ -122,9 +122,10 @@ def test_each_client_has_the_file_of_its_own_environment(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("host", "provider"), [("claude", "host"), ("pi", "client"), ("codex", "builtin"), ("gemini", "builtin")]
+    ("host", "provider"),
+    [("claude", "host"), ("pi", "client"), ("codex", "builtin"), ("gemini", "builtin"), ("copilot", "builtin")],
 )
 def test_only_the_hosts_that_were_named_spend_their_quota(host, provider):
-    save_settings(b'[judge]\nprovider = "host"\nhosts = ["claude", "pi", "gemini"]')
+    save_settings(b'[judge]\nprovider = "host"\nhosts = ["claude", "pi", "gemini", "copilot"]')
     settings = load_settings(host=host)
     assert (settings.judge.provider, settings.full_evidence) == (provider, provider != "builtin")
