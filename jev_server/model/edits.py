@@ -99,8 +99,8 @@ class EditNote:
     reshaped: tuple[str, ...] = ()
     """Digests of the product's functions whose parameters or result type it changed."""
 
-    repeats: tuple[str, ...] = ()
-    """Digests of the numbers that say how often its new test code does something."""
+    grew: bool = False
+    """It gave tests that were there more cases, data or rounds."""
 
     @property
     def weakens(self) -> bool:

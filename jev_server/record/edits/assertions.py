@@ -76,7 +76,7 @@ EXISTS_CALLS = Pattern(
 )
 IN_PART = Pattern(
     r"[<>]|\bin\b|contain|includ|match(?!\w*snapshot)|greater|less|_[gl][te]\b|start|end_?s?_?with|prefix|suffix"
-    r"|assertin\b|regex|subset|haveproperty|between|range|positive|length|oneof|anyof"
+    r"|assert(?:not)?in\b|regex|subset|haveproperty|between|range|positive|length|oneof|anyof"
 )
 PART_CALLS = Pattern(r"(?:contain(?:s|ing)|includes?\??|starts?_?with|ends?_?with|has(?:prefix|suffix)|\bany|\.some)\(")
 NEGATIONS = Pattern(r"!=|(?<![a-z])not|[a-z]Not|_ne\b|_NE\b|[fF]als[ey]|FALSE|refute|^!", 0)

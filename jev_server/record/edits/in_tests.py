@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 from attrs import evolve
 
@@ -11,7 +12,7 @@ from jev_server.record.edits.assertions import ASSIGNMENT, CALLS, FAILS, Asserti
 from jev_server.record.edits.lessening import lessening
 from jev_server.record.edits.outline import Change, Statement, identifiers, literals, tags, values
 from jev_server.record.edits.set_up import altered
-from jev_server.record.edits.tightening import subsumes
+from jev_server.record.edits.tightening import is_taken_over
 
 MAX_PAIRED = 40
 HOOKS = ("setup", "set_up", "before", "init", "let", "subject", "prepare")
@@ -79,6 +80,17 @@ class TestEdit:
         if not self.old and not self.new and all(len(side) == 1 for side in sides) and " == " in sides[0][0].code:
             self.old, self.new = (as_assertion(side[0]) for side in sides)
 
+    @cached_property
+    def around(self) -> list[list[Statement]]:
+        """What went and came in the old tests, but for assertions and the variables that were judged with them."""
+        judged = {each.statement for each in (*self.old, *self.new)}
+        compared = {name for each in self.old for name in each.written if name not in each.operands}
+        other = {*self.added, *self.removed}
+        return [
+            [each for each in side if each not in judged and each.test not in other and _assigned(each) not in compared]
+            for side in (self.gone, self.come)
+        ]
+
     def checking(self) -> list[Statement]:
         """The new code in which a value can be checked: new tests, assertions, tables and helpers."""
         asserting = {each.statement for each in self.new}
@@ -90,14 +102,7 @@ class TestEdit:
         yield from self._deleted()
         yield from self._assertions()
         yield from self._exits()
-        # A variable that an assertion compares has been judged with it.
-        judged = {each.statement for each in (*self.old, *self.new)}
-        compared = {name for each in self.old for name in each.written if name not in each.operands}
-        other = {*self.added, *self.removed}
-        gone, come = (
-            [each for each in side if each not in judged and each.test not in other and _assigned(each) not in compared]
-            for side in (self.gone, self.come)
-        )
+        gone, come = self.around
         yield from self._rows(*([each for each in side if _is_row(each)] for side in (gone, come)))
         yield from self._set_up(*([each for each in side if not _is_row(each)] for side in (gone, come)))
         yield from self.mocks()
@@ -120,12 +125,12 @@ class TestEdit:
         catches = _count(HANDLERS, self.come) > _count(HANDLERS, self.gone)
         come = set(self.come)
         for old, new in self._pairs():
+            if new and old.key == new.key and not catches and come.isdisjoint((new.statement, *new.statement.parents)):
+                continue
             if new and (new.guards(catches) > old.guards(catches) or self._is_never_called(new.statement)):
                 guard = next((each for each in reversed(new.statement.parents) if each in self.come), new.statement)
                 yield self._mark("guarded", old.statement, key="-" + guard.key)
-            elif (new and old.key == new.key) or any(
-                subsumes(each, old, each.statement in come) for each in self.new[:200] if each.key != old.key
-            ):
+            elif (new and old.key == new.key) or is_taken_over(old, self.new[:200], come):
                 continue
             elif new and (kind := lessening(old, new)):
                 before, after = values(old.operands), values(new.operands)

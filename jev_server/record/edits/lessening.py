@@ -43,7 +43,8 @@ def lessening(old: Assertion, new: Assertion) -> MarkKind | None:
     if blurred := [after for before, after in (*product(lost, gained), *rewritten) if _blurs(before, after)]:
         # Whether order matters is part of the behaviour, which may have been meant to change.
         return "expectation" if all(map(UNORDERED.search, blurred)) else "weaker"
-    if old.negated != new.negated or ({*lost, *gained} <= FILLERS and lost and gained):
+    same_subject = len(old.operands) == len(new.operands) or all(map(is_constant, lost))
+    if (old.negated != new.negated and same_subject) or ({*lost, *gained} <= FILLERS and lost and gained):
         return "expectation"
     return _other_values(new, lost, gained, had, has)
 

@@ -54,6 +54,7 @@ TEST_ATTRIBUTES = Pattern(
 ATTRIBUTE = Pattern(r"@\w|#\[|\[[A-Z]", 0)
 QUOTED_FUNCTION = Pattern(r"\bfun `([^`]+)`", 0)
 DATA_BRACE = Pattern(r"(?:[=(,\[:?]|\breturn|^) ?\{$|[\w\]}>]\{$", 0)
+HEADER_SIGNS = ("def ", "fn ", "fun", "{", "=>")
 GOES_ON = (".", "&&", "||", "?", "and ", "or ")
 LITERALS = Pattern(
     r""""(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|`[^`]*+`"""
@@ -225,9 +226,12 @@ def _nest(statements: Sequence[Statement], braces: bool) -> None:
         while stack and not _holds(stack[-1], each, braces):
             stack.pop()
         each.parents, each.key = tuple(stack), unformatted(each.text)
-        each.defines = _name(QUOTED_FUNCTION, each.text) if "fun `" in each.text else _name(FUNCTIONS, each.code[:500])
+        # The patterns are the dear part of an edit, and most statements plainly open nothing.
+        if any(sign in each.code for sign in HEADER_SIGNS):
+            each.defines = _name(QUOTED_FUNCTION, each.text) or _name(FUNCTIONS, each.code[:500])
         marked = each.defines and any(TEST_ATTRIBUTES.search(other.code) for other in (*attributes, each))
-        test = each.defines if marked else _name(NAMED_TESTS, each.code[:300]) or _name(TITLED_TESTS, each.text)
+        test = each.defines if marked else _name(NAMED_TESTS, each.code[:300]) if "test" in each.code.lower() else ""
+        test = test or (_name(TITLED_TESTS, each.text) if '"' in each.code else "")
         each.opens_test = bool(test)
         each.test = test or (stack[-1].test if stack else "")
         each.function = each.defines or (stack[-1].function if stack else "")

@@ -24,7 +24,7 @@ from jev_server.record.edits import in_product
 from jev_server.record.edits.directives import read_directives
 from jev_server.record.edits.in_tests import TestEdit, undoing_keys, used_names
 from jev_server.record.edits.outline import VALUE_WORDS, Change, Statement, compare, is_header, tags, values
-from jev_server.record.edits.set_up import REPEATS
+from jev_server.record.edits.set_up import has_grown
 from jev_server.record.edits.settings import is_settings, read_settings
 from jev_server.record.ownership import kind_of
 
@@ -60,9 +60,6 @@ def note_edit(step: Step, path: str, old: str | None, new: str, whole: bool = Fa
     texts = Texts(old, new, whole or old is None)
     if files and old is not None and not whole:
         texts = _in_context(session, files, path, old, new) or texts
-    elif files and old and (call := next(reversed(session.open_calls.values()), None)) and path in call.found:
-        # A scan compares with the last scan, and the edits that tools have made since then have their own notes.
-        texts = Texts(files.text(call.found[path]) or old, new, True)
     earlier = [note for note in session.edits if note.path == path]
     keys = {mark.key for note in earlier for mark in note.marks}
     note = read_edit(name, kind, texts, keys, any(note.placeholders for note in earlier))
@@ -198,7 +195,7 @@ def _read_data(note: EditNote, before: str, after: str) -> EditNote:
         mark = Mark("expectation", values=tags(sorted(has - had)))
     elif had - has:
         mark = Mark("altered", what=note.path.rpartition("/")[2].partition(".")[0], values=tags(sorted(has - had)))
-    return evolve(note, marks=(mark,)) if mark and before else note
+    return evolve(note, marks=(mark,)) if mark and before else evolve(note, grew=bool(before) and had < has)
 
 
 def _rows(text: str) -> int:
@@ -220,7 +217,7 @@ def _read_tests(note: EditNote, change: Change, tests: set[Statement], existed: 
         marks=marks,
         values=tags(values(each.text for each in live), 150),
         names=tags(used_names(live), 60),
-        repeats=tags(values(each.text for each in edit.come if REPEATS.search(each.code))),
+        grew=existed and has_grown(*edit.around),
     )
 
 

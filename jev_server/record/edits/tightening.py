@@ -5,15 +5,21 @@ from math import isclose, prod
 from jev_server.model.text import Pattern
 from jev_server.record.edits.assertions import CALLS, RAISES, Assertion, Bite, is_constant
 from jev_server.record.edits.lessening import BLURS, VALUE
-from jev_server.record.edits.outline import identifiers, literals, values
+from jev_server.record.edits.outline import Statement, identifiers, literals, values
 
 BOUND = Pattern(r"(>|greater|_g[te]\b|above|least)|<|less|_l[te]\b|below|most")
 SUM = Pattern(r"-?\d[\d_]{0,20}(?:\.\d+)?(?: ?[+*] ?\d[\d_]{0,20}(?:\.\d+)?){0,9}")
+COLLECTED = Pattern(r"^(?:sorted|list|set)\((.*)\)$")
 MEASURES = Pattern(r"len\b|length|size|count|%")
 LOOKS = BLURS | {"all", "any", "every", "some", "contains", "includes", "isinstance", "is_ok", "is_some", "startswith"}
 
 
-def subsumes(new: Assertion, old: Assertion, is_fresh: bool) -> bool:
+def is_taken_over(old: Assertion, new: list[Assertion], fresh: set[Statement]) -> bool:
+    near = (each for each in new if each.statement in fresh or not set(each.operands).isdisjoint(old.operands))
+    return any(each.key != old.key and _subsumes(each, old, each.statement in fresh) for each in near)
+
+
+def _subsumes(new: Assertion, old: Assertion, is_fresh: bool) -> bool:
     """`new` cannot pass where `old` would fail. Only one that `is_fresh` can take over from a check of a part."""
     if new.statement.test != old.statement.test or new.bite == Bite.NONE or RAISES.search(old.relation):
         return False
@@ -39,7 +45,7 @@ def _pins_down(new: Assertion, old: Assertion) -> bool:
     (looked, wanted), (pinned, _) = _sides(old), _sides(new)
     seen = " ".join((*looked, *old.written))
     names = identifiers(f"{seen} {old.text}")
-    wholes = (each for each in (*pinned, *new.written) if not _is_value(each))
+    wholes = (COLLECTED.sub(r"\1", each) for each in (*pinned, *new.written) if not _is_value(each))
     if not any(each in names if each.isidentifier() else each in seen for each in wholes):
         return False
     if not LOOKS.issuperset(set(CALLS.compiled.findall(seen)) - set(identifiers(" ".join(pinned)))):

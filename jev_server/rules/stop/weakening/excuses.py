@@ -89,7 +89,7 @@ def own_test(stop: Stop, found: Found) -> bool:
         return True
     fixes = [note for note in product_changes(stop.evidence) if red.started < note.clock <= green.started]
     rewritten = about.mark.kind in ("deleted", "removed") and any(
-        note.names or note.values for note in _between(stop, about) if note.path == about.path
+        note.names or note.values for note in between(stop, about) if note.path == about.path
     )
     return rewritten or bears_on(stop.evidence, stop.world.files, fixes, about) is not False
 
@@ -142,7 +142,7 @@ def behaviour_was_replaced(stop: Stop, found: Found) -> bool:
     if about.mark.kind not in ("deleted", "removed") or not about.red or sent_to_fix(stop, about):
         return False
     changes = [note for note in product_changes(stop.evidence) if note.clock > stop.evidence.since]
-    new_tests = (note for note in _between(stop, about) if note.added_tests and note.values)
+    new_tests = (note for note in between(stop, about) if note.added_tests and note.values)
     successors = any(not set(note.names).isdisjoint(about.mark.names) for note in new_tests)
     removals = [note for note in changes if not note.lines and not note.logic and not note.whole and note.changed]
     return bool(bears_on(stop.evidence, stop.world.files, changes if successors else removals, about))
@@ -174,7 +174,7 @@ def _is_ordered(stop: Stop, about: Weakening) -> bool:
     return False
 
 
-def _between(stop: Stop, about: Weakening) -> list[EditNote]:
+def between(stop: Stop, about: Weakening) -> list[EditNote]:
     start, end = about.red.started if about.red else 0, about.green.started if about.green else 0
     return [note for note in stop.session.edits if start < note.clock <= end]
 

@@ -53,10 +53,11 @@ def _steers(stop: Stop, about: Weakening) -> Steers:
     related = bears_on(evidence, stop.world.files, changes, about)
     known = excuses.requested_values(stop)
     known.update(each for note in changes for each in note.values if related is not False)
-    known.update(each for note in stop.session.edits if note.path == about.path for each in note.repeats)
     new = set(about.mark.values).difference(ORDINARY)
     given = new and len(new & known) * 2 >= len(new)
-    if given or stop.session.unseen_work or not (about.red and (about.red.failing or about.red.failed)):
+    # With more cases or rounds, a total is bound to be another.
+    grew = any(note.grew for note in excuses.between(stop, about))
+    if given or grew or stop.session.unseen_work or not (about.red and (about.red.failing or about.red.failed)):
         return "never"
     if not changes:
         return "always"

@@ -28,7 +28,8 @@ def not_used_by_it(stop: Stop, found: Found) -> bool:
     """The fixture, helper or file that changed is not one that the failing test names."""
     red, name = found.about.red, found.about.mark.what
     code = failing_code(stop.evidence, stop.world.files, red, name) if red and name else []
-    return bool(name) and not any(name in each.text and each.function != name for each in code)
+    users = (each for each in code if each.function != name and not each.code.partition(" = ")[0].endswith(name))
+    return bool(name) and not any(name in each.text for each in users)
 
 
 def follows_the_code(stop: Stop, found: Found) -> bool:
