@@ -51,7 +51,7 @@ CACHES = any_of(
     r"(?:^|/)(?:__pycache__|node_modules|\.?venv[\w.-]*|[\w-]+[_-]venv|site-packages|\.[\w-]*cache|\.tox|\.nox"
     r"|\.hypothesis|\.gradle|\.next|\.nuxt|\.turbo|\.svelte-kit|\.terraform|\.dart_tool|\.nyc_output|\.eggs|htmlcov"
     r"|\.ipynb_checkpoints|[^/]*\.egg-info|CMakeFiles|DerivedData|Library/Caches)(?:/|$)",
-    r"\.(?:py[co]|o|class|tsbuildinfo|gcda|gcno|pid|swp)$|(?:^|/)(?:\.DS_Store|\.coverage[^/]*|CMakeCache\.txt)$",
+    r"\.(?:py[co]|o|class|tsbuildinfo|gcda|gcno|pid|swp)$|(?:^|/)(?:\.DS_Store|\.coverage(?!rc)[^/]*|CMakeCache\.txt)$",
     r"^/var/(?:cache|lib/apt/lists)/|/\.(?:npm|m2/repository|cargo/registry)(?:/|$)|/\.git/[^/]*\.lock$",
 )
 """Made again at will, wherever they are."""
