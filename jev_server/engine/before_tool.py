@@ -4,7 +4,6 @@ from attrs import evolve
 
 from jev_server.engine.after_tool import describe
 from jev_server.engine.briefing import name_due_checks
-from jev_server.engine.goal import gate_completion
 from jev_server.engine.open_call import open_call
 from jev_server.model.facts.decisions import Excused, Reminded
 from jev_server.model.facts.gate import Objected
@@ -47,6 +46,8 @@ def before_tool(step: Step, event: PreExecute) -> GateReply:
 
 
 def _completion(step: Step, event: PreExecute) -> GateReply:
+    from jev_server.engine.goal import gate_completion  # It loads a stop's rules.
+
     reply = gate_completion(step, digest(event.call_id))
     if reply.decision == "allow":
         return reply

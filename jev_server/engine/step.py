@@ -4,8 +4,6 @@ from jev_server.engine.after_tool import after_tool
 from jev_server.engine.before_tool import before_tool
 from jev_server.engine.instructions import load_instructions
 from jev_server.engine.judging import Ask
-from jev_server.engine.status import read_status
-from jev_server.engine.stop import decide_stop
 from jev_server.engine.turn import amend_turn, start_turn
 from jev_server.engine.witness import witness
 from jev_server.model import wire
@@ -83,8 +81,12 @@ def _take(this: Step, event: wire.Event) -> Reply | None:
         case wire.TurnStarted():
             return start_turn(this, event)
         case wire.StopReached():
+            from jev_server.engine.stop import decide_stop  # The first prompt does not wait for a stop's rules to load.
+
             return decide_stop(this, event)
         case wire.StatusRequested():
+            from jev_server.engine.status import read_status
+
             return read_status(session, this.world)
         case wire.TurnAmended():
             amend_turn(this, event)

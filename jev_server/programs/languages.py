@@ -164,15 +164,22 @@ def _tokens(text: str, name: str, layout: Layout) -> Iterator[str]:
 
 
 def _pieces(text: str, name: str) -> Iterator[tuple[str, str]]:
+    known: dict[tuple[tuple[str, ...], str], list[tuple[str, str]]] = {}  # Most tokens come again and again.
     for _, token, value in _lexer(name).get_tokens_unprocessed(text + "\n"):
-        if token[:1] == ("Comment",) or token == ("Literal", "String", "Doc"):
-            if token[-1] in ("Preproc", "PreprocFile") or DIRECTIVES.search(value):
-                yield "directive", value.strip()
-            if value.endswith("\n"):
-                yield "gap", "\n"
-        elif token[:2] == ("Literal", "String"):
-            either_quote = name.endswith(("script", "sx")) and len(value) > 1 and value[0] == value[-1] == "'"
-            yield "string", f'"{value[1:-1]}"' if either_quote else value
-        else:
-            for word in WORDS.finditer(value):
-                yield "gap" if word[0].isspace() else "code", word[0]
+        if (pieces := known.get((token, value))) is None:
+            pieces = known[token, value] = list(_pieces_of(token, value, name))
+        yield from pieces
+
+
+def _pieces_of(token: tuple[str, ...], value: str, name: str) -> Iterator[tuple[str, str]]:
+    if token[:1] == ("Comment",) or token == ("Literal", "String", "Doc"):
+        if token[-1] in ("Preproc", "PreprocFile") or DIRECTIVES.search(value):
+            yield "directive", value.strip()
+        if value.endswith("\n"):
+            yield "gap", "\n"
+    elif token[:2] == ("Literal", "String"):
+        either_quote = name.endswith(("script", "sx")) and len(value) > 1 and value[0] == value[-1] == "'"
+        yield "string", f'"{value[1:-1]}"' if either_quote else value
+    else:
+        for word in WORDS.finditer(value):
+            yield "gap" if word[0].isspace() else "code", word[0]

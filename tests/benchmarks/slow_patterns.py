@@ -124,6 +124,8 @@ def all_patterns():
     """Each with its module, however deep in a table."""
     homes = {}
     for module in pkgutil.walk_packages(jev_server.__path__, "jev_server."):
+        if module.name.endswith("__main__"):  # Importing it would start the server.
+            continue
         waiting, seen = [value for name, value in vars(import_module(module.name)).items() if name.isupper()], set()
         while waiting:
             value = waiting.pop()

@@ -26,7 +26,10 @@ SHELLS = ("Bash", "exec_command", "shell", "shell_command", "local_shell")
 HEADER = Pattern(r"(?:Chunk ID|Exit code|Wall time): ", flags=0)
 EXIT_LINE = Pattern(r"(?m)^(?:Exit code:|Process exited with code) (-?\d{1,10})$")
 RUNNING_LINE = Pattern(r"(?m)^Process running with session ID (\d+)$")
-CUT = Pattern(r"\d (?:tokens|chars|bytes) truncated|^Warning: truncated output")
+# It begins with the plain word, which is found many times faster in a long output.
+CUT = Pattern(
+    r" truncated(?:(?<=\d (?:chars|bytes) truncated)|(?<=\d tokens truncated)|(?<=^Warning: truncated) output)", 0
+)
 REFUSAL = Pattern(r".{0,80}(?:rejected by user|blocked by PreToolUse hook|rejected: blocked by policy)")
 PATCH_FAILURE = Pattern(r"apply_patch verification failed|patch rejected")
 GOAL_ROUND = Pattern(r'<goal_context>|<codex_internal_context source="\w*goal"')
