@@ -85,8 +85,9 @@ def short_name(name: str) -> str:
 def _takes_in(wide: Run, narrow: Run) -> bool:
     everything = wide.check.kind == narrow.check.kind and wide.check.whole and EVERYTHING_TASK.search(wide.check.runner)
     # One task is of one kind when it stops at its lint, and of another when it gets as far as its tests.
-    kind = narrow.check.kind if wide.check.runner == narrow.check.runner else wide.check.kind
-    return bool(everything) or covers(evolve(wide.check, kind=kind), narrow.check)
+    same_task = wide.check.runner == narrow.check.runner and wide.check.kind != narrow.check.kind
+    check = evolve(wide.check, kind=narrow.check.kind) if same_task else wide.check
+    return bool(everything) or covers(check, narrow.check)
 
 
 def _is_own_fault(failed: Run, passed: Run, work: Container[str]) -> bool:
