@@ -27,6 +27,7 @@ BROWSER_TOOLS = Pattern(r"browser|playwright|puppeteer|chrome|preview")
 # What a browser tool does that involves no page.
 BROWSER_CHORES = Pattern(r"tabs?(?![a-z])|(?:list|select|close)_pages?|close|install|resize|stop|list$|shortcuts|plan")
 FAILURE_WORDS = Pattern(r"(?<!0 )\bfail(?:ed|ures?|ing)\b(?!\W{1,3}0)")
+EDITOR_PROBLEMS = Pattern(r"(?i)diagnostics|get_?errors|read_?lints")
 SUBAGENTS = ("task", "agent")
 
 
@@ -66,6 +67,8 @@ def _record_ci(step: Step, command: Command, outcome: Outcome) -> None:
 def runs_code(tool: str) -> bool:
     if BROWSER_TOOLS.search(tool):
         return not BROWSER_CHORES.search(tool.rpartition("__")[2])
+    if EDITOR_PROBLEMS.search(tool):
+        return True
     return tool.lower() in SUBAGENTS or bool(RUNNING_TOOLS.search(tool) and not LOOKING_TOOLS.search(tool))
 
 
@@ -80,7 +83,12 @@ def record_tool_run(step: Step, tool: str, output: str, succeeded: bool) -> None
         return
     look(step)
     summary = evolve(summary, measures=read_measures(output))
-    if BROWSER_TOOLS.search(tool) and not summary.outcome:
+    if EDITOR_PROBLEMS.search(tool):
+        # An editor may not have looked at the file yet, so an empty list is a check whose result was not seen.
+        record_run(
+            step, Run(Check("types", name, session.cwd), name, "inconclusive", session.clock, via="tool"), summary
+        )
+    elif BROWSER_TOOLS.search(tool) and not summary.outcome:
         # A page may hold any words, so they say nothing of the run.
         run = Run(Check("script", "a browser", session.cwd), name, "passed", session.clock, via="browser")
         if succeeded:

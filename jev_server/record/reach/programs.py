@@ -26,6 +26,7 @@ COMPILED = ("go", "rust", "jvm", "dotnet", "swift", "c")
 BUILD_OUTPUT = Pattern(r"(?:^|/)(?:target/(?:debug|release)|\.?build|bin/(?:Debug|Release)|cmake-build-\w+)/[^.]*$")
 # These build on their way, and are no runs.
 BUILDS_UNSEEN = Pattern(r"\b(?:install|publish|pack|release|deploy|setup|bootstrap|rebuild)\b|--build\b")
+HOST_SCRIPT = Pattern(r"(/.*/\.[\w-]+/(?:skills|plugins))/")
 BUNDLED = Pattern(r"(?:^|/)(?:dist|build|out)/.*\.[cm]?js$")
 
 
@@ -34,6 +35,8 @@ def is_about_the_project(evidence: Evidence, sources: Sources | None, run: Run) 
     check = run.check
     program, _, module = check.runner.partition(" -m ")
     program = module.partition(".")[0] if module.partition(".")[0] in sys.stdlib_module_names else program
+    if check.kind == "script" and _belongs_to_the_host(evidence, check.first_target):
+        return False
     if check.kind != "script" or run.via != "shell" or is_task(check) or check.runner in OWN_PROGRAMS:
         return True
     if program.partition(" ")[0] in INTERPRETERS or program in CLIENTS or program in DRIVERS:
@@ -47,6 +50,14 @@ def is_about_the_project(evidence: Evidence, sources: Sources | None, run: Run) 
     if program.replace("_", "-") in names or any(names_file(run.command, path) for path in changed):
         return True
     return bool(sources and any(program in _own_programs(sources, path) for path in changed[:5]))
+
+
+def _belongs_to_the_host(evidence: Evidence, script: str) -> bool:
+    """A script of an installed skill or plugin knows nothing of this project, unless the agent is working on it."""
+    found = HOST_SCRIPT.match(script)
+    if not found or inside(script, evidence.session.root):
+        return False
+    return not any(inside(path, found[1]) for path in evidence.changed[:100])
 
 
 def was_not_rebuilt(evidence: Evidence, sources: Sources | None, run: Run, path: str) -> bool:

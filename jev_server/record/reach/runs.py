@@ -41,9 +41,12 @@ TOOL_SETTINGS = Pattern(
     r".*/(?:[^/]*\.config\.[^/]*|\.[^/]*|(?:setup|noxfile|conf|manage)\.py|Package\.swift|(?:migrations|__mocks__)/.*)"
 )
 END_TO_END = Pattern(r"e2e|end.to.end|integration|acceptance|smoke|system|playwright|cypress|selenium")
+MIGRATES = Pattern(r"(?<!\S)(?:db[:_ ](?:migrate|seed|rollback|push)|migrate|makemigrations|alembic)(?![\w./-])")
+DATABASE_CODE = Pattern(r"(?i)migrat|seed|schema|alembic|model|entit|database|/db\b")
 FOR_BROWSERS = (".tsx", ".jsx", ".vue", ".svelte", ".astro")
 OTHER_TREE = Reach(False, "ran in another work tree", slip=True)
 OTHER_LANGUAGE = Reach(False, "runs code in another language")
+ONLY_MIGRATES = Reach(False, "only migrates the database")
 NOT_REBUILT = Reach(False, "ran a build that is older than the change", slip=True)
 
 _sources: WeakKeyDictionary[Evidence, dict[str, Sources]] = WeakKeyDictionary()
@@ -83,6 +86,12 @@ def reach_of(evidence: Evidence, files: Files | None, run: Run, path: str) -> Re
         return UNKNOWN_REACH
     if TOOL_SETTINGS.fullmatch(path):
         return UNKNOWN_REACH
+    if (
+        _only_migrates(run)
+        and not DATABASE_CODE.search(path[len(session.root) :])
+        and not _is_about_migrating(evidence)
+    ):
+        return ONLY_MIGRATES
     try:
         if was_not_rebuilt(evidence, sources, run, path):
             return NOT_REBUILT
@@ -94,6 +103,15 @@ def reach_of(evidence: Evidence, files: Files | None, run: Run, path: str) -> Re
 
 def added_tests(evidence: Evidence, path: str) -> list[str]:
     return [name for note in evidence.notes.get(path, ()) for name in note.added_tests]
+
+
+def _only_migrates(run: Run) -> bool:
+    return run.check.kind == "script" and bool(MIGRATES.search(run.command)) and "\n" not in run.command
+
+
+def _is_about_migrating(evidence: Evidence) -> bool:
+    """No migration, seed or schema was touched, so the command itself may be what is being tried."""
+    return not any(DATABASE_CODE.search(path[len(evidence.session.root) :]) for path in evidence.changed[:100])
 
 
 def _best(run: Run, parts: list[tuple[Check, Reach]]) -> Reach:
