@@ -23,7 +23,7 @@ from jev_server.record.freshness import is_gone
 from jev_server.record.ownership import kind_of
 from jev_server.record.reach.strength import FileStrength, reaches, strengths
 
-MUCH_LOGIC = 15
+MUCH_LOGIC = 10
 """New lines of logic. Below this, a person who is watching would rather look at the result than wait for a run."""
 
 

@@ -20,7 +20,8 @@ FileKind = Literal[
 CODE_SUFFIXES = word_set(
     "asm astro bash bat c cbl cc cjs clj cljs cmd cob coffee cpp cr cs cts cu cxx d dart el elm erl ex exs f f90 fish "
     "fs go groovy h hh hpp hrl hs java jl js jsx kt lean lisp lua m mjs ml mli mm mts nim pas php pl pm proto ps1 pxd "
-    "py pyi pyx r rb rkt rs s scala scm sh sol sql stan sv svelte swift tcl ts tsx v vb vhd vim vue zig zsh"
+    "py pyi pyx r rb rkt rs s scala scm sh sol sql stan sv svelte swift tcl ts tsx v vb vhd vim vue zig zsh "
+    "cshtml eex ejs erb heex jsp razor"  # Templates that hold a program's own statements.
 )
 SUFFIX_KINDS: dict[str, FileKind] = {
     **dict.fromkeys(word_set("adoc markdown md mdx org rst txt"), "docs"),

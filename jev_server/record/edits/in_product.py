@@ -20,7 +20,7 @@ TYPES = Pattern(
     0,
 )
 NO_LOGIC = any_of(
-    r"\W*(?:end|else|try|finally|do|pass|break|default|return)?\W*$|[@<]|#\[|\[[A-Z]|\{?\"~*\"|[\w-]+=[\"{]"
+    r"\W*(?:end|else|try|finally|do|pass|break|default|return)?\W*$|@|<(?![%?])|#\[|\[[A-Z]|\{?\"~*\"|[\w-]+=[\"{]"
     r"|(?:\w+ ){0,3}(?:class|namespace|impl|module|extension)\b",
     r"""(?:pub )?[\w"~.-]+\??: [^(]*$|[-\w."~, \[\]{}]+,$|[(\[{][-\d."~, ]*[)\]}],?$"""
     r"""|[A-Z][\w ,.!?'&-]*$|.*\{ get;""",
