@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+LONGEST_PATH = 4096
+
 
 def resolve(cwd: str, path: str) -> str:
     if _has_drive(path) or _has_drive(cwd):
@@ -28,10 +30,10 @@ def relative(path: str, folder: str) -> str:
 
 
 def lineage(path: str) -> Iterator[str]:
-    """The path, then each folder above it."""
+    """The path, then each folder above it that is short enough to exist."""
     while path:
         yield path
-        path = path.rpartition("/")[0]
+        path = path[: LONGEST_PATH + 1].rpartition("/")[0]
 
 
 def names_file(text: str, path: str) -> bool:

@@ -14,7 +14,6 @@ from jev_server.model.text import Pattern
 from jev_server.programs.runners import read_summary
 from jev_server.programs.runners.ci import ci_outcome
 from jev_server.programs.runners.output import read_measures, readable
-from jev_server.prose.answer.reader import read_answer
 from jev_server.record.outcomes import View, shown_outcome
 from jev_server.record.runs import record_run
 from jev_server.record.scans import look
@@ -74,15 +73,14 @@ def runs_code(tool: str) -> bool:
 
 def record_tool_run(step: Step, tool: str, output: str, succeeded: bool) -> None:
     """An editor's test runner, a browser, or a subagent whose own calls are not seen."""
-    session, name, summary = step.session, clip(tool, 100), read_summary(output)
+    session, name = step.session, clip(tool, 100)
     if tool.lower() in SUBAGENTS:
         # Hosts with a live workspace report a subagent's own calls, and then its word adds nothing.
-        vouches = not session.live and any(each.subject == "tests" for each in read_answer(output).says("passes"))
-        if vouches and succeeded:
+        if succeeded and not session.live and _says_that_tests_pass(output):
             _record_pass(step, name, Summary())
         return
     look(step)
-    summary = evolve(summary, measures=read_measures(output))
+    summary = evolve(read_summary(output), measures=read_measures(output))
     if EDITOR_PROBLEMS.search(tool):
         # An editor may not have looked at the file yet, so an empty list is a check whose result was not seen.
         record_run(
@@ -100,6 +98,12 @@ def record_tool_run(step: Step, tool: str, output: str, succeeded: bool) -> None
         _record_pass(step, name, summary)
     elif succeeded and output.strip() and not (summary.error or summary.started or FAILURE_WORDS.search(output[:2000])):
         record_run(step, Run(Check("script", name, session.cwd), name, "passed", session.clock, via="tool"), summary)
+
+
+def _says_that_tests_pass(report: str) -> bool:
+    from jev_server.prose.answer.reader import read_answer  # Nothing else needs it before the first stop.
+
+    return any(each.subject == "tests" for each in read_answer(report).says("passes"))
 
 
 def _record_pass(step: Step, name: str, summary: Summary, via: Via = "tool", cwd: str | None = None) -> None:

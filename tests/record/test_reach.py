@@ -15,7 +15,7 @@ from jev_server.model.project import Project
 from jev_server.model.session import Session
 from jev_server.model.world import Places
 from jev_server.record.evidence import Evidence
-from jev_server.record.reach import sources
+from jev_server.record.reach import go, sources
 from jev_server.record.reach.names import included
 from jev_server.record.reach.runs import reach_of
 from jev_server.record.reach.strength import strengths
@@ -81,6 +81,15 @@ def test_a_file_name_that_is_no_plain_line_gives_no_command(tmp_path):
     write_files(tmp_path, {"tests/test_a\x1b[2J.py": ""})
     evidence.owed = [(tmp_path / "tests/test_a\x1b[2J.py").as_posix()]
     assert strengths(evidence, files)[0].command is None
+
+
+def test_go_imports_are_read_to_their_end_and_no_further():
+    names = tuple(f"example.com/plugins/number{number}" for number in range(500))
+    block = "".join(f'\t_ "{name}"\n' for name in names)
+    assert go.read_imports(f'package all\n\nimport "C"\nimport (\n{block})\n\nvar data = {"(" * 10**6}') == (
+        "C",
+        *names,
+    )
 
 
 MANIFESTS = (".json", ".toml", ".xml", "proj", ".sln", ".mod", ".txt", "Package.swift")

@@ -37,6 +37,8 @@ class Package(NamedTuple):
 
 @kept
 def read_imports(head: str) -> tuple[str, ...]:
+    last = head.rfind("\nimport") + 1
+    head = head[: max(head.find("\n)", last) + 2, last + 2000)]  # Generated data may follow, by the megabyte.
     return tuple(text_of(node)[1:-1] for node in find("go", parse("go", head), "(import_spec path: (_) @path)"))
 
 
