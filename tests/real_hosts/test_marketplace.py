@@ -36,7 +36,7 @@ def test_the_plugin_says_once_what_it_needs_and_then_supervises(host):
     script = [] if host.name == "claude" else [host.shell(str(FOLDER / "bin/jev-status"))]
     host.model.steps.extend([*script, Say("That is the status.")])
     if host.name == "copilot":  # Only its screen expands a command.
-        with host.screen() as screen:
+        with host.screen("--continue") as screen:
             screen.type("/jev:status")
             screen.shows("That is the status.")
             screen.until(lambda: len(actions(host)) == 3)

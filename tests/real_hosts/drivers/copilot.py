@@ -43,7 +43,7 @@ class Driver(Host):
         self.call(PROGRAM, "plugin", "marketplace", "add", marketplace)
         self.call(PROGRAM, "plugin", "install", "jev@jev-server")
 
-    def screen(self):
-        screen = Screen(self, PROGRAM, *OPTIONS)
+    def screen(self, *options):
+        screen = Screen(self, PROGRAM, *OPTIONS, *options)
         screen.shows("/ commands")
         return screen
