@@ -18,7 +18,7 @@ TIMEOUT_RANGE = (1, 300_000)
 SHARED = ("policy", *RANGES)
 LENDING_HOSTS = ("pi",)
 """Their plugins answer `judge/assess` with the host's model, so for them the `host` judge is the `client` one."""
-UNJUDGED_HOSTS = ("copilot", "gemini", "opencode", "dsh", "copilot", "qwen", "cline", "acp")
+UNJUDGED_HOSTS = ("gemini", "opencode", "dsh", "copilot", "qwen", "cline", "acp")
 """They have no way to judge, and their sessions are not shown to another vendor's program."""
 
 
