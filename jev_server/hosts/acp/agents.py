@@ -127,7 +127,7 @@ AGENTS = {
     "opencode": Agent(
         "opencode", _opencode, layout=_global_file("XDG_CONFIG_HOME", ".config", "AGENTS.md", "opencode")
     ),
-    "copilot": Agent("copilot", _copilot, asides=("Info: ",), hides_hook_notices=True),
+    "copilot": Agent("copilot", _copilot, layout=layouts.COPILOT, asides=("Info: ",), hides_hook_notices=True),
     "cline": Agent("cline", _cline),
 }
 """By `agentInfo.name` in the answer to `initialize`, in lower case and without a package's scope."""
