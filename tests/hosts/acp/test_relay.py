@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.hosts.acp.scene import OPTIONS, Scene, line
+from tests.hosts.acp.scene import FAILED, OPTIONS, Scene, content, line
 
 ECHO = "import sys\nfor line in sys.stdin.buffer: sys.stdout.buffer.write(line); sys.stdout.flush()"
 KEYS = (
@@ -46,7 +46,7 @@ MOVES = st.one_of(
     st.tuples(st.just("ask"), st.sampled_from(["ls", "git push origin main"])),
     st.tuples(st.just("choose"), st.sampled_from([each["optionId"] for each in OPTIONS])),
     st.tuples(st.just("end"), st.sampled_from(["end_turn", "end_turn", "cancelled"])),
-    st.tuples(st.sampled_from(["cancel", "yield"]), st.none()),
+    st.tuples(st.sampled_from(["cancel", "yield", "settle", "fail"]), st.none()),
 )
 
 
@@ -80,8 +80,10 @@ class Play:
                 await scene.say("All tests pass.")
                 await scene.agent(id=number, result={"stopReason": value})
                 return True
+        elif kind == "fail":
+            await scene.call({"kind": "execute", "title": "pytest"}, {"content": content(FAILED)})
         else:
-            await (scene.cancel() if kind == "cancel" else asyncio.sleep(0))
+            await {"cancel": scene.cancel, "settle": scene.settle, "yield": lambda: asyncio.sleep(0)}[kind]()
         return False
 
     def waiting(self, side, method, done):
@@ -104,7 +106,7 @@ def test_any_interleaving(tmp_path_factory, agent, moves):
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("JEV_STATE_DIR", str(tmp_path_factory.mktemp("state")))
             this = Play(await Scene(folder).open(agent))
-        for move in [("prompt", "Fix net."), *moves, ("choose", "no")]:
+        for move in [("prompt", "Fix net."), ("fail", None), *moves, ("choose", "no")]:
             await this.move(*move)
         await this.scene.settle()
         while await this.move("end", "end_turn"):
