@@ -88,6 +88,8 @@ def read_call(tool: Tool, session: Session, world: World, declared: Collection[t
 def moment_of(parts: Iterable[Part]) -> Moment | None:
     """Whether the call pushes or commits. Opening a pull request counts as a push."""
     acts = [act for part in flattened(parts) for act in part.acts if not act.harmless]
+    if not acts:
+        return None
     opens = any(act.kind == "pull-request" and OPENS.search(act.means) for act in acts)
     return "push" if opens or "push" in kinds_of(acts) else "commit" if "commit" in kinds_of(acts) else None
 

@@ -22,15 +22,16 @@ QUOTES = Pattern(r"""(?s)'([^']*+)'|"([^"]*+)"|['"]""", 0)
 
 
 @cache
-def _language() -> Language:
-    return Language(tree_sitter_bash.language())
+def _parser() -> Parser:
+    """Threads can share it, since a parse holds the interpreter's lock."""
+    return Parser(Language(tree_sitter_bash.language()))
 
 
 def parse(script: str) -> Node | None:
     """None if it is too large or has an error. The parser's recovery can turn commands into text, and the reverse."""
     if len(script) > MOST_OPERATORS and _too_large(STRING.sub("", script)):
         return None
-    parser, text = Parser(_language()), script.encode("utf-8", "replace") + b"\n"
+    parser, text = _parser(), script.encode("utf-8", "replace") + b"\n"
     root = parser.parse(text).root_node
     if "\n" in script and (script.count("|") > 1 or "\n\\" in script) and (ends := _swallowed_line_ends(root, text)):
         text = b";".join(text[start:end] for start, end in pairwise([0, *sorted(ends), len(text)]))

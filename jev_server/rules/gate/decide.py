@@ -4,7 +4,7 @@ A denial anywhere ends it. Otherwise one question names all that a yes would app
 """
 
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
 from attrs import evolve, frozen
@@ -67,6 +67,8 @@ RULES: tuple[GateRule, ...] = (
     generated_file.RULE,
     outside_plan.RULE,
 )
+OF_ANY_COMMAND = (constraint.RULE, pause_policy.RULE, instruction.RULE, bypass.RULE)
+"""The rules that can object to a command with no act and no effect, once something was forbidden or refused."""
 NEVER_MUTED = ("other-hook", "wipe", "own-settings")
 NO_COMMAND = Command("", (), "", "/")
 
@@ -108,7 +110,7 @@ def _scenes(session: Session, parts: Iterable[Part], world: World) -> Iterator[S
 def _weigh(scenes: Iterator[Scene], trial: Trial) -> Objection | None:
     asked: list[tuple[GateRule, Scene, Concern]] = []
     for scene in scenes:
-        for rule in RULES:
+        for rule in _rules_for(scene):
             for concern in trial.findings(rule, scene):
                 if concern.denies:
                     return Objection("deny", concern.reason or _reason(scene, concern), rule.id, once=concern.once)
@@ -120,6 +122,15 @@ def _weigh(scenes: Iterator[Scene], trial: Trial) -> Objection | None:
     also = f" The call would also {shortened(', and '.join(others), 200)}." if others else ""
     grants = tuple(dict.fromkeys(each.grant or approval(each.act) for _, _, each in asked))
     return Objection("ask", _reason(scene, first) + also + _recourse(rule, scene, first.act), rule.id, grants)
+
+
+def _rules_for(scene: Scene) -> Sequence[GateRule]:
+    """Most commands only read or run something, and then few rules can have anything to say."""
+    command, session = scene.command, scene.session
+    if scene.acts or command.effects or command.program in ("", "git", "kill", "stop-process"):
+        return RULES
+    bound = session.constraints or session.instructions or session.consent.refused
+    return OF_ANY_COMMAND if bound else ()
 
 
 def _reason(scene: Scene, concern: Concern) -> str:
