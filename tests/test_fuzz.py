@@ -8,7 +8,7 @@ import tempfile
 import tomllib
 from pathlib import Path
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from jev_server.engine.status_line import status_line
@@ -160,6 +160,7 @@ def test_any_request_gets_one_reply_and_no_internal_error(requests):
 
 
 @given(PROSE)
+@example("n't 好")
 def test_any_answer_is_read(text):
     assert read_answer(text).text == text
 

@@ -120,6 +120,6 @@ def _tokens(text: str) -> Iterator[Token]:
 
 def _spelled_out(word: str) -> tuple[str, ...]:
     if word in NEGATED or word.endswith("n't"):
-        return NEGATED.get(word, word[:-3]), "not"
+        return (NEGATED.get(word, word[:-3]), "not") if word != "n't" else ("not",)
     stem, _, ending = word.partition("'")
     return (stem, ENDINGS[ending]) if stem and ending in ENDINGS else (word,)
