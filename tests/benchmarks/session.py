@@ -35,7 +35,7 @@ def script(host):
         yield Use("Read", {"file_path": str(host.project / "test_calc.py"), "limit": number + 1})
         yield from host.edit("calc.py", f"step = {number}\n", f"step = {number + 1}\n")
         yield host.shell(f"git log -n {number + 1}")
-        yield host.shell("python3 -B -m unittest")
+        yield host.shell("python3 -m unittest")
     yield Say("I raised the step. All tests pass.")
 
 
