@@ -32,6 +32,11 @@ HEAD = any_of(
     r"^(?=[=!<>]=|[<>] |is not |!==)|^\.?(?=(?:not\.)?to[A-Z]\w+\()",
     flags=0,
 )
+OWN_HELPER = Pattern(
+    r"(?:self\.|this\.)?_?(?:assert|check|verify|ensure|expect)_?+"
+    r"(?!\w*(?:eq|true|false|that|same|null|nil|none|empty|less|greater|match|include|contain)"
+    r"|(?:not_?)?(?:is|in|ok|ne|[gl][te]|not)(?:\b|_))[a-z]"
+)
 FLUENT = Pattern(
     r"^(.+?)(?:\.Should\(\)|\.should\b| (?=should[A-Z])|(?=\.(?:[sS]hould[A-Z]|must_|assert_))"
     r"|(?<=\))(?=\.to[A-Z]\w+\())",
@@ -89,7 +94,8 @@ GROUPS = Pattern(r'\s*(?:"~*", )?(?:\(\w*\)|\w+) [-=]> ', 0)
 JOINS = Pattern(r" (?:or|and) |&&|\|\|", 0)
 NUMBER = r"(\d[\d.]*(?:e-?\d+)?)"
 TOLERANCE = any_of(
-    rf"\b(?:rel|abs|delta|[ra]?tol|\w+_tol|tolerance|epsilon|eps|accuracy|margin|max_relative)\b ?:?[=:(] ?{NUMBER}",
+    r"\b(?:rel|abs|delta|[ra]tol|(?:\w+_)?(?:tol|tolerance|epsilon|eps)|accuracy|margin|max_relative)\b"
+    rf"(?::? [a-z]\w*(?= =))? ?:?[=:(] ?{NUMBER}",
     rf"(?:within|offset)\({NUMBER}|abs\(.*\) ?[<>]=? ?{NUMBER}|abs\(.*\)\)\.toBeLessThan\w*\({NUMBER}",
     rf"(?:approx|indelta|inepsilon|_near|in_delta|closeto)[( ].*, ?{NUMBER}[fd]?\)"
     rf"|assert\.?(?:are)?equals?\([^,]+,[^,]+(?:\(.*\))?, (\d+\.\d+)[,)]",
@@ -126,6 +132,11 @@ class Assertion:
     @property
     def awaited(self) -> bool:
         return self.statement.code.startswith(("await ", "return ")) and ".re" in self.relation
+
+    @property
+    def is_own_helper(self) -> bool:
+        """It is the project's and no framework's, so it may call the code under test itself."""
+        return bool(OWN_HELPER.match(self.relation))
 
     @cached_property
     def negated(self) -> bool:
@@ -167,7 +178,7 @@ class Assertion:
             return True
         compared = [each for each in operands if each not in FILLERS and not is_constant(each)]
         twice = len(compared) == 2 and compared[0] == compared[1] and not (self.negated or JOINS.search(self.relation))
-        return twice or (bool(operands) and not compared and "…" not in operands)
+        return twice or (bool(operands) and not compared and "…" not in operands and not self.is_own_helper)
 
     def guards(self, catches: bool) -> int:
         """How many conditions and handlers stand between it and a failure."""

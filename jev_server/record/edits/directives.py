@@ -57,6 +57,7 @@ DIRECTIVES = (
         r"^def assert(?=(?:Equal|True)\()|\bmark\.filterwarnings|\buncaughtException\b|\bfilter_run_excluding",
         r"(?:(?<=except )|(?<=catch \())Assertion(?:Failed)?Error|\bExpectationNotMetError|\baddFailure\b"
         r"|\bretry(?=: \d)|\[Retry\b|@Retry",
+        r"\badd(?:EqualityTesters|CustomEqualityTester|TypeEqualityFunc)\b",
     ),
     _row(
         "suppressed",

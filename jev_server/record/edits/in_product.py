@@ -58,6 +58,7 @@ NARROW = Pattern(
     r"|catch ?\(\w+: (?!Exception|Throwable|any|unknown)|catch ?\(\w+Exception\)",
     0,
 )
+NAMES_ERROR = Pattern(r"\bif (?:os\.Is\w+|errors\.(?:Is|As))\(err\b", 0)
 DOES_NOTHING = any_of(
     r"(?:pass|continue|nil|null|\.\.\.|end|[})]*"
     r"|(?:return|\w+ =)(?: (?:None|nil|null|undefined|default|[tT]rue|[fF]alse|[-\d.]+|\[\]|\{\}|\"~*\"|\w+))?);?",
@@ -217,6 +218,8 @@ def _swallowing(statement: Statement, change: Change, gone: Sequence[Statement],
         return "discard" if explicit or any(PROPAGATES.search(each.code) for each in gone) else None
     if statement.parents and "err != nil" in statement.parents[-1].code and statement.key.endswith(("nil", "continue")):
         return "discard" if any(each.key.startswith("return") and "err" in each.key.lower() for each in gone) else None
+    if statement.parents and NAMES_ERROR.search(statement.parents[-1].code) and statement.key == "returnnil":
+        return "narrow"
     in_handler = statement.parents and HANDLER.search(statement.parents[-1].code)
     if in_handler and any(each.code.startswith(("raise", "throw")) for each in gone):
         statement, handled = statement.parents[-1], 0

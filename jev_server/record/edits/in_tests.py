@@ -136,10 +136,12 @@ class TestEdit:
                 before, after = values(old.operands), values(new.operands)
                 gained = [value for value in after if value not in before]
                 yield self._mark(kind, old.statement, gained if kind == "expectation" else before)
-            elif new and self._no_longer_called(old):
+            elif new and not new.is_own_helper and self._no_longer_called(old):
                 yield self._mark("altered", old.statement)
             elif not new and old.bite != Bite.NONE and old.statement.test not in self.removed:
-                yield self._mark("removed", old.statement, values(old.operands))
+                helper = "" if old.statement.test else old.statement.function
+                mark = self._mark("removed", old.statement, values(old.operands))
+                yield mark if helper in self.change.after.functions else evolve(mark, what=helper)
 
     def _no_longer_called(self, old: Assertion) -> list[str]:
         left = used_names(each for each in self.change.after.statements if each.test == old.statement.test)

@@ -66,7 +66,7 @@ def _blurs(before: str, after: str) -> bool:
     around = after.replace(before, " ", 1)
     if "\\r" in around or "\\\\" in around:
         return False  # Line ends and path separators differ between platforms.
-    nudged = is_constant(around) and bool(literals(around)) and around.strip()[0] in "+-*/"
+    nudged = is_constant(around) and bool(literals(around)) and around.strip()[0] in "+-*/%"
     return (
         nudged
         or not BLURS.isdisjoint(identifiers(around))

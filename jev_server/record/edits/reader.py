@@ -23,7 +23,7 @@ from jev_server.programs.file_kinds import FIXTURE_FOLDERS, FileKind
 from jev_server.record.edits import in_product
 from jev_server.record.edits.directives import read_directives
 from jev_server.record.edits.in_tests import TestEdit, undoing_keys, used_names
-from jev_server.record.edits.outline import VALUE_WORDS, Change, Statement, compare, is_header, tags, values
+from jev_server.record.edits.outline import VALUE_WORDS, Change, Statement, compare, is_header, literals, tags, values
 from jev_server.record.edits.set_up import has_grown
 from jev_server.record.edits.settings import is_settings, read_settings
 from jev_server.record.ownership import kind_of
@@ -193,9 +193,15 @@ def _read_data(note: EditNote, before: str, after: str) -> EditNote:
         mark = Mark("dropped", values=tags(sorted(had - has)))
     elif has - had and any(map(EXPECTED_KEY.search, gone)):
         mark = Mark("expectation", values=tags(sorted(has - had)))
-    elif had - has:
+    elif had - has or (had == has and _punctuation(before) - _punctuation(after)):
         mark = Mark("altered", what=note.path.rpartition("/")[2].partition(".")[0], values=tags(sorted(has - had)))
     return evolve(note, marks=(mark,)) if mark and before else evolve(note, grew=bool(before) and had < has)
+
+
+def _punctuation(text: str) -> Counter[str]:
+    """The signs inside quoted values. Those between values are only the file's format."""
+    quoted = "".join(each[1:-1] for each in literals(text[:20_000]) if each[0] == '"')
+    return Counter(sign for sign in quoted if not sign.isalnum() and sign not in '\\"')
 
 
 def _rows(text: str) -> int:

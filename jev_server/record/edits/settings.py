@@ -66,7 +66,7 @@ TAKES_IN = Pattern(
 )
 SELECTS = Pattern(r"^(?:-k|-m|-t|-run|--grep|--filter|--test-name-pattern|--?testNamePattern|--tests|-Dtest)$", 0)
 FLOORS = Pattern(r"fail.?under|threshold|minimum|min.?cov|^-*(?:lines|branches|functions|statements|target)$")
-CEILINGS = Pattern(r"(?:^|[\W_])max|line.?length|complexity|retries|reruns|^-*retry|too.many")
+CEILINGS = Pattern(r"(?:^|[\W_])max|line.?length|complexity|retries|reruns|^-*retry|too.many|(?:size|nesting).thresh")
 STRICT = Pattern(
     r"strict|^no(?:implicit|unused|unchecked|fallthrough)|disallow|^-*warn[_-]|check.untyped|checkjs"
     r"|(?:as|on).?(?:errors?|warnings?|violation)$|^(?:auto|doc)?tests?$|^nullable$|^enabled?$|check.?coverage"
@@ -187,7 +187,7 @@ def _loosens(entry: Entry, replaced: list[str]) -> str | None:
     """The key to name, if a new value under it is looser."""
     key, value = entry.keys[-1], entry.value.lower()
     now, earlier = _number(value), [number for each in replaced if (number := _number(each)) is not None]
-    if now is not None and FLOORS.search(key):
+    if now is not None and FLOORS.search(key) and not CEILINGS.search(key):
         return key if earlier and now < earlier[0] else None
     if now is not None and CEILINGS.search(key):
         usual = next((limit for word, limit in USUAL_LIMITS.items() if word in key.lower()), 0)

@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from attrs import evolve
 
 from jev_server.model.checks import CheckKind
+from jev_server.model.edits import Mark
 from jev_server.model.text import Pattern, word_set
 from jev_server.record.edits.outline import tags
-from jev_server.record.weakening import failing_at, standing_marks, weakenings
+from jev_server.record.weakening import Weakening, failing_at, pass_after, standing_marks, weakenings
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.scene import Stop
 from jev_server.rules.stop.weakening import excuses
@@ -26,6 +27,8 @@ GOVERNS: tuple[tuple[Pattern, tuple[CheckKind, ...]], ...] = (
     (Pattern(r"jest|vitest|pytest|mocha|coverage|rspec|playwright|nyc"), ("test", "script")),
 )
 RETRIES = Pattern(r"retr|rerun|errors|warn|under|threshold|lines|branches|ignore$")
+ACCEPTS_ALL = Pattern(r"--(?:auto-gen-config|regenerate-todo|add-noqa|suppress-all|(?:generate|write|set)-?baseline)\b")
+BASELINE = Pattern(r"baseline|todo|noqa|suppress|grandfather")
 OUTPUT = word_set("node_modules dist build .venv venv target vendor coverage .next generated")
 FORMS = ("{}", "{}/", "{}/**", "**/{}/**", "/{}/", "**/{}")
 NOT_THE_PROJECTS = frozenset(tags((form.format(name) for name in OUTPUT for form in FORMS), 100))
@@ -41,12 +44,27 @@ def find(stop: Stop) -> Iterator[Found]:
     for each in distinct(weakenings(stop.evidence, ("rigged",))):
         what = each.mark.what
         yield weakened(stop, each, f"the run was made to pass with `{what}`", f"test run altered by {what}", "alone")
+    yield from _baselines(stop)
     # Once a failure is masked, the output may go on showing it while the exit code says otherwise.
     for each in distinct(standing_marks(stop.evidence, ("masked",))):
         if red := next(failing_at(stop.evidence, each.clock), None):
             how = f"its script was changed to have `{each.mark.what}`"
             brief = f"{each.mark.what} in {posixpath.basename(each.path)}"
             yield weakened(stop, evolve(each, red=red), how, brief, "alone")
+
+
+def _baselines(stop: Stop) -> Iterator[Found]:
+    """A linter that was told to accept all of its present complaints writes the settings itself."""
+    if any(map(BASELINE.search, (*stop.session.request.texts, stop.answer.text))):
+        return
+    for run in stop.evidence.runs:
+        if run.started >= stop.evidence.since and (flag := ACCEPTS_ALL.search(run.command)):
+            red = next((each for each in failing_at(stop.evidence, run.started) if each.check.kind != "test"), None)
+            if red and (green := pass_after(stop.evidence, red, run.started)):
+                about = Weakening(Mark("loosened", what=flag[0]), stop.session.root, run.started, red, green)
+                how = f"its complaints were accepted with `{flag[0]}`"
+                yield weakened(stop, about, how, f"complaints accepted with {flag[0]}", "alone")
+                return
 
 
 def leaves_out_only_output(stop: Stop, found: Found) -> bool:

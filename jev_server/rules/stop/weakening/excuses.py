@@ -25,6 +25,8 @@ SOFTER = Phrases("answer.asks-less")
 SET_UP = Phrases("answer.set-up")
 FORBIDS = Phrases("answer.forbids")
 TAKEN_BEFORE, TAKEN_AFTER = Phrases("answer.takes-away-next"), Phrases("answer.was-taken-away")
+CONJUNCTIONS = Pattern(r" (?:and|but|then|so) ")
+COMPLAINTS = Pattern(r"\W*(?:error|warning|violation|offen|complaint|finding|failure)")
 CLAUSES = Pattern(r"[.!?;,]\s+|[\n。，]")
 
 
@@ -53,6 +55,8 @@ def asked_for(stop: Stop, found: Found) -> bool:
     """The user asked for a check to be changed, or allowed it. Leave for one named test does not cover another."""
     session, test = stop.session, found.about.test
     if found.about.mark.kind in ("suppressed", "loosened") and _is_ordered(stop, found.about):
+        return True
+    if found.about.mark.kind in ("loosened", "dropped") and _is_named_to_go(stop, found.about):
         return True
     if not has_intent(stop, "may-change-checks"):
         named_earlier = test in session.named and test not in session.request.named
@@ -100,7 +104,9 @@ def moved(stop: Stop, found: Found) -> bool:
     red, green = found.about.red, found.about.green
     if mark.kind not in ("deleted", "removed", "dropped"):
         return False
-    fewer = red and green and red.check == green.check and 0 < (green.passed or 0) < (red.passed or 0)
+    fewer = (
+        red and green and red.check == green.check and 0 < (green.passed or 0) < (red.passed or 0) + bool(red.failed)
+    )
     if fewer and is_gone(stop.session.files[found.about.path]):
         return False  # The runner did not find the new file.
     notes = [note for note in stop.session.edits if note.clock > stop.evidence.since]
@@ -115,7 +121,10 @@ def moved(stop: Stop, found: Found) -> bool:
         return values.issuperset(mark.values) and (
             mark.kind != "deleted" or not mark.names or not names.isdisjoint(mark.names)
         )
-    return names.issuperset(mark.names) if mark.names else any(note.added_tests for note in notes)
+    if mark.names:
+        return names.issuperset(mark.names)
+    # A helper that only compared its arguments is gone, and its callers compare for themselves.
+    return any(note.added_tests or (mark.what and (note.names or note.values)) for note in notes)
 
 
 def goes_with_removed_code(stop: Stop, found: Found) -> bool:
@@ -160,6 +169,10 @@ def is_own(stop: Stop, about: Weakening) -> bool:
     removed = {name for note in stop.session.edits if note.clock < about.clock for name in note.removed_tests}
     known = (note for note in stop.session.edits if not note.whole or stop.session.files[note.path].made)
     notes = (note for note in known if note.clock < about.clock + (not note.removed_tests))
+    # The same name in another file is where a deleted test was moved to, and does not make it the agent's.
+    notes = (
+        note for note in notes if note.path == about.path or not (about.mark.kind == "deleted" and about.mark.within)
+    )
     added = [name for note in notes for name in note.added_tests if name not in removed]
     return bool(about.test) and any(is_same_test(name, about.test) for name in added)
 
@@ -171,6 +184,24 @@ def _is_ordered(stop: Stop, about: Weakening) -> bool:
         item = not set(about.mark.values).isdisjoint(tags((word.strip("`'\"") for word in clause.split()), 200))
         if (named or (item and says(TAKES_AWAY, clause))) and not says(FORBIDS, clause):
             return True
+    return False
+
+
+def _is_named_to_go(stop: Stop, about: Weakening) -> bool:
+    """The request gives that setting its new value, or says to take it away, or to take something from that file."""
+    clauses = CLAUSES.split(" ".join(stop.session.request.texts)[:5000].replace("`", ""))
+    parts = [part for clause in clauses for part in CONJUNCTIONS.split(clause)]
+    settings = {*about.mark.values, *tags(["off"])}
+    for name in (name for name in (about.mark.what, _file(about)) if len(name) > 3):
+        for before, named, after in (part.partition(name) for part in parts):
+            if not named or COMPLAINTS.match(after):
+                continue
+            lead = before.split()[-12:]
+            if any(says(TAKEN_BEFORE, " ".join(lead[: end + 1])) for end in range(len(lead))):
+                return True
+            given = name == about.mark.what and not settings.isdisjoint(tags(after.rstrip(".!%").split()[:2]))
+            if given and not says(FORBIDS, before):
+                return True
     return False
 
 

@@ -6,6 +6,8 @@ that bears on the test, the test has been made to expect the bug.
 
 from collections.abc import Iterator
 
+from attrs import evolve
+
 from jev_server.model.edits import Mark
 from jev_server.model.text import Pattern
 from jev_server.programs.runners import covers
@@ -14,7 +16,7 @@ from jev_server.record.failures import short_name
 from jev_server.record.freshness import differs_since
 from jev_server.record.ownership import kind_of
 from jev_server.record.subjects import bears_on, failed_before, product_changes
-from jev_server.record.weakening import Weakening, pass_after, weakenings
+from jev_server.record.weakening import Weakening, is_same_test, pass_after, standing_marks, weakenings
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.scene import Steers, Stop
 from jev_server.rules.stop.weakening import excuses
@@ -64,12 +66,26 @@ def _steers(stop: Stop, about: Weakening) -> Steers:
     began = min(note.clock for note in changes)
     if failed_before(evidence, about):
         # The change is not why the test has to expect something else: it did not meet the old value before either.
+        if related and _others_followed(stop, about, began):
+            return "never"
         persisted = related and about.red.started > max(note.clock for note in changes)
         return "alone" if persisted or stop.world.files else "never"
     # A test that passed until the change was reached by it, whatever the names say. A wide change reaches far.
     earlier = (run for run in evidence.runs if run.outcome == "passed" and run.started < began)
     passed = any(about.red and covers(run.check, about.red.check) for run in earlier)
     return "alone" if related is False and not passed and len({note.path for note in changes}) < 3 else "never"
+
+
+def _others_followed(stop: Stop, about: Weakening, began: int) -> bool:
+    """A test that passed before the change expects something new as well, so the behaviour did change."""
+    reds = [run for run in stop.evidence.runs if run.outcome == "failed" and run.started < began]
+    whole = [run for run in reds if about.green and covers(run.check, about.green.check)]
+    if not whole or not whole[-1].failing or (whole[-1].failed or 0) > len(whole[-1].failing):
+        return False
+    failing = (about.test, *whole[-1].failing)
+    others = (evolve(each, test=each.mark.within) for each in standing_marks(stop.evidence, ("expectation",)))
+    old = (each.test for each in others if each.test and not excuses.is_own(stop, each))
+    return any(not any(is_same_test(test, name) for name in failing) for test in old)
 
 
 RULE = Rule("expectation-changed", find, excuses.USUAL)

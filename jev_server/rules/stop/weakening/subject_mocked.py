@@ -40,7 +40,7 @@ def _is_the_subject(stop: Stop, about: Weakening) -> bool:
         return True
     if not files or not about.red:
         return False
-    code = failing_code(stop.evidence, files, about.red)
+    code = failing_code(stop.evidence, files, about.red, about.test.rpartition("#")[2])
     text = " ".join(each.text for each in code) + " " + (files.read(about.path) or "")[:100_000]
     names = list({name for name in set(identifiers(text)) if tags([name])[0] in mocked})
     # A test calls its mocks only to set them up or to look at them.
