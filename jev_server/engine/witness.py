@@ -15,7 +15,7 @@ from jev_server.model.checks import Run
 from jev_server.model.facts.base import push
 from jev_server.model.facts.runs import Ran
 from jev_server.model.facts.task import Told
-from jev_server.model.facts.work import Acted, Called
+from jev_server.model.facts.work import Acted, Called, CallOpened
 from jev_server.model.judging import Seen
 from jev_server.model.paths import resolve
 from jev_server.model.secrets import clip
@@ -36,7 +36,7 @@ def witness(step: Step, event: wire.Event) -> None:
         note_question(step, event.final_text)
     elif any(isinstance(fact, Told) for fact in step.facts):
         note_question(step, "")
-    elif isinstance(tool := getattr(event, "tool", None), wire.ShellTool) and step.facts:
+    elif isinstance(tool := getattr(event, "tool", None), wire.ShellTool) and _may_quote(step):
         note_command(step, tool.command)
     memory = step.session.judging.memory
     if isinstance(event, wire.TurnStarted) and event.source == "user":
@@ -44,6 +44,11 @@ def witness(step: Step, event: wire.Event) -> None:
         memory.answer_before, memory.answer, memory.command = memory.answer, "", ""
     elif step.world.settings.full_evidence and (seen := _remember(step, event)):
         push(memory.calls, seen, MOST_CALLS)
+
+
+def _may_quote(step: Step) -> bool:
+    """That a call has begun is the one fact that holds none of its command's words."""
+    return not all(isinstance(fact, CallOpened) for fact in step.facts)
 
 
 def _remember(step: Step, event: wire.Event) -> Seen | None:
