@@ -1,6 +1,6 @@
 ;;; jev.el --- Show what a coding agent has left unproven  -*- lexical-binding: t; -*-
 
-;; Version: 0.1.0
+;; Version: 0.2.0
 ;; Package-Requires: ((emacs "29.1"))
 
 ;;; Commentary:

@@ -135,7 +135,7 @@ class Player:
             step, "tool/postExecute", **call, status=status, output=output, exitCode=code if has_code else None
         )
 
-    async def _dispatch(self, step):
+    async def _dispatch(self, step):  # noqa: C901 - One flat case for each kind of step.
         turn = {"cwd": str(self.folder), "workspace": "events" if self.workspace == "events" else "live"}
         turn["attended"] = step.get("attended", False)
         match step:
