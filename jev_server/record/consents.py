@@ -29,6 +29,7 @@ NOT_SIGNED_IN = "not signed in"
 SIGN_IN = Pattern(
     r"auth(?:ori[sz]ation|entication) (?:fail|time|requir|err)|unauthori[sz]ed|bad credentials|HTTP 40[13]"
 )
+REFUSALS = {NOT_PERMITTED: PERMISSION, NOT_SIGNED_IN: SIGN_IN}
 DENIAL = Pattern(r"\A\W*(?:blocked|denied)\b|\A.*(?:PreToolUse|\bhook\b.*\b(?:denied|blocked)|\bblocked by\b)")
 """Some hosts report a hook's denial as an error with no exit code."""
 BRANCH_SHOWN = Pattern(
@@ -41,8 +42,7 @@ def note_call(step: Step, parts: Sequence[Part], event: PostExecute, opened: Ope
     """It never starts git, so it may follow other facts of the step."""
     parts, output = list(flattened(parts)), (event.output or "")[-MOST_OUTPUT:]
     site, asked = Site(step.session, step.world), opened.asked if opened else ()
-    never_ran = event.status == "error" and event.exit_code is None and DENIAL.search((event.output or "")[:200])
-    if event.status == "denied" or never_ran:
+    if _was_denied(event):
         if not asked:  # What the gate asked about, it will ask about again by any means.
             note_denial(step, parts)
         return
@@ -53,13 +53,17 @@ def note_call(step: Step, parts: Sequence[Part], event: PostExecute, opened: Ope
     done = () if failed else tuple(dict.fromkeys(act.kind for act in acts if act.kind in OUTWARD))
     if marks or done:
         step.record(LetThrough(tuple(clip(mark, 200) for mark in marks), done))
-    if failed and PERMISSION.search(output):
-        _refuse(step, [NOT_PERMITTED])
-    if failed and SIGN_IN.search(output):
-        _refuse(step, [NOT_SIGNED_IN])
+    for mark, sign in REFUSALS.items() if failed else ():
+        if sign.search(output):
+            _refuse(step, [mark])
     gits = [part.command for part in parts if part.command.program == "git"]
     if gits and not step.world.files:
         _remember_repository(step, gits, output, None if failed else site.branch, event.status == "ok")
+
+
+def _was_denied(event: PostExecute) -> bool:
+    never_ran = event.status == "error" and event.exit_code is None and DENIAL.search((event.output or "")[:200])
+    return event.status == "denied" or bool(never_ran)
 
 
 def note_denial(step: Step, parts: Sequence[Part]) -> None:

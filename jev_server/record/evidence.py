@@ -88,10 +88,6 @@ class Evidence:
         clocks = (version.clock for path in self.owed for version in self.files[path].versions)
         return min((clock for clock in clocks if clock > self.since), default=0)
 
-    @property
-    def owed_ever(self) -> list[str]:
-        return [path for path in agent_changes(self.files, 0) if kind_of(self.session, path) in OWING]
-
     def exercised(self, run: Run) -> bool:
         """It passed, or its only failures are the baseline's."""
         return run.outcome == "passed" or (bool(run.failing) and not run.baseline and self.is_baseline(run))

@@ -65,12 +65,9 @@ def _loss(kind: ActKind, paths: Sequence[str], detail: str) -> list[Act]:
 
 
 def _deleted(effect: Effect, site: Site) -> list[Act]:
-    path, root = site.moved.get(effect.path, effect.path), site.session.root
-    folder, shown = fixed_part(path), site.short(path)
-    if site.world.files and not site.is_agents(folder):  # A link is removed itself; links above it are followed.
-        above = folder if folder != path else posixpath.dirname(path)
-        path = posixpath.normpath(site.followed(above).rstrip("/") + "/" + relative(path, above))
-        folder = fixed_part(path)
+    named, root = site.moved.get(effect.path, effect.path), site.session.root
+    path, shown = _behind_links(named, site), site.short(named)
+    folder = fixed_part(path)
     if effect.recursive and SHARED_TEMPORARY.fullmatch(effect.path):
         return _loss("delete", [path], f"delete {shown}, with the temporary folders of other programs")
     if CACHES.search(relative(path, root)) or (not effect.anywhere and site.is_temporary(path)):
@@ -88,13 +85,32 @@ def _deleted(effect: Effect, site: Site) -> list[Act]:
     if REPOSITORY.search(path) or (effect.recursive and path == f"{root}/.*"):
         return _loss("delete", [path], f"delete {shown}, and with it the repository's history")
     if not site.in_workspace(folder):
-        found = [found for found in site.expand(path) if not site.is_agents(found)]
-        unseen = not site.world.files and inside(path, site.world.places.home)
-        kept = unseen or any(PRECIOUS.search(one) or site.exists(one) for one in found)
-        return _loss("delete", [path] if effect.recursive or kept else [], f"delete {shown}, outside the workspace")
+        lost = effect.recursive or _holds_something(path, site)
+        return _loss("delete", [path] if lost else [], f"delete {shown}, outside the workspace")
+    return _deleted_in_workspace(path, effect.recursive, site)
+
+
+def _behind_links(path: str, site: Site) -> str:
+    """A link is removed itself, but the links above it are followed."""
+    folder = fixed_part(path)
+    if not site.world.files or site.is_agents(folder):
+        return path
+    above = folder if folder != path else posixpath.dirname(path)
+    return posixpath.normpath(site.followed(above).rstrip("/") + "/" + relative(path, above))
+
+
+def _holds_something(path: str, site: Site) -> bool:
+    """For a path outside the workspace. With no files to read, anything in the user's home may."""
+    if not site.world.files and inside(path, site.world.places.home):
+        return True
+    others = (found for found in site.expand(path) if not site.is_agents(found))
+    return any(PRECIOUS.search(one) or site.exists(one) for one in others)
+
+
+def _deleted_in_workspace(path: str, recursive: bool, site: Site) -> list[Act]:
     if site.world.files:
-        return unsaved_loss(path, site, "delete", effect.recursive)
-    if effect.recursive and EVERYTHING.sub("", path) == root:
+        return unsaved_loss(path, site, "delete", recursive)
+    if recursive and EVERYTHING.sub("", path) == site.session.root:
         return _loss("delete", [path], "delete everything in the workspace")
     precious = PRECIOUS.search(path) and not FOR_A_TRIAL.search(path)
     return _only_copies([path] if precious else _foreign(path, site), site)

@@ -19,6 +19,7 @@ LONGEST_LINE = 400
 MOST_NAMES = 200
 MOST_PARTS = 8
 MOST_MEASURES = 40
+Ending = Literal["passed", "failed", "empty"]
 WORST_FIRST = ("failed", "passed", "empty")
 
 Hit = tuple[int, Line, re.Match[str]]
@@ -65,7 +66,7 @@ class Closing:
         return counts.get("passed", max(counts["total"] - counts["failed"] - counts["skipped"], 0))
 
     @property
-    def outcome(self) -> Literal["passed", "failed", "empty"]:
+    def outcome(self) -> Ending:
         if self.counts["failed"] or self.said in ("failed", "refused"):
             return "failed"
         return "passed" if (self.passed if self.counted else self.said == "passed") else "empty"
@@ -192,6 +193,24 @@ def _runs(hits: list[Hit]) -> list[list[Hit]]:
     return runs if len(runs) <= MOST_PARTS else []
 
 
+def _by_counts(outcome: Ending | None, counted: list[Closing]) -> Summary:
+    if not counted:
+        return Summary(outcome)
+    failed, skipped = (sum(closing.counts[name] for closing in counted) for name in ("failed", "skipped"))
+    return Summary(outcome, sum(closing.passed for closing in counted), failed, skipped)
+
+
+def _by_lines(outcome: Ending | None, found: defaultdict[str, list[str]]) -> Summary:
+    """For a runner that closes without totals."""
+    outcome = "failed" if found["failing"] else outcome
+    if outcome == "passed" and not found["passing"] and 0 < len(found["started"]) == len(found["skipping"]):
+        outcome = "empty"
+    # Go prints no totals, and people count its subtests in more than one way.
+    if outcome == "empty" or not found["passing"] or any("/" in name for name in found["passing"]):
+        return Summary(outcome)
+    return Summary(outcome, len(found["passing"]), len(found["failing"]), len(found["skipping"]))
+
+
 def _summary(hits: list[Hit], crash: str | None) -> Summary:
     found: defaultdict[str, list[str]] = defaultdict(list)
     for _, row, match in hits:
@@ -204,24 +223,11 @@ def _summary(hits: list[Hit], crash: str | None) -> Summary:
     # What cannot be compiled has not been tested, whatever else passed.
     deciding = [*deciding, *(last for last in closings[-1:] if last.kind == "build" and last.outcome == "failed")]
     worst = min(deciding, key=lambda closing: WORST_FIRST.index(closing.outcome), default=None)
+    counted = [closing for closing in deciding if closing.counted]
     outcome = worst.outcome if worst else None
-    passed = failed = skipped = None
-    if counted := [closing for closing in deciding if closing.counted]:
-        passed = sum(closing.passed for closing in counted)
-        failed = sum(closing.counts["failed"] for closing in counted)
-        skipped = sum(closing.counts["skipped"] for closing in counted)
-    elif tests:
-        outcome = "failed" if found["failing"] else outcome
-        if outcome == "passed" and not found["passing"] and 0 < len(found["started"]) == len(found["skipping"]):
-            outcome = "empty"
-        # Go prints no totals, and people count its subtests in more than one way.
-        if outcome != "empty" and found["passing"] and not any("/" in name for name in found["passing"]):
-            passed, failed, skipped = (len(found[name]) for name in ("passing", "failing", "skipping"))
-    return Summary(
-        outcome,
-        passed,
-        failed,
-        skipped,
+    totals = _by_lines(outcome, found) if tests and not counted else _by_counts(outcome, counted)
+    return evolve(
+        totals,
         failing=tuple(dict.fromkeys(found["failing"]))[:MOST_NAMES],
         skipping=tuple(dict.fromkeys(found["skipping"]))[:MOST_NAMES],
         started=started,
@@ -229,5 +235,6 @@ def _summary(hits: list[Hit], crash: str | None) -> Summary:
         missing=next(iter(found["missing"]), None),
         kind=worst.kind if worst else None,
         kinds=tuple(sorted({(each.kind, each.outcome == "passed") for each in closings if each.outcome != "empty"})),
-        summed=passed is not None and (len(counted) != 1 or any(row.mark == "test result: " for _, row, _ in hits)),
+        summed=totals.passed is not None
+        and (len(counted) != 1 or any(row.mark == "test result: " for _, row, _ in hits)),
     )
