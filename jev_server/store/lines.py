@@ -9,7 +9,10 @@ from zlib import crc32
 
 def write_line(state: str, root: str, line: str) -> None:
     """A line that cannot be replaced is removed, since the old one may show a pass that no longer holds."""
-    root = os.path.realpath(root)
+    try:
+        root = os.path.realpath(root)
+    except ValueError:  # No folder can have this name, so nobody will ask for its line.
+        return
     path = _file(state, root)
     if _read(path, root) == line:
         return
