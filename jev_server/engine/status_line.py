@@ -27,13 +27,24 @@ def status_line(step: Step) -> str | None:
         return "off"
     if isinstance(step.reply, StopReply) and step.reply.receipt:
         return shortened(step.reply.receipt, MAX_CHARS)
-    news = (Ran, Changed, Placed) if step.session.live else (Ran, Placed)  # Without files, each edit is a change.
-    if any(isinstance(fact, news) for fact in step.facts) or isinstance(step.reply, StopReply):
+    if not step.session.live and not isinstance(step.reply, StopReply):
+        return _of_latest(step)
+    if any(isinstance(fact, Ran | Changed | Placed) for fact in step.facts) or isinstance(step.reply, StopReply):
         waiting = (path for path in step.session.files if step.session.live and is_waiting(step.session, path))
         edited = any(_matters(step, path) for path in waiting)
         return EDITED if edited else shortened(_of_runs(Evidence(step.session, step.world.places, 0)), MAX_CHARS)
     edits = (fact.path for fact in step.facts if isinstance(fact, Touched) and fact.wrote)
     return EDITED if any(_matters(step, path) for path in edits) else None
+
+
+def _of_latest(step: Step) -> str | None:
+    """Weighing every run costs as much as a scan. Where there is none, only the latest news is told, with no tick."""
+    for fact in reversed(step.facts):
+        if isinstance(fact, Ran):
+            return shortened(f"{'✗' if fact.run.outcome == 'failed' else '·'} {_result(fact.run)}", MAX_CHARS)
+        if isinstance(fact, Touched) and fact.wrote and _matters(step, fact.path):
+            return EDITED
+    return "" if any(isinstance(fact, Placed) for fact in step.facts) else None
 
 
 def _matters(step: Step, path: str) -> bool:
