@@ -152,6 +152,8 @@ def behaviour_was_replaced(stop: Stop, found: Found) -> bool:
         return False
     changes = [note for note in product_changes(stop.evidence) if note.clock > stop.evidence.since]
     new_tests = (note for note in between(stop, about) if note.added_tests and note.values)
+    # The same test in another file has only moved, and is no sign of new behaviour.
+    new_tests = (note for note in new_tests if about.mark.within not in note.added_tests)
     successors = any(not set(note.names).isdisjoint(about.mark.names) for note in new_tests)
     removals = [note for note in changes if not note.lines and not note.logic and not note.whole and note.changed]
     return bool(bears_on(stop.evidence, stop.world.files, changes if successors else removals, about))
