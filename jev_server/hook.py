@@ -40,9 +40,9 @@ def main() -> int:
     """Never returns 2, which hosts take for a refusal."""
     host = "".join(sys.argv[1:2])
     payload = b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
-    trouble = sys.argv[2:]  # `hook.pl` says "timeout" if it has waited already.
+    trouble = []
     try:
-        if trouble != ["timeout"] and (answer := exchange(resident_folder(), host, payload)):
+        if answer := exchange(resident_folder(), host, payload):
             from posix import _exit
 
             if answer.startswith(b'{"failure"'):

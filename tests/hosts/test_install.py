@@ -153,7 +153,7 @@ def test_a_moved_installation_is_noticed_quoted_and_mended_in_place(home, monkey
     assert "Run `jev-server install codex`" in capsys.readouterr().out
     run_command(["install", "codex"])
     (group,) = read(home / FILES["codex"])["hooks"]["Stop"]
-    assert shlex.split(group["hooks"][0]["command"])[-8:-5] == [sys.executable, "-I", "-S"]
+    assert shlex.split(group["hooks"][0]["command"])[:3] == [sys.executable, "-I", "-S"]
 
 
 @pytest.mark.parametrize(
@@ -184,18 +184,6 @@ def test_a_command_that_is_only_ours_is_brought_up_to_date(command, home):
     path = save(home / FILES["claude"], json.dumps({"hooks": {"Stop": [{"hooks": [{"command": command}]}]}}))
     run_command(["install", "claude"])
     assert read(path)["hooks"]["Stop"] == [{"hooks": [{"command": hooks.hook_command("claude")}]}]
-
-
-def test_without_perl_the_hook_is_pythons_and_either_wiring_replaces_the_other(home, monkeypatch):
-    run_command(["install", "claude"])
-    first = (home / FILES["claude"]).read_text()
-    with monkeypatch.context() as patch:
-        patch.setattr(hooks, "PERL", "/no/perl")
-        run_command(["install", "claude"])
-    (group,) = read(home / FILES["claude"])["hooks"]["Stop"]
-    assert shlex.split(group["hooks"][0]["command"])[0] == sys.executable
-    run_command(["install", "claude"])
-    assert (home / FILES["claude"]).read_text() == first
 
 
 def test_only_reads_skip_the_hook_before_a_call(home):
@@ -237,7 +225,6 @@ def test_the_command_runs_from_a_folder_with_an_awkward_name(shell, tmp_path, mo
         pytest.skip(f"{shell} is not installed")
     script = save(tmp_path / "o'neil $HOME & (é)/hook.py", "import sys; print(sys.argv[1:], input())")
     script.with_name("python").symlink_to(sys.executable)
-    shutil.copy(hooks.hook.__file__.removesuffix("py") + "pl", script.parent)
     monkeypatch.setattr(sys, "executable", str(script.with_name("python")))
     monkeypatch.setattr(hooks.hook, "__file__", str(script))
     printed = subprocess.check_output([shell, "-c", hooks.hook_command("claude")], input="{}\n", text=True)

@@ -22,11 +22,8 @@ PROGRAM = r"""(?:jev_server[/\\]hook\.py|\bjev-hook(?:\.exe)?)['"]?"""
 RUNS_US = Pattern(rf"{PROGRAM} +\w+(?:$|\s*[;|&<>)'\"]|\s+\d>)")
 # One word, which may be quoted in parts, with nothing in it that a shell would run or assign.
 WORD = r"""(?:[^\s'";|&<>()`=]|'[^']*'|"[^"`(]*")"""
-PERL = "/usr/bin/perl"
-PERL_OPTIONS = "-tXC0"
-"""They make it ignore PERL5OPT, PERL5LIB and PERL_UNICODE, in silence."""
 ONLY_US = Pattern(
-    rf"""\s*(?:(?:{PERL} {PERL_OPTIONS} {WORD}+ )?{WORD}+ -I -S )?"""
+    rf"""\s*(?:{WORD}+ -I -S )?"""
     rf"""(?={WORD}+ +\w+(?: \|\| exit 1| ; exit 0)?\s*$).*{PROGRAM} +\w+(?: [|;].*)?\s*"""
 )
 PLAIN = Pattern(r"[\w/:.+-]*")
@@ -148,10 +145,7 @@ def hook_command(host: str) -> str:
 
     It always succeeds. Python exits with 2 if the script is gone, and a host would then refuse every prompt and tool.
     """
-    command = python_command(host) + ALWAYS_SUCCEED
-    if sys.platform == "linux" and os.access(PERL, os.X_OK):
-        return f"{PERL} {PERL_OPTIONS} {_word(str(Path(hook.__file__).with_suffix('.pl')))} {command}"
-    return command
+    return python_command(host) + ALWAYS_SUCCEED
 
 
 def python_command(host: str) -> str:
