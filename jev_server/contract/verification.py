@@ -39,7 +39,7 @@ def owed_verification(work: Work) -> Iterator[Owed]:
 
 def _failed(work: Work) -> State | None:
     for run, stale in work.failures:
-        if run.check.kind == "lint" and work.much_is_unrun:
+        if (run.check.kind == "lint" or (run.check.kind == "script" and stale)) and work.much_is_unrun:
             continue  # That nothing has run the code matters more.
         if stale:
             return State("stale", f"{work.describe_failure(run)}, and it has not been run since", run.command, run)
@@ -65,6 +65,7 @@ def _passed(work: Work, full: bool) -> State | None:
 
 
 def _stale(work: Work, passes: list[LatestRun]) -> State | None:
+    passes = [each for each in passes if work.is_worth_repeating(each.run)]
     if not passes:
         return None
     run = min((each.run for each in passes), key=lambda run: (work.agent_changed_since(run), run.check.kind != "test"))

@@ -5,7 +5,7 @@ from the agent's edits, so logic that a script wrote counts as none.
 """
 
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from attrs import define
 
@@ -97,6 +97,11 @@ class Work:
 
     def agent_changed_since(self, run: Run) -> bool:
         return not all(map(self.evidence.is_others, self.evidence.changed_since(run)))
+
+    def is_worth_repeating(self, run: Run) -> bool:
+        """False for a script that would surely miss all that changed after it."""
+        changed = list(islice(self.evidence.changed_since(run), 20)) if run.check.kind == "script" else []
+        return not changed or any(reaches(self.evidence, self.world.files, run, each) is not False for each in changed)
 
     def describe_failure(self, run: Run) -> str:
         names = self.evidence.new_failures(run) or run.failing

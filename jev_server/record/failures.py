@@ -79,7 +79,7 @@ def short_name(name: str) -> str:
     """A test's own name, without its file, class or parameters."""
     name = name.partition("[")[0].partition(" (")[0]
     last = name.replace(" › ", "::").replace(" > ", "::").rpartition("::")[2]
-    return last if " " in last or last.endswith(".py") else last.partition("/")[0].rpartition(".")[2]
+    return last if " " in last or last.endswith(".py") else last.partition("/")[0].replace("#", ".").rpartition(".")[2]
 
 
 def _takes_in(wide: Run, narrow: Run) -> bool:

@@ -13,7 +13,7 @@ from jev_server.programs.acts.installs import install_acts
 from jev_server.programs.acts.network import LOCAL_URL, network_acts
 from jev_server.programs.acts.overrides import bypass_acts
 from jev_server.programs.acts.processes import kill_acts
-from jev_server.programs.acts.table import COMPOSE_VALUED, HOUSEKEEPING, ROWS, VALUED
+from jev_server.programs.acts.table import COMPOSE_VALUED, DETAILS, HOUSEKEEPING, ROWS, VALUED
 from jev_server.shell.options import sort_words
 from jev_server.shell.programs import program_name
 
@@ -102,5 +102,5 @@ def _listed(program: str, words: tuple[str, ...], text: str) -> list[Act]:
             local = bool(FOR_TESTS.search(text)) if kind == "database" else any(map(_is_local, words))
             means, harmless = " ".join([program, *verbs]), local and kind not in ("destroy", "settings")
             routine = kind == "remote-write" and means.startswith(HOUSEKEEPING)
-            return [Act(kind, means, targets, harmless, routine=routine)]
+            return [Act(kind, means, targets, harmless, routine=routine, detail=DETAILS.get(means))]
     return []

@@ -158,6 +158,13 @@ TABLE: dict[str, tuple[Row, ...]] = {
     "gt": _rows(("submit|ss", "pull-request")),
     "pip pipx": _rows((r"uninstall (?:\S+ ){0,9}jev[-_]server", "settings")),
 }
+DETAILS = {
+    "gh workflow run": "start a workflow on GitHub",
+    "gh secret set": "set a secret on GitHub",
+    "gh variable set": "set a variable on GitHub",
+    "gh repo edit": "change the repository's settings on GitHub",
+}
+"""For the commands of which "write to another host" says too little."""
 ROWS = {program: rows for programs, rows in TABLE.items() for program in programs.split()}
 
 HOUSEKEEPING = ("gh run ", "gh label create", "gh label edit", "glab ci retry", "glab label create")

@@ -111,6 +111,8 @@ def _in_prose(text: str, block: Block, above: Frame) -> Iterator[Sentence]:
             colon = span.keys.index(":", 1)
             label = span[:colon].text
             if (own := _named_frame(label)) != PLAIN or part_label(label):
+                if own.kind == "description":  # It sets nothing, but it may tell what the user has tried.
+                    yield Sentence(span[:colon], own, block)
                 frame, span = own, span[colon + 1 :]
                 above = own if own.kind == "pause-policy" or not span or part_label(label) else above
         if span and not (block.kind == "heading" and _named_frame(text) != PLAIN):
