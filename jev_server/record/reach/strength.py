@@ -5,9 +5,11 @@ can have loaded the file, not that it ran the changed lines. A program of unknow
 """
 
 import shlex
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache, partial
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from jev_server.model.checks import CheckKind, Run, Strength
 from jev_server.model.paths import relative
@@ -42,10 +44,17 @@ class FileStrength:
     missed: str | None = None
     """Why the fresh tests and scripts surely did not reach it, as a clause. None where that cannot be worked out, and
     where no test would have reached it and the agent did what it could."""
-    command: str | None = None
-    """The narrowest command that would reach it, if it is not yet `tested` or `ran`."""
+    advise: Callable[[], str | None] = field(default=lambda: None, eq=False)
     testable: bool = True
     """Its project has tests, as far as is known. Without any, `built` is as much as can be asked."""
+
+    @property
+    def command(self) -> str | None:
+        """The narrowest command that would reach it, if it is not yet `tested` or `ran`.
+
+        Finding one may take a walk of the project, which most stops do not need.
+        """
+        return self.advise()
 
     @property
     def was_run(self) -> bool:
@@ -71,7 +80,7 @@ def strengths(evidence: Evidence, files: Files | None) -> list[FileStrength]:
     for count, at in enumerate(weak):
         file = _advised(evidence, files, found[at]) if count < MOST_ADVISED else found[at]
         if file.missed and (
-            not (file.command or graded[at][1] or _left_untried(evidence, known, found, file))
+            not (graded[at][1] or file.command or _left_untried(evidence, known, found, file))
             or any(reach_of(evidence, files, run, file.path).reached is not False for run in unclear)
             or _ran_earlier(evidence, files, file.path)
         ):
@@ -113,19 +122,23 @@ def _given(run: Run, found: Reach) -> Strength | None:
 
 def _advised(evidence: Evidence, files: Files | None, file: FileStrength) -> FileStrength:
     sources = sources_of(evidence, files, file.path)
-    reader = reader_of(family_of_file(file.path)) if sources else None
+    if not sources:
+        return file
+    file = evolve(file, advise=cache(partial(_narrowest_command, sources, file.path, evidence.session.cwd)))
     with suppress(TooMuch):
-        if sources and reader and sources.is_file(file.path) and (found := reader.command(sources, file.path)):
-            folder, command = found
-            line = (
-                command
-                if folder == evidence.session.cwd
-                else f"cd {_quoted(folder, evidence.session.cwd)} && {command}"
-            )
-            return evolve(file, command=line if line.isprintable() else None)
-        if sources and file.strength == "built":
+        if file.strength == "built" and not file.command:
             return evolve(file, testable=_has_tests(sources, file.path))
     return file
+
+
+def _narrowest_command(sources: Sources, path: str, cwd: str) -> str | None:
+    reader = reader_of(family_of_file(path))
+    with suppress(TooMuch):
+        if reader and sources.is_file(path) and (found := reader.command(sources, path)):
+            folder, command = found
+            line = command if folder == cwd else f"cd {_quoted(folder, cwd)} && {command}"
+            return line if line.isprintable() else None
+    return None
 
 
 def _quoted(folder: str, cwd: str) -> str:
