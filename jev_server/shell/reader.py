@@ -16,7 +16,7 @@ from jev_server.model.text import Pattern, word_set
 from jev_server.shell.heredocs import MARK, Heredoc, lift_heredocs
 from jev_server.shell.invocations import MOST_COMMANDS, Caller, Write
 from jev_server.shell.state import SILENT, Flow, Output, Shell
-from jev_server.shell.syntax import parse, pieces, rough_words, source, stages
+from jev_server.shell.syntax import parse, pieces, plain_words, rough_words, source, stages
 from jev_server.shell.windows import WINDOWS_COMMAND, windows_words
 from jev_server.shell.words import Expander
 from jev_server.shell.wrappers import without_assignments
@@ -52,6 +52,8 @@ class Reader(Caller):
         self.turns = 0
 
     def script(self, text: str, shell: Shell, flow: Flow) -> Output:
+        if not self.depth and (words := plain_words(text)) and not WINDOWS_COMMAND.match(text):
+            return self.call(words, text, (), shell, flow)
         if "<<" in text:
             text = lift_heredocs(text, self.heredocs)
         root = parse(text) if self.depth < DEEPEST else None

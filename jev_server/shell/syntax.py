@@ -1,5 +1,6 @@
 """The parser, and what is left to read when it fails."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
@@ -7,7 +8,7 @@ from itertools import pairwise
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from jev_server.model.text import Pattern
+from jev_server.model.text import Pattern, word_set
 
 LONGEST_CODE = 20_000
 MOST_OPERATORS = 600
@@ -19,6 +20,14 @@ STAGE = Pattern(rf"(?s)(?:{QUOTED}|[^|])++", 0)
 KEYWORDS = Pattern(r"(?:\s|(?:if|then|elif|else|fi|while|until|do|done|esac|[{}!])(?!\S))*+", 0)
 WORD = Pattern(rf"(?s)(?:{QUOTED}|\S)++", 0)
 QUOTES = Pattern(r"""(?s)'([^']*+)'|"([^"]*+)"|['"]""", 0)
+
+# A bare word, or printable text in quotes with nothing in it that the quotes leave active.
+PLAIN_WORD = Pattern(r"""([\w./:@%+,-][\w./:@%+,=*-]*+)|'([ -&(-~]*+)'|"([ !#%-\[\]^_a-~]*+)\"""", re.ASCII)
+PLAIN_LINE = Pattern(rf"[a-z][a-z\d_-]*+(?: (?:{PLAIN_WORD.source})){{0,100}}", re.ASCII)
+RESERVED = word_set(
+    "case coproc declare do done elif else esac export fi for function if in local readonly select then time typeset "
+    "unset unsetenv until while"
+)
 
 
 @cache
@@ -37,6 +46,14 @@ def parse(script: str) -> Node | None:
         text = b";".join(text[start:end] for start, end in pairwise([0, *sorted(ends), len(text)]))
         root = parser.parse(text).root_node
     return None if root.has_error else root
+
+
+def plain_words(script: str) -> list[str] | None:
+    """The words of one command in which the shell has nothing to expand or to join. Many need no parser."""
+    if not PLAIN_LINE.fullmatch(script):
+        return None
+    words = [match[match.lastindex or 0] for match in PLAIN_WORD.finditer(script)]
+    return None if words[0] in RESERVED else words
 
 
 def _too_large(code: str) -> bool:

@@ -45,7 +45,7 @@ def test_the_installed_hook_steers(programs, tmp_path, monkeypatch):
 
     def hook(event, **more):
         payload = json.dumps({"session_id": "s", "cwd": str(project), "hook_event_name": event, **more})
-        return json.loads(run("sh", "-c", command, input=payload, cwd=project))
+        return json.loads(run("sh", "-c", command, input=payload, cwd=project) or "{}")
 
     hook("UserPromptSubmit", prompt="Fix the discount.")
     write_files(project, {"shop/price.py": "RATE = 0.8\n"})

@@ -196,6 +196,34 @@ def test_quoted_words_come_back_as_they_were(words):
     assert [command.argv for command in read(shlex.join(["a", *words]))] == [("a", *words)]
 
 
+WORDS = [
+    "a",
+    "-n",
+    "./b.py",
+    "x=1",
+    "*.py",
+    "a*",
+    "''",
+    "'a $b'",
+    '"a b"',
+    '"it\'s"',
+    '"$x"',
+    "~",
+    "{a,b}",
+    "#",
+    "1,2p",
+]
+
+
+@given(
+    st.sampled_from(["rm", "sudo", "export", "time", "cd", "sh -c", "del"]),
+    st.lists(st.sampled_from(WORDS), max_size=4),
+)
+def test_a_line_that_needs_no_parser_reads_as_the_parser_reads_it(program, words):
+    line = " ".join([program, *words])
+    assert read(line) == read(f" {line}")
+
+
 def joined(parts):
     return st.builds("{}{}{}".format, parts, st.sampled_from([" && ", " || ", "; ", "\n", " | ", " 2>&1 | "]), parts)
 
