@@ -50,7 +50,8 @@ def test_the_installed_hook_steers(programs, tmp_path, monkeypatch):
     hook("UserPromptSubmit", prompt="Fix the discount.")
     write_files(project, {"shop/price.py": "RATE = 0.8\n"})
     hook("PostToolUse", tool_name="Write", tool_use_id="a", tool_input={"file_path": "shop/price.py", "content": "x"})
-    assert hook("Stop", last_assistant_message="All tests pass.")["decision"] == "block"
+    answer = hook("Stop", last_assistant_message="All tests pass.")
+    assert 'The answer says "All tests pass."' in answer["hookSpecificOutput"]["additionalContext"]
 
 
 def test_it_installs_a_plugin(programs, tmp_path):
