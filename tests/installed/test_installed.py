@@ -49,9 +49,9 @@ def test_the_installed_hook_steers(programs, tmp_path, monkeypatch):
 
     hook("UserPromptSubmit", prompt="Fix the discount.")
     write_files(project, {"shop/price.py": "RATE = 0.8\n"})
-    hook("PostToolUse", tool_name="Write", tool_use_id="a", tool_input={"file_path": "shop/price.py", "content": "x"})
-    answer = hook("Stop", last_assistant_message="All tests pass.")
-    assert 'The answer says "All tests pass."' in answer["hookSpecificOutput"]["additionalContext"]
+    written = {"file_path": "shop/price.py", "content": "x"}
+    hook("PostToolUse", tool_name="Write", tool_use_id="a", tool_input=written, tool_response={})
+    assert hook("Stop", last_assistant_message="All tests pass.")["decision"] == "block"
 
 
 def test_it_installs_a_plugin(programs, tmp_path):
