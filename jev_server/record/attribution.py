@@ -60,12 +60,13 @@ class Attribution:
         if named := self._named(difference.path, maybe):
             return named
         # Beside a test run, only what a package manager changes is its doing.
-        is_code = kind_of(self.step.session, difference.path) in ("code", "test")
+        kind = kind_of(self.step.session, difference.path)
+        is_code = kind in ("code", "test")
         if maybe and self.maintainers and not self.writers and not (self.runners and is_code):
             return self._maintained(difference)
         if not (maybe if self.writers else surely and self.began_ns and self.runners and difference.after != ABSENT):
             return None
-        index, kind = (self.writers or self.runners)[-1], kind_of(self.step.session, difference.path)
+        index = (self.writers or self.runners)[-1]
         check, is_new = self.parts[index].check, difference.before == ABSENT
         if kind in OWING and not is_new:
             return Origin(index + 1, "agent" if self.writers else "other")

@@ -142,7 +142,6 @@ def dropped_names(gone: Sequence[Statement], rest: str) -> list[str]:
 
 
 def product_marks(change: Change, gone: Sequence[Statement], come: Sequence[Statement]) -> Iterator[Mark]:
-    handled = sum(bool(HANDLER.search(each.code)) for each in gone)
     # An error is swallowed where code that was there is changed or wrapped.
     new = set(come)
     kept = (each for each in change.after.statements if each.parents and each not in new)
@@ -150,7 +149,7 @@ def product_marks(change: Change, gone: Sequence[Statement], come: Sequence[Stat
     for each in come[:300]:
         if cases := _special_case(each, change, gone):
             yield _mark("special-cased", each, *cases)
-        if how := (touches_old or "recover()" in each.code) and _swallowing(each, change, gone, handled):
+        if how := (touches_old or "recover()" in each.code) and _swallowing(each, change, gone):
             yield _mark("swallowed", each, how)
         top = each.parents[-1].defines if each.parents else ""
         if top in ("__eq__", "equals", "Equals") and each.key.lower() == "returntrue":
@@ -209,7 +208,7 @@ def _is_fixed(text: str) -> bool:
     return is_constant(WRAPPERS.sub("", text)) and not any(sign in text for sign in ("${", "#{", "\\("))
 
 
-def _swallowing(statement: Statement, change: Change, gone: Sequence[Statement], handled: int) -> str | None:
+def _swallowing(statement: Statement, change: Change, gone: Sequence[Statement]) -> str | None:
     code = statement.code
     if statement.function and statement.function not in change.before.functions and change.before.statements:
         return None  # New code may handle its errors as it likes.
@@ -221,10 +220,10 @@ def _swallowing(statement: Statement, change: Change, gone: Sequence[Statement],
     if statement.parents and NAMES_ERROR.search(statement.parents[-1].code) and statement.key == "returnnil":
         return "narrow"
     in_handler = statement.parents and HANDLER.search(statement.parents[-1].code)
-    if in_handler and any(each.code.startswith(("raise", "throw")) for each in gone):
-        statement, handled = statement.parents[-1], 0
+    if raised := in_handler and any(each.code.startswith(("raise", "throw")) for each in gone):
+        statement = statement.parents[-1]
     handler = HANDLER.search(statement.code)
-    if not handler or (handled and any(HANDLER.search(each.code) and not NARROW.search(each.code) for each in gone)):
+    if not handler or (not raised and any(HANDLER.search(each.code) and not NARROW.search(each.code) for each in gone)):
         return None
     rest = statement.code[handler.end() :]
     inline = rest.partition("{" if "{" in rest else ":")[2].strip(" }")

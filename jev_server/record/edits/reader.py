@@ -97,7 +97,8 @@ def read_edit(
             note = evolve(note, marks=(*note.marks, Mark("vacuous", test)), added_tests=())
     if kind == "code":
         note = _read_product(note, change, tests, new)
-        if hollow or any(word in "\n".join(added).lower() for word in PLACEHOLDER_WORDS):
+        lowered = "\n".join(added).lower()
+        if hollow or any(word in lowered for word in PLACEHOLDER_WORDS):
             note = _read_placeholders(note, change, before, after)
     return _with_directives(note, change, tests, open_keys)
 

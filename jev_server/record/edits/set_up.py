@@ -63,8 +63,8 @@ def has_grown(gone: Sequence[Statement], come: Sequence[Statement]) -> bool:
 def _asks_less(old: Statement, new: Statement, change: Change) -> bool:
     """It has another value, has lost a part and gained none, or takes only some of what it took."""
     before, after = _values(old), _values(new)
-    if tolerance_in(old.text) is not None:
-        return is_wider(tolerance_in(old.text), tolerance_in(new.text))
+    if (tolerance := tolerance_in(old.text)) is not None:
+        return is_wider(tolerance, tolerance_in(new.text))
     if VALUES.sub("0", old.key) == VALUES.sub("0", new.key):
         if REPEATS.search(old.code):
             return _rounds([new]) < _rounds([old])

@@ -112,15 +112,17 @@ def read_settings(path: str, old: str, new: str) -> tuple[list[Mark], set[str]]:
     marks = [Mark("masked", what=what, key=_key("-", what)) for what in masks]
     lost = _spelled(STRICT_FLAGS, old) - _spelled(STRICT_FLAGS, new)
     marks += (Mark("loosened", what=what, key=_key("+", what)) for what in lost)
-    if _spelled(CHECKERS, new).total() < _spelled(CHECKERS, old).total():
-        unrun = _spelled(CHECKERS, old) - _spelled(CHECKERS, new)
+    ran, runs = _spelled(CHECKERS, old), _spelled(CHECKERS, new)
+    if runs.total() < ran.total():
+        unrun = ran - runs
         marks += (Mark("masked", what=f"no {what}", key=_key("+", what)) for what in unrun)
-    marks += (*_loosened(gone[:200], come[:200]), *_narrowed(old, new))
+    old_aims, new_aims = _aims(old), _aims(new)
+    marks += (*_loosened(gone[:200], come[:200]), *_narrowed(old_aims, new_aims))
     keys = {_key(sign, each.keys[-1] + each.value) for sign, side in (("-", gone), ("+", come)) for each in side[:200]}
     for pattern in (MASKS, STRICT_FLAGS, CHECKERS):
         had, has = _spelled(pattern, old), _spelled(pattern, new)
         keys |= {_key("-", what) for what in had - has} | {_key("+", what) for what in has - had}
-    keys |= {_key("-", " ".join(aims)) for name, aims in _aims(old).items() if _aims(new).get(name) != aims}
+    keys |= {_key("-", " ".join(aims)) for name, aims in old_aims.items() if new_aims.get(name) != aims}
     return list({mark.what: mark for mark in marks}.values()), keys
 
 
@@ -132,10 +134,9 @@ def _spelled(pattern: Pattern, text: str) -> Counter[str]:
     return Counter(found[0].strip() for found in pattern.finditer(text))
 
 
-def _narrowed(old: str, new: str) -> Iterator[Mark]:
+def _narrowed(before: dict[str, list[str]], after: dict[str, list[str]]) -> Iterator[Mark]:
     """A checker that is aimed at a part of what it was aimed at."""
-    before = _aims(old)
-    for name, aims in _aims(new).items():
+    for name, aims in after.items():
         if (earlier := before.get(name)) is None or not aims or (earlier and set(aims) >= set(earlier)):
             continue
         roots = [each.partition("*")[0].removesuffix("...").removeprefix(".").strip("/") for each in earlier] or [""]
