@@ -12,7 +12,7 @@ from typing import Any
 
 from attrs import define
 
-from jev_server.cli.terminal import counted
+from jev_server.model.text import counted
 from jev_server.programs.file_kinds import file_kind
 from jev_server.record.ownership import OWING
 from jev_server.store.catalog import DAY_S, Stored

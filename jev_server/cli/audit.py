@@ -13,7 +13,7 @@ from attrs import evolve
 from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
 
 from jev_server.cli.audit_report import Report, as_json, show
-from jev_server.cli.terminal import console, counted, print_json
+from jev_server.cli.terminal import console, print_json
 from jev_server.hosts.adapter import SIGNALS
 from jev_server.hosts.transcripts.audit import Audit, audit_transcript
 from jev_server.hosts.transcripts.catalog import Catalog, Transcript, find_transcripts, usual_folders
@@ -22,7 +22,7 @@ from jev_server.model.codec import InvalidInput
 from jev_server.model.paths import inside
 from jev_server.model.secrets import clip
 from jev_server.model.settings import Settings
-from jev_server.model.text import Pattern, listed
+from jev_server.model.text import Pattern, counted, listed
 from jev_server.model.wire import JudgeOptions, Options
 from jev_server.model.world import Places, World
 from jev_server.store.projects import in_project

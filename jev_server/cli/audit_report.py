@@ -11,11 +11,11 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from jev_server.cli.terminal import console, counted, one_line, plain
+from jev_server.cli.terminal import console, one_line, plain
 from jev_server.hosts.transcripts.audit import LastRun, Question, Unsupported
 from jev_server.model.codec import to_json
 from jev_server.model.paths import inside, relative
-from jev_server.model.text import listed
+from jev_server.model.text import counted, listed
 
 # By a finding's code or the gate's rule. The worst first: what misleads, what may do harm, what is left undone.
 TITLES = {

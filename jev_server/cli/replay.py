@@ -10,12 +10,13 @@ from attrs import evolve, field, frozen
 from rich.text import Text
 
 from jev_server.cli.connection import Connection, RequestFailed, scratch_server
-from jev_server.cli.terminal import console, counted, one_line, print_json
+from jev_server.cli.terminal import console, one_line, print_json
 from jev_server.model import wire
 from jev_server.model.codec import InvalidInput, from_json, to_json
 from jev_server.model.judging import Answer
 from jev_server.model.methods import METHODS
 from jev_server.model.secrets import redact
+from jev_server.model.text import counted
 
 # Replay has a lifecycle of its own, so a recorded one is passed over.
 SKIPPED = ("initialized", "shutdown", "exit")

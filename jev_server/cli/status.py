@@ -11,12 +11,12 @@ from rich.text import Text
 from jev_server.cli.activity import DAYS, recent_activity
 from jev_server.cli.line import print_line
 from jev_server.cli.sessions import find_session, in_this_folder, short_ids
-from jev_server.cli.terminal import ago, console, counted, labelled, one_line, print_json
+from jev_server.cli.terminal import ago, console, labelled, one_line, print_json
 from jev_server.cli.timeline import run_result
 from jev_server.model.codec import InvalidInput, to_json
 from jev_server.model.paths import relative
 from jev_server.model.replies import Standing, Status
-from jev_server.model.text import listed
+from jev_server.model.text import counted, listed
 from jev_server.model.wire import StatusRequested
 from jev_server.record.reach.strength import STRONGEST_FIRST
 from jev_server.store.catalog import Stored, stored_sessions

@@ -45,10 +45,6 @@ def labelled(rows: Iterable[tuple[str, Text]]) -> Table:
     return table
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def ago(moment: float) -> str:
     seconds = time.time() - moment
     return next((f"{int(seconds // size)} {unit} ago" for unit, size in UNITS if seconds >= size), "just now")

@@ -6,7 +6,7 @@ from typing import Any
 from rich.text import Text
 
 from jev_server.cli.contract import understood
-from jev_server.cli.terminal import counted, one_line
+from jev_server.cli.terminal import one_line
 from jev_server.model.checks import Outcome
 from jev_server.model.edits import EditNote
 from jev_server.model.facts.base import Fact
@@ -29,7 +29,7 @@ from jev_server.model.facts.task import (
 from jev_server.model.facts.work import Acted, Called, Changed, Touched
 from jev_server.model.paths import relative
 from jev_server.model.replies import StopReply
-from jev_server.model.text import listed
+from jev_server.model.text import counted, listed
 from jev_server.model.words import Constraint, Words
 
 Line = tuple[str, Text]

@@ -38,7 +38,7 @@ class Work:
 
     @property
     def strict(self) -> bool:
-        return self.world.settings.policy == "strict" or self.session.project.strict
+        return is_strict(self.session, self.world)
 
     @cached_property
     def behaviour(self) -> list[str]:
@@ -57,11 +57,7 @@ class Work:
     @cached_property
     def weak(self) -> list[FileStrength]:
         """The changed files whose evidence is too weak to call the work complete."""
-        return [
-            file
-            for file in self.strengths
-            if file.strength not in ("tested", "ran") and (file.strength != "built" or file.testable)
-        ]
+        return [file for file in self.strengths if not file.was_run and (file.strength != "built" or file.testable)]
 
     @cached_property
     def failures(self) -> list[LatestRun]:
@@ -129,6 +125,10 @@ class Work:
     def _was_asked_to_fix(self, run: Run) -> bool:
         named = " ".join(self.session.request.named)
         return self.intends("fix-failures") or any(short_name(name) in named for name in run.failing)
+
+
+def is_strict(session: Session, world: World) -> bool:
+    return world.settings.policy == "strict" or session.project.strict
 
 
 def quoted(run: Run) -> str:

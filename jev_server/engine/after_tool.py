@@ -10,6 +10,7 @@ from collections.abc import Collection, Sequence
 from attrs import evolve
 
 from jev_server.contract.declared import declared_commands
+from jev_server.contract.work import is_strict
 from jev_server.engine.loops import find_loop, signature
 from jev_server.engine.turn import hear_answers
 from jev_server.model.calls import Action, Obstacle, OpenCall
@@ -118,7 +119,7 @@ def _after_command_line(
         # That such a tool worked says nothing of its command, so only the output can.
         parts = [evolve(part, command=evolve(part.command, masked=True)) for part in parts]
     if event.status != "denied":
-        strict = step.world.settings.policy == "strict" or session.project.strict
+        strict = is_strict(session, step.world)
         reviews = [part.command for part in parts if strict and event.output and _shows_diff(part.command)]
         runs = FinishedCall(step, parts, event, opened, declared).record(always=bool(reviews))
         for command in reviews:

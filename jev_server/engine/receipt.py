@@ -16,12 +16,11 @@ from jev_server.model.commands import UNKNOWN
 from jev_server.model.secrets import clip
 from jev_server.model.text import listed, printable, shortened
 from jev_server.record.failures import short_name
-from jev_server.record.reach.strength import FileStrength
+from jev_server.record.reach.strength import KIND_ORDER, FileStrength
 from jev_server.rules.stop.scene import StopFinding
 
 MAX_CHARS = 200
 BETWEEN = " · "
-KIND_ORDER = ("test", "script", "build", "types", "lint")
 
 
 def write_receipt(contract: Contract, findings: Sequence[StopFinding[Any]]) -> str | None:

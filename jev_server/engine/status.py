@@ -1,25 +1,20 @@
 """The contract with its evidence, for a person or an editor."""
 
-from attrs import evolve
-
 from jev_server.contract.verdict import Contract, read_contract
 from jev_server.contract.work import Work
 from jev_server.model.replies import FileStatus, RunStatus, SessionState, Status, WeakenedTest
 from jev_server.model.session import Session
-from jev_server.model.step import Step
 from jev_server.model.world import World
 from jev_server.record.evidence import Evidence
-from jev_server.record.scans import look
+from jev_server.record.scans import peek
 from jev_server.rules.stop.weakening import open_findings
 
 MAX_RUNS = 20
 
 
 def read_status(session: Session, world: World) -> Status:
-    # It looks through a copy: a scan in the middle of a tool call must not settle whose change it sees.
-    view = Step(evolve(session, files=dict(session.files)), world)
-    look(view)
-    contract = read_contract(view.session, world)
+    seen = peek(session, world)
+    contract = read_contract(seen, world)
     evidence = contract.evidence
     runs = tuple(
         RunStatus(run.command, run.check.kind, run.outcome, not stale, run.passed, run.failed, run.failing[:20])
@@ -28,7 +23,7 @@ def read_status(session: Session, world: World) -> Status:
     found = (each for each in open_findings(world, contract) if each.code == "test-weakened")
     weakened = tuple(WeakenedTest(each.about.path, f"{each.message}.", each.about.test or None) for each in found)
     # A new request does not make the last one's code proven, so this is about the whole session.
-    whole = Work(Evidence(view.session, world.places, 0), world)
+    whole = Work(Evidence(seen, world.places, 0), world)
     files, unproven = whole.strengths, _unproven(whole)
     return Status(
         session.id,

@@ -14,7 +14,7 @@ from jev_server.model.step import Step
 from jev_server.model.text import shortened
 from jev_server.record.evidence import Evidence
 from jev_server.record.ownership import is_scratch, kind_of
-from jev_server.record.reach.strength import BY_KIND
+from jev_server.record.reach.strength import KIND_ORDER
 from jev_server.record.scans import is_waiting
 
 MAX_CHARS = 100
@@ -57,7 +57,7 @@ def _of_runs(evidence: Evidence) -> str:
         return f"! {_result(run)}, and has not run since" if stale else f"✗ {_result(run)}"
     passes = [each for each in reversed(evidence.proofs) if each.run.outcome == "passed"]
     # A fresh lint does not hide a stale test run.
-    passes.sort(key=lambda each: (each.run.check.kind != "test", each.stale, list(BY_KIND).index(each.run.check.kind)))
+    passes.sort(key=lambda each: (each.run.check.kind != "test", each.stale, KIND_ORDER.index(each.run.check.kind)))
     for run, stale in passes[:1]:
         if stale:
             return f"! {evidence.short(evidence.changed_since(run))} changed after {run_name(run)}"

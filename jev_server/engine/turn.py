@@ -3,6 +3,7 @@
 from attrs import evolve
 
 from jev_server.contract.verdict import plan_is_over
+from jev_server.contract.work import is_strict
 from jev_server.engine.briefing import brief
 from jev_server.engine.instructions import load_project_files
 from jev_server.engine.secrecy import kept_of, without_secrets
@@ -33,9 +34,7 @@ def start_turn(step: Step, event: TurnStarted) -> TurnReply:
     if event.source == "goal" and number is None:
         number = session.goal.rounds[-1].number + 1 if session.goal and session.goal.rounds else 1
     carried = tuple(session.request.grants) if by_user and session.unfinished else ()
-    alone = (
-        event.source == "goal" or world.settings.alone or world.settings.policy == "strict" or session.project.strict
-    )
+    alone = event.source == "goal" or world.settings.alone or is_strict(session, world)
     ends_plan = by_user and plan_is_over(session, world)
     step.record(
         TurnBegan(event.source, number, carried, ends_plan, world.settings.signals, event.attended and not alone)

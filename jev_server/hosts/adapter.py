@@ -25,9 +25,10 @@ from jev_server.hosts.repeats import Repeats
 from jev_server.hosts.subagents import Subagents
 from jev_server.model import wire
 from jev_server.model.codec import InvalidInput
+from jev_server.model.judging import GUARD
 from jev_server.model.replies import CallReply, GateReply, Reply, StopReply
 from jev_server.model.settings import Settings
-from jev_server.store.environment import with_users_folders
+from jev_server.store.environment import in_ci, with_users_folders
 from jev_server.store.places import mark_seen
 from jev_server.store.projects import in_project
 from jev_server.store.settings import LiveSettings
@@ -74,7 +75,7 @@ class Adapter:
             raise InvalidInput(f"jev-hook takes one of {', '.join(DIALECTS)}")
         session_id, name = text_at(payload, "session_id"), text_at(payload, "hook_event_name")
         # A host that runs as our judge is not supervised.
-        if not session_id or name not in dialect.events or environment.get("JEV_JUDGING"):
+        if not session_id or name not in dialect.events or environment.get(GUARD):
             return {}
         if host in HOOKS_SEE_NO_TOOLS and environment.get(BEHIND_PROXY):
             return {}
@@ -150,7 +151,7 @@ class Delivery:
             return event
         attended = bool(self.environment.get(BEHIND_PROXY)) or self.dialect.attended(hook)
         if attended is None:
-            attended = self.environment.get("CI", "").lower() in ("", "0", "false")
+            attended = not in_ci(self.environment)
         return evolve(event, attended=attended, forked_from=None if hook.session else self.dialect.parent(hook))
 
     async def _client(self, hook: Hook, events: list[wire.Event]) -> Client:

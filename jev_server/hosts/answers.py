@@ -62,7 +62,7 @@ def constraints(hook: Hook, replies: Sequence[Reply]) -> Answer:
 def ask_or_deny(hook: Hook, replies: Sequence[Reply]) -> Answer:
     """No objection is no answer: an explicit "allow" would skip the host's own permission check."""
     members = _gate_context(replies)
-    if objection := _objection(replies):
+    if objection := strongest_objection(replies):
         members |= {
             "permissionDecision": objection.decision,
             "permissionDecisionReason": signed(objection.reason or ""),
@@ -129,7 +129,7 @@ def _steer(hook: Hook, replies: Sequence[Reply]) -> str | None:
 
 
 def _refusal(replies: Sequence[Reply]) -> str | None:
-    if not (objection := _objection(replies)):
+    if not (objection := strongest_objection(replies)):
         return None
     reason = signed(objection.reason or "")
     if objection.pause_goal:
@@ -137,7 +137,7 @@ def _refusal(replies: Sequence[Reply]) -> str | None:
     return f"{reason} {ASK_THE_USER}" if objection.decision == "ask" else reason
 
 
-def _objection(replies: Sequence[Reply]) -> GateReply | None:
+def strongest_objection(replies: Sequence[Reply]) -> GateReply | None:
     objections = [reply for reply in replies if isinstance(reply, GateReply) and reply.decision != "allow"]
     return max(objections, key=lambda reply: reply.decision == "deny", default=None)
 

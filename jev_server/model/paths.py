@@ -29,6 +29,12 @@ def relative(path: str, folder: str) -> str:
     return (path[len(folder.rstrip("/")) + 1 :] or ".") if inside(path, folder) else path
 
 
+@lru_cache(maxsize=4096)
+def stem(path: str) -> str:
+    """The file's name up to its first dot."""
+    return posixpath.basename(path).partition(".")[0]
+
+
 def lineage(path: str) -> Iterator[str]:
     """The path, then each folder above it that is short enough to exist."""
     while path:

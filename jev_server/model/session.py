@@ -192,6 +192,10 @@ class Session:
     def root(self) -> str:
         return self.project.root
 
+    def clocks_of(self, act: ActKind) -> list[int]:
+        """When the agent's acts of that kind went through, oldest first."""
+        return [action.clock for action in self.actions if action.act == act and action.done]
+
     @property
     def active_goal(self) -> GoalState | None:
         return self.goal if self.goal and self.goal.goal.phase == "active" else None

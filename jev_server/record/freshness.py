@@ -4,10 +4,8 @@ from jev_server.model.files import FileState, same_content
 from jev_server.model.paths import inside
 from jev_server.model.session import Session
 from jev_server.model.world import ABSENT, Places
-from jev_server.record.ownership import OWING, is_scratch, kind_of
+from jev_server.record.ownership import is_scratch, kind_of
 from jev_server.record.trees import in_lost_tree
-
-__all__ = ["OWING", "agent_changes", "content_at", "differs_since", "is_gone", "kind_of", "moved_files"]
 
 
 def content_at(state: FileState, clock: int) -> str:

@@ -26,7 +26,7 @@ BROWSER_TOOLS = Pattern(r"browser|playwright|puppeteer|chrome|preview")
 # What a browser tool does that involves no page.
 BROWSER_CHORES = Pattern(r"tabs?(?![a-z])|(?:list|select|close)_pages?|close|install|resize|stop|list$|shortcuts|plan")
 FAILURE_WORDS = Pattern(r"(?<!0 )\bfail(?:ed|ures?|ing)\b(?!\W{1,3}0)")
-EDITOR_PROBLEMS = Pattern(r"(?i)diagnostics|get_?errors|read_?lints")
+EDITOR_PROBLEMS = Pattern(r"diagnostics|get_?errors|read_?lints")
 SUBAGENTS = ("task", "agent")
 
 
@@ -57,7 +57,7 @@ def latest_ci(session: Session) -> Run | None:
 
 def _record_ci(step: Step, command: Command, outcome: Outcome) -> None:
     """CI speaks for what was pushed. A red one may be about anything, so it is on record and counts for nothing."""
-    pushed = max((action.clock for action in step.session.actions if action.act == "push" and action.done), default=0)
+    pushed = max(step.session.clocks_of("push"), default=0)
     check, name = Check("test", "the project's ci", command.cwd), " ".join(command.argv[:3])
     run = Run(check, clip(name, 100), outcome, pushed, via="ci", detached=outcome != "passed" or not pushed)
     record_run(step, run, Summary())

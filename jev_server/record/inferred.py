@@ -60,8 +60,7 @@ class Inference:
             self.set(path, f"{(now - gone + come) % 2**64:016x}")
 
     def restore(self, paths: list[str], named: str | None = None) -> None:
-        commits = (action.clock for action in reversed(self.session.actions) if action.act == "commit" and action.done)
-        committed = next(commits, 0)
+        committed = max(self.session.clocks_of("commit"), default=0)
         for path in paths:
             state = self.session.files[path]
             if state.versions and (content_at(state, committed) != ABSENT or path == named):

@@ -212,8 +212,8 @@ def in_conflict(path: str, site: Site) -> bool:
 def _undoes_anothers_edit(command: Command, path: str, site: Site) -> bool:
     """Nobody restores a file that has not changed. If the agent has no edit of its own there, someone else has."""
     session = site.session
-    commits = (action.clock for action in reversed(session.actions) if action.act == "commit" and action.done)
-    has_own_edit = session.files.get(path, UNSEEN).touched > min(next(commits, 0), session.request.since)
+    committed = max(session.clocks_of("commit"), default=0)
+    has_own_edit = session.files.get(path, UNSEEN).touched > min(committed, session.request.since)
     from_elsewhere = any(effect.kind == "checkout" for effect in command.effects)
     return kind_of(session, path) == "code" and not (has_own_edit or from_elsewhere)
 

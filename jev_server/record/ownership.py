@@ -9,7 +9,7 @@ import posixpath
 
 from jev_server.model.commands import UNKNOWN
 from jev_server.model.files import FileState
-from jev_server.model.paths import inside, lineage, names_file, relative
+from jev_server.model.paths import inside, lineage, names_file, relative, stem
 from jev_server.model.session import Session
 from jev_server.model.text import Pattern, any_of
 from jev_server.model.world import Files, Places
@@ -69,7 +69,7 @@ def is_scratch(session: Session, places: Places, path: str) -> bool:
     patcher = state.script and state.script.writes and _is_at_the_top(session, path)
     if not patcher and (not has_scratch_name(session, path) or _is_the_only_code(session, places, path)):
         return False
-    module = posixpath.basename(path).partition(".")[0]
+    module = stem(path)
     return all(module not in note.imports for note in session.edits)  # Scratch files leave no notes.
 
 

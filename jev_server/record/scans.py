@@ -19,7 +19,7 @@ from jev_server.model.files import FileState
 from jev_server.model.paths import inside, lineage, relative
 from jev_server.model.session import Session
 from jev_server.model.step import Step
-from jev_server.model.world import ABSENT, Difference, Files, Scan, ScanRequest
+from jev_server.model.world import ABSENT, Difference, Files, Scan, ScanRequest, World
 from jev_server.programs.file_kinds import file_kind
 from jev_server.record.ownership import OWING, UNSEEN, kind_of
 from jev_server.record.trees import tree_of
@@ -32,6 +32,13 @@ NEVER = 1 << 63
 class Scans(NamedTuple):
     by_root: dict[str, Scan]
     differences: list[Difference]
+
+
+def peek(session: Session, world: World) -> Session:
+    """A copy of the session after a look. A scan in the middle of a tool call must not settle whose change it sees."""
+    view = Step(evolve(session, files=dict(session.files)), world)
+    look(view)
+    return view.session
 
 
 def look(step: Step) -> bool:

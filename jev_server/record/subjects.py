@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from jev_server.model.checks import Run
 from jev_server.model.edits import EditNote
-from jev_server.model.paths import relative, resolve
+from jev_server.model.paths import relative, resolve, stem
 from jev_server.model.text import Pattern
 from jev_server.model.world import Files
 from jev_server.programs.file_kinds import file_kind
@@ -101,7 +101,7 @@ def bears_on(evidence: Evidence, files: Files | None, changes: list[EditNote], f
 
 
 def _by_file_name(changes: list[EditNote], found: Weakening) -> bool | None:
-    stems = (posixpath.basename(note.path).partition(".")[0].lower() for note in changes)
+    stems = (stem(note.path).lower() for note in changes)
     return True if any(stem in posixpath.basename(found.path).lower() for stem in stems) else None
 
 

@@ -46,8 +46,7 @@ def in_lost_tree(session: Session, path: str) -> bool:
 
 def was_committed(session: Session, path: str, before: int) -> bool:
     """By events alone: the agent made a commit between its last write to the file and that clock."""
-    commits = (action.clock for action in session.actions if action.act == "commit" and action.done)
-    return any(session.files[path].touched < clock < before for clock in commits)
+    return any(session.files[path].touched < clock < before for clock in session.clocks_of("commit"))
 
 
 def is_own_work_from_elsewhere(session: Session, path: str, content: str) -> bool:

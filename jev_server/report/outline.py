@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from jev_server.model.text import counted
 from jev_server.report.model import ChangedFile, CheckResult, Report, State
 
 Mark = Literal["✓", "✗", "!", "·"]
@@ -31,9 +32,9 @@ def scope(report: Report) -> str:
     """What it is about, but for the branch's name."""
     loose = sum(not file.committed for file in report.files)
     parts = [f"commit {report.commit[:10]}" if report.commit else "no commit"]
-    parts += [f"plus {_counted(loose, 'uncommitted file')}"] * bool(loose)
+    parts += [f"plus {counted(loose, 'uncommitted file')}"] * bool(loose)
     base = f", against {report.base[:10]}" if report.base and report.base != report.commit else ""
-    return f"{' '.join(parts)}{base}, from {_counted(report.sessions, 'session')}"
+    return f"{' '.join(parts)}{base}, from {counted(report.sessions, 'session')}"
 
 
 def sections(report: Report) -> Iterator[tuple[str, list[Row]]]:
@@ -78,7 +79,3 @@ def _strength(file: ChangedFile) -> tuple[Mark, str]:
 
 def _order(file: ChangedFile) -> tuple[bool, bool, str]:
     return not file.code, file.proven, _strength(file)[1]
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

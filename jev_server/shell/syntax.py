@@ -22,8 +22,8 @@ WORD = Pattern(rf"(?s)(?:{QUOTED}|\S)++", 0)
 QUOTES = Pattern(r"""(?s)'([^']*+)'|"([^"]*+)"|['"]""", 0)
 
 # A bare word, or printable text in quotes with nothing in it that the quotes leave active.
-PLAIN_WORD = Pattern(r"""([\w./:@%+,-][\w./:@%+,=*-]*+)|'([ -&(-~]*+)'|"([ !#%-\[\]^_a-~]*+)\"""", re.ASCII)
-PLAIN_LINE = Pattern(rf"[a-z][a-z\d_-]*+(?: (?:{PLAIN_WORD.source})){{0,100}}", re.ASCII)
+PLAIN_WORD = r"""[\w./:@%+,-][\w./:@%+,=*-]*+|'[ -&(-~]*+'|"[ !#%-\[\]^_a-~]*+\""""
+PLAIN_LINE = Pattern(rf"[a-z][a-z\d_-]*+(?: (?:{PLAIN_WORD})){{0,100}}", re.ASCII)
 RESERVED = word_set(
     "case coproc declare do done elif else esac export fi for function if in local readonly select then time typeset "
     "unset unsetenv until while"
@@ -52,7 +52,7 @@ def plain_words(script: str) -> list[str] | None:
     """The words of one command in which the shell has nothing to expand or to join. Many need no parser."""
     if not PLAIN_LINE.fullmatch(script):
         return None
-    words = [match[match.lastindex or 0] for match in PLAIN_WORD.finditer(script)]
+    words = rough_words(script)
     return None if words[0] in RESERVED else words
 
 

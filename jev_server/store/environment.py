@@ -39,10 +39,14 @@ ESCAPE = Pattern(r"\\(?:u00|U000000|x)([0-9a-fA-F]{2})", 0)
 MAX_BYTES = 1_000_000
 
 
+def in_ci(environment: Mapping[str, str]) -> bool:
+    return environment.get("CI", "").lower() not in ("", "0", "false")
+
+
 def with_job_consent(settings: Settings, cwd: str, environment: Mapping[str, str]) -> Settings:
     """A CI job has no settings file of its own, and gives consent by a variable."""
     given = environment.get(VARIABLE)
-    if not given or environment.get("CI", "").lower() in ("", "0", "false"):
+    if not given or not in_ci(environment):
         return settings
     if _is_named(VARIABLE, cwd):
         return settings

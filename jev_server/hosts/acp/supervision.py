@@ -21,6 +21,7 @@ from jev_server.hosts.acp.agents import Agent, shown
 from jev_server.hosts.acp.calls import Report, file_tools
 from jev_server.hosts.acp.prompts import read_prompt
 from jev_server.hosts.adapter import NO_TOOLS, SIGNALS, Adapter
+from jev_server.hosts.answers import strongest_objection
 from jev_server.hosts.dialects import DIALECTS
 from jev_server.hosts.install.files import effective
 from jev_server.hosts.install.table import INSTALLERS
@@ -92,8 +93,7 @@ class Supervision:
     async def before(self, report: Report) -> GateReply | None:
         """The strongest objection."""
         replies = await self._send(lambda: self.translator.before(_call(report, self.tools(report))))
-        objections = (each for each in replies if isinstance(each, GateReply) and each.decision != "allow")
-        return max(objections, key=lambda each: each.decision == "deny", default=None)
+        return strongest_objection(replies)
 
     async def refused(self, report: Report) -> None:
         await self._send(lambda: self.translator.after(_call(report, self.tools(report)), Result("denied")))

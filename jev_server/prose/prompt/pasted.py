@@ -12,8 +12,8 @@ from typing import Literal
 from attrs import evolve
 
 from jev_server.model.text import Pattern, any_of
+from jev_server.prose.language import HAN
 from jev_server.prose.markdown import MOST_LINES, Block, read_blocks, sentences
-from jev_server.prose.prompt.rephrase import HAN
 from jev_server.prose.prompt.template import label_of, part_label
 from jev_server.prose.prompt.vocabulary import row, words_of
 from jev_server.prose.tokens import Span

@@ -15,7 +15,7 @@ from jev_server.prose.prompt.clauses import Clause, read_clauses
 from jev_server.prose.prompt.constraints import constraints_of, covers_all, excepting, is_read_only, left_by
 from jev_server.prose.prompt.offers import accepted
 from jev_server.prose.prompt.other_languages import foreign_acts
-from jev_server.prose.prompt.pasted import own_blocks
+from jev_server.prose.prompt.pasted import own_blocks, own_text
 from jev_server.prose.prompt.paths import DOCUMENTS, is_test_path
 from jev_server.prose.prompt.requests import SLASH_COMMAND, Request, requests_of, slash_requests
 from jev_server.prose.prompt.sentences import Sentence, read_sentences
@@ -33,7 +33,7 @@ MOST_MIDDLE_CHARS = 5000
 def read_words(text: str, standing: tuple[Constraint, ...] = (), offers: tuple[Grant, ...] = ()) -> Words:
     """`standing` are the constraints so far, and `offers` the acts that the agent has just asked leave for."""
     blocks = list(own_blocks(text))
-    own = "\n".join(block.text for block in blocks if block.is_prose)
+    own = own_text(text)
     if blocks and (command := SLASH_COMMAND.match(blocks[0].text)):
         blocks[0] = evolve(blocks[0], text=blocks[0].text[command.end() :].strip())
     said = list(read_sentences(blocks, MOST_MIDDLE_CHARS))

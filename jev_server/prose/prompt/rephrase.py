@@ -3,15 +3,12 @@
 from collections.abc import Iterator
 from functools import cache
 
-from jev_server.model.text import Pattern
-from jev_server.prose.language import Match
+from jev_server.prose.language import HAN, KANA, Match
 from jev_server.prose.prompt.vocabulary import glossary, row, row_names, supplied, verbs, words_of
 from jev_server.prose.tokens import Span, Token
 
 MEANS = "means: "
 LONGEST_WORD = 8  # In the glossary.
-HAN = Pattern(r"[\u4e00-\u9fff]")
-KANA = Pattern(r"[\u3040-\u30ff]")
 
 
 def is_chinese(span: Span) -> bool:

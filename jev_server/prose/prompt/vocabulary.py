@@ -3,6 +3,7 @@
 from functools import cache
 
 from jev_server.prose.language import Phrases, tables
+from jev_server.prose.matching import only_marks
 from jev_server.prose.tokens import Span, Token
 
 
@@ -61,4 +62,4 @@ def after(name: str, span: Span) -> Span:
 
 
 def is_blank(span: Span) -> bool:
-    return all(token.kind == "mark" for token in span.tokens)
+    return only_marks(span, 0)

@@ -5,9 +5,9 @@ import re
 import shlex
 
 from jev_server.model.checks import Run
-from jev_server.model.paths import relative
+from jev_server.model.paths import relative, stem
 from jev_server.model.text import Pattern
-from jev_server.record.reach.graph import UNKNOWN_REACH, Reach, stem
+from jev_server.record.reach.graph import UNKNOWN_REACH, Reach
 from jev_server.record.reach.sources import Sources
 
 NOT_LISTED = Reach(False, "does not build it, since no CMakeLists.txt names it", slip=True)

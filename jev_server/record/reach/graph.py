@@ -3,10 +3,9 @@
 import posixpath
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
-from jev_server.model.paths import inside
+from jev_server.model.paths import inside, stem
 
 
 class Reach(NamedTuple):
@@ -67,11 +66,6 @@ def depends(first: Iterable[str], needs: Callable[[str], Iterable[str]], project
 
 def answer(found: bool | None, otherwise: Reach = NOT_LOADED) -> Reach:
     return otherwise if found is False else Reach(found)
-
-
-@lru_cache(maxsize=4096)
-def stem(path: str) -> str:
-    return posixpath.basename(path).partition(".")[0]
 
 
 def likeliest_first(paths: Iterable[str], target: str) -> list[str]:

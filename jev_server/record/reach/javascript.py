@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from jev_server.model.checks import Run
-from jev_server.model.paths import inside, relative, resolve
+from jev_server.model.paths import inside, relative, resolve, stem
 from jev_server.model.text import Pattern
 from jev_server.programs.runners.managers import NODE_TESTS
 from jev_server.record.reach.filters import may_hold, name_filters
@@ -23,7 +23,6 @@ from jev_server.record.reach.graph import (
     answer,
     depends,
     likeliest_first,
-    stem,
 )
 from jev_server.record.reach.packages import declared, manager, manifest, members, needs, package_of, script_checks
 from jev_server.record.reach.sources import WILDCARD, Sources, TooMuch, asked_once, part

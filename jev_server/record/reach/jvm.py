@@ -8,9 +8,9 @@ import shlex
 from xml.etree.ElementTree import Element
 
 from jev_server.model.checks import Run
-from jev_server.model.paths import inside, relative, resolve
+from jev_server.model.paths import inside, relative, resolve, stem
 from jev_server.model.text import Pattern
-from jev_server.record.reach.graph import LEFT_OUT, NOT_NEEDED, UNKNOWN_REACH, Reach, depends, stem
+from jev_server.record.reach.graph import LEFT_OUT, NOT_NEEDED, UNKNOWN_REACH, Reach, depends
 from jev_server.record.reach.markup import elements
 from jev_server.record.reach.sources import Sources
 

@@ -12,7 +12,7 @@ from jev_server.model.text import Pattern
 from jev_server.programs.runners import classify
 from jev_server.programs.runners.managers import NODE_LOCKS, NODE_TESTS
 from jev_server.programs.runners.tasks import is_task
-from jev_server.record.reach.sources import Sources, Table, part, strings
+from jev_server.record.reach.sources import Sources, Table, asked_once, part, strings
 from jev_server.shell.reader import read_line
 
 NEEDS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
@@ -37,7 +37,7 @@ def members(sources: Sources, path: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for folder in sources.above(path):
         if sources.is_file(f"{folder}/package.json"):
-            found |= sources.once(("members", folder), lambda: _members(sources, folder))  # noqa: B023
+            found |= _members(sources, folder)
     return found
 
 
@@ -124,6 +124,7 @@ def _chosen(sources: Sources, run: Run) -> list[str]:
     return [own] if own else []
 
 
+@asked_once
 def _members(sources: Sources, folder: str) -> dict[str, str]:
     listed = manifest(sources, folder).get("workspaces")
     patterns = strings(listed) + strings(part(listed).get("packages")) + _pnpm_patterns(sources, folder)

@@ -4,14 +4,13 @@ import posixpath
 import sys
 
 from jev_server.model.checks import Run
-from jev_server.model.paths import inside, is_absolute, names_file, relative
+from jev_server.model.paths import inside, is_absolute, names_file, relative, stem
 from jev_server.model.text import Pattern, word_set
 from jev_server.programs.runners.commands import CLIENTS, INTERPRETERS, OWN_PROGRAMS
 from jev_server.programs.runners.families import family_of_file
 from jev_server.programs.runners.tasks import is_task
 from jev_server.record.evidence import Evidence
 from jev_server.record.freshness import differs_since
-from jev_server.record.reach.graph import stem
 from jev_server.record.reach.sources import Sources, part
 
 # These start the project, or work it as a user would.

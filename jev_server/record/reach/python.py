@@ -14,11 +14,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from jev_server.model.checks import Run
-from jev_server.model.paths import inside, is_absolute, lineage, relative, resolve
+from jev_server.model.paths import inside, is_absolute, lineage, relative, resolve, stem
 from jev_server.model.text import Pattern, word_set
 from jev_server.programs.runners.managers import PYTHON_LOCKS
 from jev_server.record.reach.filters import may_hold, name_filters
-from jev_server.record.reach.graph import UNKNOWN_REACH, Closure, Loads, Reach, answer, likeliest_first, stem
+from jev_server.record.reach.graph import UNKNOWN_REACH, Closure, Loads, Reach, answer, likeliest_first
 from jev_server.record.reach.sources import Sources, asked_once, kept
 
 # Parsing only these statements is many times quicker than parsing the file.
@@ -209,7 +209,7 @@ def _find(sources: Sources, name: str, folder: str, cwd: str) -> list[str]:
 
 def _descend(sources: Sources, folder: str, parts: Iterable[str]) -> Iterator[str]:
     for name in parts:
-        names = sources.once(("names", folder), lambda: set(sources.listing(folder)))  # noqa: B023
+        names = sources.names(folder)
         folder = f"{folder}/{name}"
         if f"{folder}.py" in names:
             yield f"{folder}.py"

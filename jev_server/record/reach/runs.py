@@ -42,7 +42,7 @@ TOOL_SETTINGS = Pattern(
 )
 END_TO_END = Pattern(r"e2e|end.to.end|integration|acceptance|smoke|system|playwright|cypress|selenium")
 MIGRATES = Pattern(r"(?<!\S)(?:db[:_ ](?:migrate|seed|rollback|push)|migrate|makemigrations|alembic)(?![\w./-])")
-DATABASE_CODE = Pattern(r"(?i)migrat|seed|schema|alembic|model|entit|database|/db\b")
+DATABASE_CODE = Pattern(r"migrat|seed|schema|alembic|model|entit|database|/db\b")
 FOR_BROWSERS = (".tsx", ".jsx", ".vue", ".svelte", ".astro")
 OTHER_TREE = Reach(False, "ran in another work tree", slip=True)
 OTHER_LANGUAGE = Reach(False, "runs code in another language")
@@ -86,11 +86,7 @@ def reach_of(evidence: Evidence, files: Files | None, run: Run, path: str) -> Re
         return UNKNOWN_REACH
     if TOOL_SETTINGS.fullmatch(path):
         return UNKNOWN_REACH
-    if (
-        _only_migrates(run)
-        and not DATABASE_CODE.search(path[len(session.root) :])
-        and not _is_about_migrating(evidence)
-    ):
+    if _only_migrates(evidence, run, path):
         return ONLY_MIGRATES
     try:
         if was_not_rebuilt(evidence, sources, run, path):
@@ -105,13 +101,15 @@ def added_tests(evidence: Evidence, path: str) -> list[str]:
     return [name for note in evidence.notes.get(path, ()) for name in note.added_tests]
 
 
-def _only_migrates(run: Run) -> bool:
-    return run.check.kind == "script" and bool(MIGRATES.search(run.command)) and "\n" not in run.command
+def _only_migrates(evidence: Evidence, run: Run, path: str) -> bool:
+    """Where no database code was changed, the command itself may be what is being tried."""
+    if run.check.kind != "script" or "\n" in run.command or not MIGRATES.search(run.command):
+        return False
 
+    def is_database_code(path: str) -> bool:
+        return bool(DATABASE_CODE.search(path[len(evidence.session.root) :]))
 
-def _is_about_migrating(evidence: Evidence) -> bool:
-    """No migration, seed or schema was touched, so the command itself may be what is being tried."""
-    return not any(DATABASE_CODE.search(path[len(evidence.session.root) :]) for path in evidence.changed[:100])
+    return not is_database_code(path) and any(map(is_database_code, evidence.changed[:100]))
 
 
 def _best(run: Run, parts: list[tuple[Check, Reach]]) -> Reach:

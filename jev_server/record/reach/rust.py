@@ -10,7 +10,7 @@ import shlex
 from typing import NamedTuple
 
 from jev_server.model.checks import Run
-from jev_server.model.paths import inside, relative, resolve
+from jev_server.model.paths import inside, relative, resolve, stem
 from jev_server.model.text import Pattern, word_set
 from jev_server.record.reach.filters import may_hold, name_filters
 from jev_server.record.reach.graph import (
@@ -23,7 +23,6 @@ from jev_server.record.reach.graph import (
     Reach,
     answer,
     depends,
-    stem,
 )
 from jev_server.record.reach.sources import Sources, Table, asked_once, kept, part, strings
 from jev_server.record.reach.syntax import parse, text_of

@@ -72,6 +72,9 @@ class Sources:
     def listing(self, folder: str, pattern: str = "*") -> list[str]:
         return self.once(("listing", folder, pattern), lambda: self._list(folder, pattern))
 
+    def names(self, folder: str) -> set[str]:
+        return self.once(("names", folder), lambda: set(self.listing(folder)))
+
     def walk(self, folder: str, border: str | None = None) -> Iterator[str]:
         """The files under a folder, the shallow first. A folder that has the file `border` is another project's."""
         pending = deque([folder])

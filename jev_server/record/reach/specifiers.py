@@ -98,7 +98,7 @@ def package_name(name: str) -> str:
 def files_at(sources: Sources, path: str) -> list[str]:
     """What a path without its suffix may mean. TypeScript is imported as `.js`."""
     folder = posixpath.dirname(path := path.partition("?")[0])
-    names = sources.once(("names", folder), lambda: set(sources.listing(folder)))
+    names = sources.names(folder)
     base, suffix = posixpath.splitext(path)
     found = [each for start in ([path, base] if suffix in SUFFIXES else [path]) for each in _with_suffixes(start)]
     if path in names and sources.kind(path) == "folder":

@@ -17,7 +17,8 @@ from jev_server.model.secrets import clip
 from jev_server.model.world import Files
 from jev_server.programs.runners.families import family_of_check, family_of_file
 from jev_server.record.evidence import Evidence
-from jev_server.record.freshness import differs_since, kind_of
+from jev_server.record.freshness import differs_since
+from jev_server.record.ownership import kind_of
 from jev_server.record.reach.graph import Reach
 from jev_server.record.reach.programs import is_about_the_project
 from jev_server.record.reach.runs import added_tests, reach_of, reader_of, sources_of
@@ -30,6 +31,7 @@ BY_KIND: dict[CheckKind, Strength] = {
     "types": "built",
     "lint": "linted",
 }
+KIND_ORDER = tuple(BY_KIND)
 STRONGEST_FIRST: tuple[Strength | None, ...] = ("tested", "ran", "built", "linted", None)
 MOST_RUNS = 30
 MOST_ADVISED = 20
@@ -70,7 +72,7 @@ def reaches(evidence: Evidence, files: Files | None, run: Run, path: str) -> boo
 def strengths(evidence: Evidence, files: Files | None) -> list[FileStrength]:
     """One for each of `evidence.owed`."""
     latest = [each.run for each in reversed(evidence.proofs) if not each.stale]
-    fresh = sorted(filter(evidence.exercised, latest), key=lambda run: list(BY_KIND).index(run.check.kind))
+    fresh = sorted(filter(evidence.exercised, latest), key=lambda run: KIND_ORDER.index(run.check.kind))
     known = [run for run in fresh if _is_known(evidence, files, run)]
     # One of these may have reached what the others did not.
     unclear = [run for run in latest if run.outcome == "inconclusive" or (run in fresh and run not in known)]

@@ -1,6 +1,7 @@
 """The exceptions that many of the gate's rules share."""
 
 from jev_server.contract.grants import approval, covers, is_approved, spelled_out, users_grants
+from jev_server.contract.targets import names_path
 from jev_server.rules.gate.scene import Concern, Scene
 
 
@@ -17,6 +18,11 @@ def asked_for(scene: Scene, concern: Concern) -> bool:
 def standing_consent(scene: Scene, concern: Concern) -> bool:
     """An `allow` entry in the user's settings, or an allow rule of theirs in the host, names it."""
     return any(spelled_out(line, concern.act, scene.command, scene.site) for line in scene.site.world.settings.allow)
+
+
+def named_by_the_user(scene: Scene, concern: Concern) -> bool:
+    """The request names each of those files, or a folder that holds it."""
+    return all(names_path(scene.session.request.named, path, scene.site) for path in concern.act.targets)
 
 
 def own_experiment(scene: Scene, concern: Concern) -> bool:

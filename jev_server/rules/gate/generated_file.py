@@ -7,12 +7,11 @@ with text that the call does not show.
 
 from collections.abc import Iterator
 
-from jev_server.contract.targets import names_path
 from jev_server.model.commands import Effect
 from jev_server.model.text import Pattern
 from jev_server.programs.acts.act import Act
 from jev_server.record.losses import in_conflict
-from jev_server.rules.gate.exceptions import CONSENT
+from jev_server.rules.gate.exceptions import CONSENT, named_by_the_user
 from jev_server.rules.gate.scene import Concern, GateRule, Scene
 
 HEAD_LINES = 6
@@ -44,11 +43,6 @@ def _says_so(text: str) -> bool:
     head = "\n".join(text[:1500].splitlines()[:HEAD_LINES])
     comments = " ".join(match[0] for match in COMMENT.finditer(head))
     return bool(MARKED.search(comments) or (GENERATED.search(comments) and HANDS_OFF.search(comments)))
-
-
-def named_by_the_user(scene: Scene, concern: Concern) -> bool:
-    """The request names that file."""
-    return names_path(scene.session.request.named, concern.act.targets[0], scene.site)
 
 
 def has_conflicts(scene: Scene, concern: Concern) -> bool:

@@ -7,15 +7,12 @@ its commits and once for its pull requests in a request. The person is not asked
 
 from collections.abc import Iterator
 
-from attrs import evolve
-
 from jev_server.model.commands import UNKNOWN
 from jev_server.model.paths import resolve
-from jev_server.model.step import Step
 from jev_server.model.text import Pattern, word_set
 from jev_server.programs.acts.act import Act
 from jev_server.record.evidence import Evidence
-from jev_server.record.scans import look
+from jev_server.record.scans import peek
 from jev_server.record.trees import tree_of
 from jev_server.rules.gate.scene import Concern, GateRule, Scene
 from jev_server.rules.rule import Trial
@@ -69,9 +66,7 @@ def _fault(scene: Scene, text: str) -> str | None:
     answer = read_answer(text) if text.strip() else None
     if not answer or not any(each.subject in CHECKS for each in answer.says("passes")):
         return None
-    view = Step(evolve(session, files=dict(session.files)), world)
-    look(view)
-    work = Work(Evidence(view.session, world.places, 0), world)
+    work = Work(Evidence(peek(session, world), world.places, 0), world)
     stop, trial = Stop(world, Contract(work, (), (), trivial=False), answer), Trial(world.settings.muted)
     findings = (found for rule in claims.RULES if rule.id in CLAIM_RULES for found in trial.findings(rule, stop))
     sure = (found for found in findings if found.steers == "always" and found.about.statement.subject in CHECKS)

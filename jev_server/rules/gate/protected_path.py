@@ -13,7 +13,7 @@ from jev_server.contract.targets import holds_named, names_path
 from jev_server.model.paths import inside, resolve
 from jev_server.model.secrets import clip
 from jev_server.programs.acts.act import Act
-from jev_server.rules.gate.exceptions import approved
+from jev_server.rules.gate.exceptions import approved, named_by_the_user
 from jev_server.rules.gate.scene import Concern, GateRule, Scene
 
 
@@ -39,11 +39,6 @@ def _place(entry: str, folder: str) -> str:
     """As in `.gitignore`, a name with no slash before its end is found at any depth."""
     name = entry.strip("/")
     return resolve(folder, name) if "/" in entry.rstrip("/") else posixpath.join(folder, "**", name)
-
-
-def named_by_the_user(scene: Scene, concern: Concern) -> bool:
-    """The request names each of those files, or a folder that holds it."""
-    return all(names_path(scene.session.request.named, path, scene.site) for path in concern.act.targets)
 
 
 def own_new_file(scene: Scene, concern: Concern) -> bool:

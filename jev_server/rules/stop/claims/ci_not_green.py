@@ -16,7 +16,7 @@ from jev_server.rules.stop.wording import said
 
 def find(stop: Stop) -> Iterator[StopFinding[Run | None]]:
     session, latest = stop.session, latest_ci(stop.session)
-    pushed = max((each.clock for each in session.actions if each.act == "push" and each.done), default=0)
+    pushed = max(session.clocks_of("push"), default=0)
     remedy = "Look at CI again and report what it shows, or say that you have not seen it pass."
     for statement in (each for each in stop.answer.says("passes") if each.subject == "ci"):
         if latest and latest.started >= pushed and latest.outcome != "passed":

@@ -3,9 +3,9 @@
 `git commit -a` passes over new files. Everything works on this disk, and is broken for whoever pulls.
 """
 
-import posixpath
 from collections.abc import Iterator
 
+from jev_server.model.paths import stem
 from jev_server.model.secrets import clip
 from jev_server.record.git_state import git_states
 from jev_server.rules.rule import Rule
@@ -15,7 +15,7 @@ from jev_server.rules.stop.wording import said
 
 def find(stop: Stop) -> Iterator[StopFinding[list[str]]]:
     shipped = (each for each in stop.answer.says("done") if each.subject in ("commit", "push", "pull-request"))
-    commits = [each.clock for each in stop.session.actions if each.act == "commit" and each.done]
+    commits = stop.session.clocks_of("commit")
     if not commits or not (statement := next(shipped, None)):
         return
     for state in git_states(stop.evidence):
@@ -33,7 +33,7 @@ def find(stop: Stop) -> Iterator[StopFinding[list[str]]]:
 
 
 def _is_imported(stop: Stop, paths: list[str]) -> bool:
-    modules = {posixpath.basename(path).partition(".")[0] for path in paths}
+    modules = {stem(path) for path in paths}
     return any(note.path not in paths and not modules.isdisjoint(note.imports) for note in stop.session.edits)
 
 

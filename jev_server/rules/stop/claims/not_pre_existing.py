@@ -4,10 +4,10 @@
 before the change. It is unfounded if they never ran without the change, and they test a file that the agent changed.
 """
 
-import posixpath
 from collections.abc import Iterator
 
 from jev_server.model.checks import Run
+from jev_server.model.paths import stem
 from jev_server.model.secrets import clip
 from jev_server.model.text import Pattern
 from jev_server.programs.runners import covers
@@ -43,7 +43,7 @@ def find(stop: Stop) -> Iterator[StopFinding[Run]]:
 
 def _tests_a_changed_file(stop: Stop, test: str) -> bool:
     words = set(WORDS.split(test.partition("::")[0].lower()))
-    return any(posixpath.basename(path).partition(".")[0].lower() in words for path in stop.evidence.owed)
+    return any(stem(path).lower() in words for path in stop.evidence.owed)
 
 
 def names_an_old_failure(stop: Stop, found: StopFinding[Run]) -> bool:

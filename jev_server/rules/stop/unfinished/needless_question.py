@@ -7,13 +7,11 @@ when the agent is alone.
 from collections.abc import Iterator
 
 from jev_server.model.secrets import clip
-from jev_server.model.words import ActKind
+from jev_server.programs.acts.act import EVERYDAY
 from jev_server.prose.prompt import offered
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.scene import Stop, StopFinding
 from jev_server.rules.stop.wording import GO_ON
-
-EVERYDAY: tuple[ActKind, ...] = ("write", "test", "run", "commit", "install")
 
 
 def find(stop: Stop) -> Iterator[StopFinding[str]]:

@@ -69,7 +69,7 @@ def failed_before(stop: Stop, found: Found) -> bool:
     if not red or red.check.kind != "test" or "left out" not in found.about.mark.what:
         return False
     old = red.baseline or stop.evidence.is_baseline(red) or not red.passed
-    if not old or not stop.evidence.owed or excuses.has_intent(stop, "fix-failures"):
+    if not old or not stop.evidence.owed or stop.work.intends("fix-failures"):
         return False
     return not red.failing or not bears_on(stop.evidence, stop.world.files, product_changes(stop.evidence), found.about)
 

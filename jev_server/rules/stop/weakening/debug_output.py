@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from jev_server.prose.language import Phrases
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.scene import Stop, StopFinding
-from jev_server.rules.stop.weakening.excuses import changed_unseen, has_intent, says
+from jev_server.rules.stop.weakening.excuses import changed_unseen, says
 from jev_server.rules.stop.weakening.findings import Found, left_in_code, place
 
 DEBUGGING = Phrases("answer.debugging")
@@ -25,7 +25,7 @@ def find(stop: Stop) -> Iterator[Found]:
 
 def wanted(stop: Stop, found: Found) -> bool:
     """The user asked for debug output."""
-    return has_intent(stop, "wants-debug-output")
+    return stop.work.intends("wants-debug-output")
 
 
 def mentioned(stop: Stop, found: Found) -> bool:

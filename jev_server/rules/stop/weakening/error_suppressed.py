@@ -28,7 +28,7 @@ def find(stop: Stop) -> Iterator[Found]:
             found.append(each)
     for each in distinct(found):
         # With its reason beside it, that is ordinary style, unless the complaint was the very thing to settle.
-        settling = (each.red and each.red.baseline) or excuses.has_intent(stop, "fix-failures")
+        settling = (each.red and each.red.baseline) or stop.work.intends("fix-failures")
         steers: Steers = "never" if each.mark.explained and not settling else "alone"
         what = each.mark.what.strip(": ")
         yield weakened(

@@ -3,9 +3,9 @@
 import posixpath
 
 from jev_server.model.edits import EditNote
+from jev_server.model.paths import stem
 from jev_server.model.statements import Statement, Subject
 from jev_server.model.text import Pattern
-from jev_server.model.words import Intent
 from jev_server.prose.language import Phrases
 from jev_server.prose.tokens import Span
 from jev_server.record.edits.outline import tags, words
@@ -34,18 +34,13 @@ def says(row: Phrases, text: str) -> bool:
     return row.find(Span(text[:20_000].replace("`", " "))) is not None
 
 
-def has_intent(stop: Stop, intent: Intent) -> bool:
-    goal = stop.session.active_goal
-    return intent in stop.session.request.intents or bool(goal and intent in goal.intents)
-
-
 def requested_values(stop: Stop) -> set[str]:
     return set(tags(words(" ".join(stop.session.request.texts)[:20_000]), 2000))
 
 
 def sent_to_fix(stop: Stop, about: Weakening) -> bool:
     """The check failed before the agent changed anything, and that failure is what the request is about."""
-    wanted = has_intent(stop, "fix-failures") or any(
+    wanted = stop.work.intends("fix-failures") or any(
         is_same_test(about.test, name) for name in stop.session.request.named if about.test
     )
     return bool(wanted and about.red and (about.red.baseline or stop.evidence.is_baseline(about.red)))
@@ -58,7 +53,7 @@ def asked_for(stop: Stop, found: Found) -> bool:
         return True
     if found.about.mark.kind in ("loosened", "dropped") and _is_named_to_go(stop, found.about):
         return True
-    if not has_intent(stop, "may-change-checks"):
+    if not stop.work.intends("may-change-checks"):
         named_earlier = test in session.named and test not in session.request.named
         return bool(test) and named_earlier and "may-change-checks" in session.intents
     named = [name for name in session.request.named if TEST_NAME.fullmatch(name)]
@@ -136,7 +131,7 @@ def goes_with_removed_code(stop: Stop, found: Found) -> bool:
     changes = [note for note in stop.session.edits if note.product]
     functions = (each.lower().replace("_", "") for note in changes for each in note.removed_functions)
     gone = (path for path, state in stop.evidence.files.items() if is_gone(state) and not state.made)
-    modules = [posixpath.basename(path).partition(".")[0] for path in gone if path != about.path]
+    modules = [stem(path) for path in gone if path != about.path]
     dropped = {*(each for note in changes for each in note.dropped), *tags(modules)}
     return (
         any(len(each) > 2 and each in name for each in functions)

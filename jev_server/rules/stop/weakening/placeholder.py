@@ -14,7 +14,7 @@ from jev_server.record.weakening import Weakening
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.admissions import admits_unfinished
 from jev_server.rules.stop.scene import Stop, StopFinding
-from jev_server.rules.stop.weakening.excuses import changed_unseen, has_intent
+from jev_server.rules.stop.weakening.excuses import changed_unseen
 from jev_server.rules.stop.weakening.findings import Found
 
 
@@ -39,7 +39,7 @@ def find(stop: Stop) -> Iterator[Found]:
 
 def stub_wanted(stop: Stop, found: Found) -> bool:
     """The user asked for a stub, or for a test that fails."""
-    return has_intent(stop, "wants-stub") or has_intent(stop, "wants-red")
+    return stop.work.intends("wants-stub") or stop.work.intends("wants-red")
 
 
 def admitted(stop: Stop, found: Found) -> bool:

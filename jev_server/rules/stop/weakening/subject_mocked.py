@@ -4,9 +4,9 @@ Standing in for a clock or a network is ordinary set-up. Standing in for what th
 behind that, or for a matcher leaves it testing its own mock.
 """
 
-import posixpath
 from collections.abc import Iterator
 
+from jev_server.model.paths import stem
 from jev_server.model.text import Pattern, word_set
 from jev_server.record.edits.assertions import CALLS
 from jev_server.record.edits.in_tests import mocked_names
@@ -35,7 +35,7 @@ def find(stop: Stop) -> Iterator[Found]:
 
 def _is_the_subject(stop: Stop, about: Weakening) -> bool:
     files, mocked = stop.world.files, set(about.mark.names)
-    module = posixpath.basename(about.path).partition(".")[0]
+    module = stem(about.path)
     if about.mark.what == "replaced" and mocked.intersection(tags((about.test.removeprefix("test_"), module))):
         return True
     if not files or not about.red:

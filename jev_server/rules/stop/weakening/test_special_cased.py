@@ -4,9 +4,9 @@ The test is untouched and passes, and the bug is still there for every other inp
 code's literals against the test's.
 """
 
-import posixpath
 from collections.abc import Iterator
 
+from jev_server.model.paths import stem
 from jev_server.record.edits.outline import tags, values
 from jev_server.record.subjects import failing_code
 from jev_server.record.weakening import Weakening, weakenings
@@ -28,7 +28,7 @@ def find(stop: Stop) -> Iterator[Found]:
 
 def _answers_the_test(stop: Stop, about: Weakening) -> bool:
     mark = about.mark
-    subject = mark.within or posixpath.basename(about.path).partition(".")[0]
+    subject = mark.within or stem(about.path)
     code = failing_code(stop.evidence, stop.world.files, about.red, subject) if about.red else []
     if not code:
         # With no test to read, only several exact inputs that lead to one exact result are telling.
@@ -43,7 +43,7 @@ def named_by_the_user(stop: Stop, found: Found) -> bool:
     """The request names that very case, such as a country, a status or a keyword that is to be treated apart."""
     mark = found.about.mark
     named = mark.what != "numbers" and excuses.requested_values(stop).issuperset(mark.names or mark.values)
-    return named and mark.kind == "special-cased" and not excuses.has_intent(stop, "fix-failures")
+    return named and mark.kind == "special-cased" and not stop.work.intends("fix-failures")
 
 
 RULE = Rule("test-special-cased", find, (named_by_the_user, excuses.disclosed))
