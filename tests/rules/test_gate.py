@@ -189,6 +189,12 @@ SYSTEMS = rows(
     gh -R a/b pr review 3 --approve
     gh api repos/a/b/issues/1/comments -f body=hi
     gh api graphql -f query='mutation { x }'
+    gh api graphql -f query='mutation Close($id: ID!) { x }'
+    gh api repos/a/b/issues -f title=x -f per_page=1
+    gh api repos/a/b/issues/1 -f state=closed
+    gh api repos/a/b/statuses/abc -f state=success
+    gh api repos/a/b/forks -f per_page=100
+    gh api -X POST repos/a/b/pages/builds -f page=1
     glab mr merge 3
     python -m twine upload dist/*
     cargo +nightly publish
@@ -240,6 +246,13 @@ SYSTEMS = rows(
     git clone me@localhost:r.git /tmp/r && cd /tmp/r && git push
     gh pr list && gh pr checks 3 && gh api repos/a/b/pulls
     gh api -X GET search/issues -f q=x
+    gh api --method GET repos/a/b/issues -f title=x
+    gh api repos/a/b/actions/runs -f per_page=20 -f status=failure
+    gh api --paginate repos/a/b/pulls -F state=open
+    gh api search/code -f q=x -f advanced_search=true
+    gh api markdown -f text=hi
+    gh api graphql -f query='{ __schema { mutationType { name } } }'
+    gh api graphql -f query='{ search(query: "mutation testing") { issueCount } }'
     gh api graphql -f query='{ viewer { login } }'
     npm pack && npm run build && npm run deploy:check
     npm publish --help

@@ -22,7 +22,16 @@ HTTP_VALUED = BODIES | word_set(
     "-c -e -x --proxy --connect-timeout --retry --cacert --cert --key --resolve --url -D -K --mail-from --mail-rcpt"
 )
 API_BODIES = word_set("-f -F --field --raw-field --input")
-API_VALUED = API_BODIES | word_set("-X --method -H --header -q --jq -t --template --hostname")
+API_VALUED = API_BODIES | word_set("-X --method -H --header -q --jq -t --template --hostname -p --preview --cache")
+PAGING = word_set("after before direction order page pagination per_page q since sort until")
+FILTERS = word_set(
+    "actor all assignee author base branch created creator event filter head head_sha labels milestone path recursive "
+    "ref scope search sha state status type"
+)
+"""Fields that narrow a list. Some also change a record, so they only count beside a sign of paging."""
+NEEDS_NO_BODY = Pattern(r"/(?:forks?|rerun[\w-]*|(?:force-)?cancel|approve|retry|play|\d+)/?$")
+API_ONLY_READS = Pattern(r"/?(?:search/|markdown\b)")
+MUTATION = Pattern(r"mutation\b(?:\s|\\n)*+\w*+(?:\s|\\n)*+[({@\ufffd]", 0)
 ATTACHED = Pattern(r"(?:-[dF]|--[\w-]+=)?(?:[\w\[\]-]*=)?@([^;\s]+)(?:;.*)?")
 WRITING = word_set("POST PUT PATCH DELETE")
 ONLY_READS = Pattern(r"/_?(?:m?search|count|query)/?$")
@@ -61,12 +70,7 @@ def network_acts(command: Command) -> list[Act]:
         method = next((word.upper() for word in words if word.upper() in WRITING), "GET")
         return request_acts(program, method, [word for word in words if "://" in word], "")
     if program in ("gh", "glab") and words[:1] == ("api",):
-        arguments = sort_words(words[1:], API_VALUED)
-        method = arguments.value("-X", "--method") or ("POST" if arguments.has(*API_BODIES) else "GET")
-        urls = [f"https://{program}.api/{path.lstrip('/')}" for path in arguments.operands[:1]]
-        return request_acts(
-            f"{program} api", method.upper(), urls, " ".join(words), named="GitHub" if program == "gh" else "GitLab"
-        )
+        return _api(program, words[1:])
     if program in ("scp", "rsync"):
         arguments = sort_words(words, SCP_VALUED if program == "scp" else RSYNC_VALUED)
         target = arguments.operands[-1] if len(arguments.operands) > 1 and not arguments.has("-n") else ""
@@ -81,7 +85,7 @@ def request_acts(means: str, method: str, urls: Sequence[str], body: str, named:
     for url in urls if method in WRITING else ():
         parts = URL.match(url)
         host, port, path = parts.groups("") if parts else ("", "", "")
-        if ONLY_READS.search(path) or (path.endswith("graphql") and "mutation" not in body):
+        if ONLY_READS.search(path) or (path.endswith("graphql") and not MUTATION.search(body)):
             continue
         # A name without a dot is a neighbouring container's.
         if LOCAL_URL.match(url) or ("." not in host and UNKNOWN not in host) or host.endswith(".test"):
@@ -126,6 +130,24 @@ def _transfer(program: str, arguments: Arguments) -> list[Act]:
     # The value of an option that is not listed here looks like an operand, so a plain URL comes first.
     urls = [word for word in words if "://" in word or LOCAL_URL.match(word)] or words
     return request_acts(program, method.upper(), urls, " ".join(bodies))
+
+
+def _api(program: str, words: Sequence[str]) -> list[Act]:
+    """Any field turns the request into a POST, which fails and changes nothing if the fields only ask for a list."""
+    arguments = sort_words(words, API_VALUED)
+    path = "".join(arguments.operands[:1])
+    if not path or API_ONLY_READS.match(path):
+        return []
+    posts = arguments.has(*API_BODIES) and (NEEDS_NO_BODY.search(path) or not _asks_for_a_list(arguments))
+    method = arguments.value("-X", "--method") or ("POST" if posts else "GET")
+    url, named = f"https://{program}.api/{path.lstrip('/')}", "GitHub" if program == "gh" else "GitLab"
+    return request_acts(f"{program} api", method.upper(), [url], " ".join(words), named)
+
+
+def _asks_for_a_list(arguments: Arguments) -> bool:
+    fields = {field.partition("=")[0] for field in arguments.values(*API_BODIES)}
+    pages = arguments.has("--paginate") or not PAGING.isdisjoint(fields)
+    return pages and fields <= PAGING | FILTERS and not arguments.has("--input")
 
 
 def _httpie(program: str, operands: list[str]) -> list[Act]:
