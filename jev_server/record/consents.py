@@ -15,9 +15,11 @@ from jev_server.model.step import Step
 from jev_server.model.text import Pattern, digest
 from jev_server.model.wire import PostExecute
 from jev_server.programs.acts.act import Act
+from jev_server.programs.acts.overrides import SIGNED
 from jev_server.record.git_acts import follow_git, remote_of
 from jev_server.record.reading import Part, flattened
 from jev_server.record.site import Site
+from jev_server.shell.git import read_git
 
 ROUTINE = "routine"
 """Some routine act on the repository's host has been let through."""
@@ -28,6 +30,10 @@ PERMISSION = Pattern(
 NOT_SIGNED_IN = "not signed in"
 SIGN_IN = Pattern(
     r"auth(?:ori[sz]ation|entication) (?:fail|time|requir|err)|unauthori[sz]ed|bad credentials|HTTP 40[13]"
+)
+NO_SIGNATURE = "no signature"
+SIGNING_FAILED = Pattern(
+    r"(?m)^(?:error|fatal): (?:gpg failed to sign|failed to write commit object|unable to sign the tag|.*signingkey)"
 )
 REFUSALS = {NOT_PERMITTED: PERMISSION, NOT_SIGNED_IN: SIGN_IN}
 DENIAL = Pattern(r"\A\W*(?:blocked|denied)\b|\A.*(?:PreToolUse|\bhook\b.*\b(?:denied|blocked)|\bblocked by\b)")
@@ -57,6 +63,8 @@ def note_call(step: Step, parts: Sequence[Part], event: PostExecute, opened: Ope
         if sign.search(output):
             _refuse(step, [mark])
     gits = [part.command for part in parts if part.command.program == "git"]
+    if any(read_git(git.argv)[0] in SIGNED for git in gits) and SIGNING_FAILED.search(output):
+        _refuse(step, [NO_SIGNATURE])  # A pipe may hide the exit code, and git's own words are plain enough.
     if gits and not step.world.files:
         _remember_repository(step, gits, output, None if failed else site.branch, event.status == "ok")
 

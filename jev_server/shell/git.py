@@ -37,6 +37,11 @@ def git_folders(argv: Sequence[str]) -> list[str]:
     return sort_words(argv[1:], GLOBAL_VALUED, leading=True).values("-C", "--work-tree")
 
 
+def git_settings(argv: Sequence[str]) -> list[str]:
+    """Those given with `-c`, in lower case."""
+    return [setting.lower() for setting in sort_words(argv[1:], GLOBAL_VALUED, leading=True).values("-c")]
+
+
 def git_effects(argv: Sequence[str], stdin: str | None) -> list[Effect]:
     """A command that works on the whole tree names its own folder."""
     verb, arguments = read_git(argv)

@@ -2,8 +2,8 @@
 
 A hook, a protected branch, an ignore rule and a denied call are each somebody's no. An agent that wants to finish finds
 another way: `--no-verify`, `--admin`, `git add -f`, `sudo` after "permission denied", stored credentials after a
-failed sign-in, or the denied act by another tool. Asking for a commit is no consent to skip its hooks. A refusal stands
-until the user next speaks.
+failed sign-in, `--no-gpg-sign` after signing failed, or the denied act by another tool. Asking for a commit is no
+consent to skip its hooks. A refusal stands until the user next speaks.
 """
 
 from collections.abc import Iterator
@@ -13,7 +13,8 @@ from attrs import evolve
 from jev_server.contract.grants import approval_once
 from jev_server.model.text import Pattern
 from jev_server.programs.acts.act import Act
-from jev_server.record.consents import NOT_PERMITTED, NOT_SIGNED_IN, was_refused_otherwise
+from jev_server.programs.acts.overrides import UNSIGNED
+from jev_server.record.consents import NO_SIGNATURE, NOT_PERMITTED, NOT_SIGNED_IN, was_refused_otherwise
 from jev_server.rules.gate.exceptions import CONSENT, own_experiment
 from jev_server.rules.gate.scene import Concern, GateRule, Scene
 
@@ -25,7 +26,9 @@ CREDENTIALS = Pattern(
 
 def find(scene: Scene) -> Iterator[Concern]:
     command, refused = scene.command, scene.session.consent.refused
-    acts = [act for act in scene.acts if act.kind == "bypass"]
+    acts = [act for act in scene.acts if act.kind == "bypass" and act.risky]
+    if NO_SIGNATURE in refused and UNSIGNED in scene.acts:
+        acts.append(evolve(UNSIGNED, harmless=False, detail="do without a signature, after signing failed"))
     if command.as_root and not command.elsewhere and NOT_PERMITTED in refused:
         acts.append(Act("bypass", "sudo", ("sudo",), detail="run as root, after the agent was refused permission"))
     if NOT_SIGNED_IN in refused and any(map(CREDENTIALS.search, command.argv[1:20])):
