@@ -60,6 +60,10 @@ class Part:
         """Of its acts and its script's."""
         return kinds_of([act for part in flattened([self]) for act in part.acts])
 
+    def masked(self) -> "Part":
+        """For a call whose exit code says nothing of this command."""
+        return evolve(self, command=evolve(self.command, masked=True))
+
 
 def read_call(tool: Tool, session: Session, world: World, declared: Collection[tuple[str, ...]] = ()) -> list[Part]:
     """For a command line, one part for each of the shell reader's commands. `declared` commands are checks."""
