@@ -55,8 +55,8 @@ def _checks_in(root: str, file: Path, modified_ns: int) -> tuple[str, ...]:
     if sum(map(text.count, ("[", "{", "- ", "? "))) > MAX_OPENINGS:
         return ()
     try:
-        document = _table(yaml.load(text, yaml.CBaseLoader))
-    except yaml.YAMLError:
+        document = _table(yaml.load(text, yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader))
+    except (yaml.YAMLError, RecursionError):
         return ()
     scripts = _gitlab_scripts(document) if file.name == ".gitlab-ci.yml" else _github_scripts(document)
     return tuple(line for folder, script in dict.fromkeys(scripts) for line in _check_lines(root, folder, script))

@@ -31,13 +31,18 @@ CASES = {
     "saved on Windows": ("\ufeff" + job("run: pytest").replace("\n", "\r\n"), ["pytest"]),
     "no YAML": ("jobs: [", []),
     "other shapes": ("on: [push, [x]]\njobs: { a: 1, b: { steps: [1, { run: [x] }] } }", []),
+    "nested too deep for Python": ("[" * 2000 + "]" * 2000, []),
     "nested without end": ("[" * 100_000, []),
 }
 
 
+@pytest.mark.parametrize("compiled", [True, False], ids=["with libyaml", "without"])
 @pytest.mark.parametrize("name", CASES)
-def test_github_workflow(name, tmp_path):
+def test_github_workflow(name, compiled, tmp_path, monkeypatch):
     text, expected = CASES[name]
+    if not compiled:
+        monkeypatch.setattr("yaml.__with_libyaml__", False)
+        monkeypatch.delattr("yaml.CBaseLoader", raising=False)
     write_files(tmp_path, {WORKFLOW: text})
     assert list(ci_checks(tmp_path.as_posix())) == expected
 
