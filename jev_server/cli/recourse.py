@@ -8,7 +8,7 @@ from jev_server.model.codec import InvalidInput
 from jev_server.model.settings import Settings
 from jev_server.model.text import printable
 from jev_server.model.toml import quoted
-from jev_server.store.entries import idle_entries
+from jev_server.store.entries import allow_fault, mute_fault
 from jev_server.store.places import config_file
 from jev_server.store.preferences import add_entry, remove_entry
 from jev_server.store.projects import project_of
@@ -38,7 +38,7 @@ def run(arguments: Namespace) -> int:
     if arguments.remove:
         _take_back(key, entry, project)
         return 0
-    if fault := next(idle_entries([entry], ()) if key == "allow" else idle_entries((), [entry]), None):
+    if fault := allow_fault(entry) if key == "allow" else mute_fault(entry):
         raise InvalidInput(fault)
     now = "now" if add_entry(key, entry, project) else "already"
     undo = shlex.join(["jev-server", key, "--remove", *["--everywhere"] * (not project), entry])
