@@ -93,9 +93,6 @@ class Files(Protocol):
     def scan(self, request: ScanRequest) -> Scan:
         """Each file in a work tree whose version is not the known one, or the last commit's."""
 
-    def tracked(self, root: str, *patterns: str) -> Sequence[str] | None:
-        """The files in git's index that match a glob such as `**/go.mod`. None if git cannot say."""
-
     def unsaved(self, path: str) -> Sequence[Unsaved] | None:
         """The files at or under `path` that git could not bring back. None where git does not keep `path`."""
 

@@ -9,6 +9,7 @@ bits. None is ASCII: the journal masks whatever looks like a key, as base64 does
 """
 
 import zlib
+from array import array
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -18,25 +19,31 @@ FIRST_HIGH = FIRST_LOW + (1 << LOW_BITS)
 
 
 def checksum(name: str) -> int:
-    return zlib.crc32(name.encode("utf-8", "surrogatepass")) >> 32 - BITS
+    return checksums([name])[0]
 
 
-def pack(checksums: Iterable[int]) -> str:
-    codes, high = [], 0
-    for each in sorted(checksums):
-        if each >> LOW_BITS != high:
+def checksums(names: Iterable[str]) -> list[int]:
+    crc32, dropped = zlib.crc32, 32 - BITS
+    return [crc32(name.encode("utf-8", "surrogatepass")) >> dropped for name in names]
+
+
+def pack(listed: Iterable[int]) -> str:
+    codes, end, offset = array("H"), 1 << LOW_BITS, FIRST_LOW
+    for each in sorted(listed):
+        if each >= end:
             high = each >> LOW_BITS
+            end, offset = high + 1 << LOW_BITS, FIRST_LOW - (high << LOW_BITS)
             codes.append(FIRST_HIGH + high)
-        codes.append(FIRST_LOW + each - (high << LOW_BITS))
-    return "".join(map(chr, codes))
+        codes.append(each + offset)
+    return codes.tobytes().decode("utf-16")  # With no mark of its own, that is in this machine's byte order.
 
 
 @lru_cache(maxsize=8)
 def unpack(names: str) -> frozenset[int]:
-    checksums, high = [], 0
+    listed, high = [], 0
     for code in map(ord, names):
         if code >= FIRST_HIGH:
             high = code - FIRST_HIGH << LOW_BITS
         else:
-            checksums.append(high + code - FIRST_LOW)
-    return frozenset(checksums)
+            listed.append(high + code - FIRST_LOW)
+    return frozenset(listed)

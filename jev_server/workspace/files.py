@@ -80,11 +80,6 @@ class Workspace:
         found = self._attempt(root, lambda: self._unsaved(root, path))
         return [Unsaved(path, "unknown")] if found is None else [each for each in found if os.path.lexists(each.path)]
 
-    def tracked(self, root: str, *patterns: str) -> Sequence[str] | None:
-        options = ("-z", "--cached", "--ignored", *(f"--exclude={each}" for each in patterns))
-        names = self._attempt(root, lambda: self.program.lines(root, "ls-files", *options))
-        return None if names is None else [f"{root}/{name}" for name in names]
-
     def git(self, cwd: str, *arguments: str) -> str | None:
         output = self._attempt(cwd, lambda: self.program.run(cwd, *arguments))
         return None if output is None else output.decode("utf-8", "replace")
@@ -207,7 +202,7 @@ class QuickView:
     def _refuse(self, *_: object, **__: object) -> NoReturn:
         raise SlowRead
 
-    project = kind_of_root = scan = unsaved = tracked = git = _refuse
+    project = kind_of_root = scan = unsaved = git = _refuse
 
 
 def _repository(path: str) -> str | None:

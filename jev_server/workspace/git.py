@@ -1,9 +1,11 @@
 """Read-only git. It takes no lock, writes nothing, and runs no program that a repository's settings name."""
 
 import os
-import subprocess
 from collections.abc import Collection, Mapping, Sequence
+from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 from typing import NamedTuple
+
+from jev_server.workspace.git_settings import Sources, explain, read_sources
 
 TIMEOUT_S = 8
 SAFE_SETTINGS = {
@@ -62,11 +64,28 @@ class Status(NamedTuple):
     has_filters: bool
 
 
+class Filters(NamedTuple):
+    """What a repository's settings were last seen to say."""
+
+    switches: dict[str, str]
+    """The settings that turn its filters off."""
+    origins: Collection[str]
+    sources: Sources | None
+    """It holds for as long as these are the same."""
+
+
+class Process(Popen[bytes]):
+    def wait(self, timeout: float | None = None) -> int:
+        """Git closes its output by ending. A wait with a time limit polls, and would sleep a millisecond past that."""
+        return super().wait()
+
+
 class Git:
     """Git as one session's own environment finds and configures it."""
 
     def __init__(self, environment: Mapping[str, str] = os.environ) -> None:
         self.environment = environment
+        self.filters: dict[str, Filters] = {}
 
     def run(self, folder: str, *arguments: str, stdin: bytes = b"") -> bytes:
         settings = self._without_filters(folder) if arguments[0] in FILTERING else {}
@@ -76,14 +95,18 @@ class Git:
 
     def lines(self, folder: str, *arguments: str, stdin: bytes = b"") -> list[str]:
         """For a command that was given `-z`."""
-        return _lines(self.run(folder, *arguments, stdin=stdin))
+        return [line for line in os.fsdecode(self.run(folder, *arguments, stdin=stdin)).split("\0") if line]
 
     def status(self, repository: str, *options: str) -> Status:
-        head, changed, untracked, filters = "", [], [], self._without_filters(repository)
-        for line in _lines(self._start(repository, filters, ("status", *STATUS_FLAGS, *options))):
-            if line[0] == "?":
-                untracked.append(line[2:])
-            elif line[0] == "!":
+        head, changed, filters = "", [], self._without_filters(repository)
+        output = os.fsdecode(self._start(repository, filters, ("status", *STATUS_FLAGS, *options)))
+        # The untracked files may be very many. They stand together, after the changed and before the ignored ones.
+        others, *untracked = output.split("\0? ")
+        if untracked:
+            untracked[-1], _, ignored = untracked[-1].partition("\0")
+            others += f"\0{ignored}"
+        for line in filter(None, others.split("\0")):
+            if line[0] == "!":
                 changed.append(Entry(line[2:], "!"))
             elif line[0] in "1u":
                 fields = line.split(" ", 8 if line[0] == "1" else 10)
@@ -117,31 +140,42 @@ class Git:
         return found
 
     def _start(self, folder: str, settings: dict[str, str], arguments: Sequence[str], stdin: bytes = b"") -> bytes:
-        # A host that runs inside a git hook passes on variables that point at another repository.
-        kept = {key: value for key, value in self.environment.items() if key[:4] != "GIT_" or key[:11] == "GIT_CONFIG_"}
         overrides = [word for key, value in (SAFE_SETTINGS | settings).items() for word in ("-c", f"{key}={value}")]
+        command, given = ["git", "-C", folder, "--no-pager", *overrides, *arguments], PIPE if stdin else DEVNULL
         try:
-            command, environment = ["git", "-C", folder, "--no-pager", *overrides, *arguments], kept | SAFE_ENVIRONMENT
-            done = subprocess.run(
-                command, input=stdin, capture_output=True, env=environment, timeout=TIMEOUT_S, check=True
-            )
-        except subprocess.TimeoutExpired:
+            with Process(command, stdin=given, stdout=PIPE, stderr=DEVNULL, env=self._variables()) as git:
+                try:
+                    output = git.communicate(stdin, TIMEOUT_S)[0]
+                finally:
+                    git.kill()  # It does nothing to one that has ended.
+        except TimeoutExpired:
             raise GitHung from None
-        except (OSError, ValueError, subprocess.CalledProcessError):
+        except (OSError, ValueError):
             raise GitFailed from None
-        return done.stdout
+        if git.returncode:
+            raise GitFailed
+        return output
+
+    def _variables(self) -> dict[str, str]:
+        """A host that runs inside a git hook passes on variables that point at another repository."""
+        kept = {key: value for key, value in self.environment.items() if key[:4] != "GIT_" or key[:11] == "GIT_CONFIG_"}
+        return kept | SAFE_ENVIRONMENT
 
     def _without_filters(self, folder: str) -> dict[str, str]:
         """The user's own filters go too: LFS writes in `.git`, and runs programs that the repository names."""
-        keys = self.lines(folder, "config", "--list", "--name-only", "-z")
+        known = self.filters.get(folder)
+        sources = read_sources(folder, self._variables(), known.origins if known else ())
+        if known and sources and sources == known.sources:
+            return known.switches
+        rows = self.lines(folder, "config", "--list", "--show-origin", "--name-only", "-z")
+        origins, keys = {row.removeprefix("file:") for row in rows[::2] if row.startswith("file:")}, rows[1::2]
         names = {key.rpartition(".")[0] for key in keys if key.startswith("filter.")}
         if any("=" in name for name in names):
             raise GitFailed  # `-c` cannot spell such a name, so the filter would stay on.
-        return {f"{name}.{key}": "" for name in names for key in ("clean", "smudge", "process", "required")}
-
-
-def _lines(output: bytes) -> list[str]:
-    return [line for line in os.fsdecode(output).split("\0") if line]
+        switches = {f"{name}.{key}": "" for name in names for key in ("clean", "smudge", "process", "required")}
+        if sources:
+            self.filters[folder] = Filters(switches, origins, sources if explain(sources, origins, keys) else None)
+        return switches
 
 
 def _blob(name: str) -> str | None:

@@ -8,7 +8,7 @@ of those has changed once its time is past the listing's.
 import os
 import tempfile
 import time
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 
 from attrs import evolve
 
@@ -18,7 +18,7 @@ from jev_server.model.paths import relative
 from jev_server.model.text import digest
 from jev_server.model.world import ABSENT, CLOCK_TICK_NS, Difference, Scan, ScanRequest
 from jev_server.programs.file_kinds import file_kind
-from jev_server.record.listing import checksum, pack, unpack
+from jev_server.record.listing import checksum, checksums, pack, unpack
 from jev_server.workspace.git import Git
 from jev_server.workspace.survey import Survey, TooLarge
 from jev_server.workspace.versions import DIGEST_CHARS, Versions, changed_ns, wants_lexing
@@ -51,7 +51,8 @@ class Comparison:
         self.listed = unpack(self.listing.names)
         self.blobs = {name: blob for name, blob in self.survey.modified.items() if name not in self.survey.committed}
         self.blobs |= self.survey.committed
-        self.unignored = self.named.intersection(self.survey.unignored if git else self.survey.untracked)
+        unignored = self.survey.unignored if git else self.survey.untracked
+        self.unignored = self.named.intersection(unignored if self.named else ())
         self.hidden: set[str] = set()
         """The written files that the survey omits, and that no commit holds."""
 
@@ -76,36 +77,42 @@ class Comparison:
         nested = [self.top + name for name in self.survey.nested]
         return Scan(self.survey.head, differences, self._uncommitted(names), listing, nested, self.blind)
 
-    def _changed_untracked(self) -> list[str]:
-        names = [name for name in self.survey.untracked if name not in self.named]
+    def _changed_untracked(self) -> Sequence[str]:
+        names = self.survey.untracked
+        if self.named:
+            names = [name for name in names if name not in self.named]
         if not self.first:
-            return [name for name in names if not self._is_as_listed(name)] if self.listed else names
+            pairs = zip(names, checksums(names), strict=True)
+            return [name for name, each in pairs if each not in self.listed or not self._is_older_than_listing(name)]
         if len(names) <= MAX_READ_AT_FIRST:
             return names
         if self.request.since_ns >= self.began_ns and _keeps_our_time(self.request.root):
-            self.listing = Listing(pack(set(map(checksum, names))), self.began_ns - CLOCK_TICK_NS)
+            self.listing = Listing(pack(checksums(names)), self.began_ns - CLOCK_TICK_NS)
             return []
         # The files' own times are the only clock here. The newest are read, as their tick may not be over.
         times = [_time_of(self.top + name) for name in names]
         until = min(sorted(times)[-NEWEST_READ - 1], self.request.since_ns, self.began_ns)
-        unread = (checksum(name) for name, time_ns in zip(names, times, strict=True) if time_ns <= until)
-        self.listing = Listing(pack(set(unread)), until)
+        unread = (name for name, time_ns in zip(names, times, strict=True) if time_ns <= until)
+        self.listing = Listing(pack(checksums(unread)), until)
         return [name for name, time_ns in zip(names, times, strict=True) if time_ns > until]
 
     def _is_as_listed(self, name: str) -> bool:
-        return checksum(name) in self.listed and 0 < _time_of(self.top + name) <= self.listing.until_ns
+        return checksum(name) in self.listed and self._is_older_than_listing(name)
+
+    def _is_older_than_listing(self, name: str) -> bool:
+        return 0 < _time_of(self.top + name) <= self.listing.until_ns
 
     def _vanished(self, earlier: Survey | None) -> tuple[list[str], str]:
         """The listed files that are gone, and a digest for those whose names are lost with an earlier process."""
         if not self.listed or self.blind:
             return [], ""
-        missing = self.listed.difference(map(checksum, (*self.survey.untracked, *self.survey.modified, *self.named)))
+        missing = self.listed.difference(checksums((*self.survey.untracked, *self.survey.modified, *self.named)))
         candidates = (*self.survey.committed, *(earlier.untracked if earlier else ())) if missing else ()
         names = [name for name in candidates if checksum(name) in missing]
         gone = [name for name in names if not os.path.lexists(self.top + name) and file_kind(name) != "output"]
-        if dropped := missing.difference(map(checksum, gone)):
+        if dropped := missing.difference(checksums(gone)):
             self.listing = evolve(self.listing, names=pack(self.listed - dropped))
-        nameless = missing.difference(map(checksum, names))
+        nameless = missing.difference(checksums(names))
         return gone, digest(str(sorted(nameless))) if nameless else ""
 
     def _look_up_omitted(self, present: dict[str, tuple[str, int]]) -> None:

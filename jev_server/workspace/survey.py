@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 from jev_server.model.paths import inside, relative
@@ -39,9 +39,13 @@ def survey_repository(git: Git, filtered: Filtered, root: str, old_head: str | N
     status = git.status(root)
     if old_head is None:
         filtered.note_clean_files(root, status)
-    is_watched = _watched_folders(root, own)
-    watched = [name for name in status.untracked if is_watched(name.rpartition("/")[0])]
-    untracked = [name for name in watched if not name.endswith(("/", *OUTPUT_SUFFIXES))]
+    is_watched, watched = _watched_folders(root, own), status.untracked
+    if skipped := set(filterfalse(is_watched, {name.rpartition("/")[0] for name in watched})):
+        watched = [name for name in watched if name.rpartition("/")[0] not in skipped]
+    # Most endings are in no name, which one search shows.
+    everything = "\0".join([*watched, ""])
+    endings = tuple(ending for ending in ("/", *OUTPUT_SUFFIXES) if f"{ending}\0" in everything)
+    untracked = [name for name in watched if not name.endswith(endings)] if endings else watched
     if len(untracked) + len(status.changed) > MAX_FILES:
         raise TooLarge
     committed = {}
@@ -53,8 +57,8 @@ def survey_repository(git: Git, filtered: Filtered, root: str, old_head: str | N
         except GitFailed:
             pass  # The old commit may be gone.
     modified = {entry.path: entry.blob for entry in filtered.really_changed(root, status)}
-    nested = [*(name[:-1] for name in watched if name[-1] == "/"), *_submodules(git, root)]
-    return Survey(status.head, modified, committed, untracked, status.untracked, nested)
+    inner = [name[:-1] for name in watched if name[-1] == "/"] if "/" in endings else []
+    return Survey(status.head, modified, committed, untracked, status.untracked, [*inner, *_submodules(git, root)])
 
 
 def survey_folder(root: str, own: Sequence[str]) -> Survey:
@@ -64,14 +68,16 @@ def survey_folder(root: str, own: Sequence[str]) -> Survey:
     nested: list[str] = []
     while pending:
         prefix, visited = pending.pop(), visited + 1
-        entries = []
+        files: list[str] = []
+        folders: list[str] = []
         with suppress(OSError), os.scandir(f"{root}/{prefix}") as listing:
-            entries = [(entry.name, entry.is_dir(follow_symlinks=False)) for entry in listing]
-        if prefix and os.path.exists(f"{root}/{prefix}.git"):
+            for entry in listing:
+                (folders if entry.is_dir(follow_symlinks=False) else files).append(prefix + entry.name)
+        if prefix and f"{prefix}.git" in files + folders and os.path.exists(f"{root}/{prefix}.git"):
             nested.append(prefix[:-1])
             continue
-        pending += (f"{prefix}{name}/" for name, is_folder in entries if is_folder and is_watched(prefix + name))
-        found += (prefix + name for name, is_folder in entries if not is_folder and not name.endswith(OUTPUT_SUFFIXES))
+        pending += [f"{folder}/" for folder in folders if is_watched(folder)]
+        found += [name for name in files if not name.endswith(OUTPUT_SUFFIXES)]
         if len(found) + visited > MAX_FILES:
             raise TooLarge
     return Survey(untracked=found, nested=sorted(nested))
@@ -79,8 +85,8 @@ def survey_folder(root: str, own: Sequence[str]) -> Survey:
 
 def _watched_folders(root: str, own: Iterable[str]) -> Callable[[str], bool]:
     """It is asked by folder, since asking by file would cost more than the walk."""
-    skipped = [relative(folder, root) for folder in own if inside(folder, root)]
-    return cache(lambda folder: not is_output_folder(folder) and not any(inside(folder, each) for each in skipped))
+    skipped = tuple(f"{relative(folder, root)}/" for folder in own if inside(folder, root))
+    return lambda folder: not is_output_folder(folder) and not f"{folder}/".startswith(skipped)
 
 
 def _submodules(git: Git, root: str) -> list[str]:

@@ -285,13 +285,6 @@ def test_a_sessions_own_safe_directory_is_obeyed(shop):
     assert kinds == ["folder", "repository"]
 
 
-def test_tracked_files_are_listed_by_pattern(shop):
-    assert Workspace(str(shop)).tracked(str(shop), "*price.py") == [
-        f"{shop}/shop/price.py",
-        f"{shop}/tests/test_price.py",
-    ]
-
-
 async def test_a_step_that_records_before_a_slow_read_is_not_run_again(agent, monkeypatch):
     await agent.do(START)
     calls = []

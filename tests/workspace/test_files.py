@@ -319,6 +319,46 @@ def test_no_program_that_gits_settings_name_is_run_and_nothing_is_written(shop, 
     assert marker.exists()
 
 
+LATE_SETTINGS = {
+    "the repository's": ".git/config",
+    "the user's new file": "~/.gitconfig",
+    "the user's other new file": "$XDG_CONFIG_HOME/git/config",
+    "an included file": ".git/included",
+    "the work tree's": ".git/config.worktree",
+}
+
+
+@pytest.mark.parametrize("place", LATE_SETTINGS)
+def test_a_filter_that_is_set_up_between_two_scans_is_not_run(shop, tmp_path, monkeypatch, place):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    if place == "an included file":
+        git(shop, "config", "include.path", "included")
+    git(shop, "config", "core.repositoryFormatVersion", "1")
+    git(shop, "config", "extensions.worktreeConfig", "true")
+    write_files(shop, {".git/info/attributes": "* filter=late\n"})
+    workspace, marker = Workspace(str(shop)), tmp_path / "marker"
+    assert not any(scanned(workspace).blind for _ in range(3))
+    settings = shop / os.path.expanduser(os.path.expandvars(LATE_SETTINGS[place]))
+    settings.parent.mkdir(parents=True, exist_ok=True)
+    with settings.open("a") as file:
+        file.write(f'[filter "late"]\nclean = {write_program(tmp_path / "clean", f"echo ran >> {marker}")}\n')
+    unsettle(shop)
+    assert not scanned(workspace).blind
+    assert not marker.exists()
+    git(shop, "status")
+    assert marker.exists()
+
+
+def test_a_later_scan_starts_git_once(shop, programs):
+    real, workspace, folder = shutil.which("git"), Workspace(str(shop)), programs()
+    write_program(folder / "git", f'echo >> {folder}/calls; exec {real} "$@"')
+    for _ in range(3):
+        (folder / "calls").write_text("")
+        assert not scanned(workspace).blind
+    assert len((folder / "calls").read_text()) == 1
+
+
 def test_a_filter_that_cannot_be_turned_off_keeps_git_from_the_files(shop, tmp_path):
     git(shop, "config", "filter.a=b.clean", write_program(tmp_path / "clean", f"echo ran >> {tmp_path}/marker"))
     write_files(shop, {".gitattributes": "* filter=a=b\n"})
