@@ -117,7 +117,7 @@ def _after_command_line(
     session, runs = step.session, []
     if (event.exit_hidden or isinstance(event.tool, OtherTool)) and event.exit_code is None and event.status == "ok":
         # That such a tool worked says nothing of its command, so only the output can.
-        parts = [evolve(part, command=evolve(part.command, masked=True)) for part in parts]
+        parts = [part.masked() for part in parts]
     if event.status != "denied":
         strict = is_strict(session, step.world)
         reviews = [part.command for part in parts if strict and event.output and _shows_diff(part.command)]
