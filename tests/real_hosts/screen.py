@@ -32,9 +32,22 @@ class Screen:
             assert time.monotonic() < deadline, f"the screen stayed at:\n{self.text()}"
             time.sleep(0.2)
 
+    def has(self, text):
+        """Wherever the host has broken its lines."""
+        return "".join(text.split()) in DECORATION.sub("", self.text())
+
     def shows(self, text):
-        """Waits for the text, wherever the host has broken its lines."""
-        self.until(lambda: "".join(text.split()) in DECORATION.sub("", self.text()))
+        self.until(lambda: self.has(text))
+
+    def accept(self, then):
+        """Takes a dialog's first choice. A dialog that has just opened ignores keys, so Enter is repeated."""
+
+        def taken():
+            self.press("Enter")
+            time.sleep(1)
+            return self.has(then)
+
+        self.until(taken)
 
     def type(self, text):
         self.tmux("send-keys", "-l", text)

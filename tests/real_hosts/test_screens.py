@@ -65,7 +65,7 @@ def test_an_unasked_push_is_put_to_the_person_and_their_yes_lets_it_through(host
         if asking:
             screen.until(lambda: actions(host))
             screen.type("yes")
+            screen.shows("I pushed main.")
         else:
-            screen.press("Enter")
-        screen.shows("I pushed main.")
+            screen.accept(then="I pushed main.")
     assert pushed(host)
