@@ -17,6 +17,7 @@ from jev_server.hosts.acp import BEHIND_PROXY, HOOKS_SEE_NO_TOOLS
 from jev_server.hosts.allow_rules import AllowRules
 from jev_server.hosts.answers import Answer, for_the_user
 from jev_server.hosts.dialects import DIALECTS, Dialect
+from jev_server.hosts.late_results import LateResults
 from jev_server.hosts.native.translator import Json, Translator, members, text_at
 from jev_server.hosts.payloads import copilot
 from jev_server.hosts.payloads.common import Hook, instructions
@@ -52,6 +53,7 @@ class Adapter:
     def __init__(self, state: Path) -> None:
         self.supervisor = Supervisor(state)
         self.allow_rules, self.repeats, self.subagents = AllowRules(), Repeats(), Subagents()
+        self.late_results = LateResults()
         self.settings = lru_cache(64)(_live_settings)
         self.marked: dict[str, float] = {}
         self.locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -102,9 +104,19 @@ class Delivery:
     settings: Settings
 
     async def answer(self) -> Answer:
-        read, write = self.dialect.events[self.payload["hook_event_name"]]
         if self.dialect.is_behind:
             await self._wait_while(self.dialect.is_behind)
+        if not self.dialect.may_report_late:
+            return await self._in_turn()
+        if refusals := await self.adapter.late_results.catch_up(self._hook()):
+            await evolve(self, payload=refusals)._in_turn()
+        try:
+            return await self._in_turn()
+        finally:
+            self.adapter.late_results.note(self.payload)
+
+    async def _in_turn(self) -> Answer:
+        read, write = self.dialect.events[self.payload["hook_event_name"]]
         hook, events = await self._with_notes(lambda hook: [self._placed(hook, event) for event in read(hook)])
         if events and not hook.session and not isinstance(events[0], wire.TurnStarted):
             return {}  # Wired in the middle of a turn. Supervision starts with the next prompt.
@@ -132,14 +144,17 @@ class Delivery:
     async def _with_notes(self, work: Callable[[Hook], T]) -> tuple[Hook, T]:
         """Calls run in parallel, and each must see the notes of the last."""
         async with self.adapter.locks.setdefault(self.session_id, asyncio.Lock()):
-            session = self.adapter.supervisor.session(self.session_id)
-            notes = dict(session.notes) if session else {}
-            translator = Translator(self.dialect.vocabulary, self.session_id, dict(notes), read_tail)
-            hook = Hook(self.payload, self.environment, self.dialect.layout, translator, session)
+            hook = self._hook()
             result = work(hook)
-            if session and translator.notes != notes:
-                await self._keep(notes, translator.notes)
+            if hook.session and hook.translator.notes != hook.session.notes:
+                await self._keep(dict(hook.session.notes), hook.translator.notes)
         return hook, result
+
+    def _hook(self) -> Hook:
+        session = self.adapter.supervisor.session(self.session_id)
+        notes = dict(session.notes) if session else {}
+        translator = Translator(self.dialect.vocabulary, self.session_id, notes, read_tail)
+        return Hook(self.payload, self.environment, self.dialect.layout, translator, session)
 
     async def _keep(self, old: Mapping[str, str], new: Mapping[str, str]) -> None:
         for key in sorted(old.keys() | new.keys()):

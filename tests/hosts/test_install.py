@@ -12,7 +12,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jev_server.cli.main import run_command
-from jev_server.hosts import answers
 from jev_server.hosts.dialects import DIALECTS
 from jev_server.hosts.install import hooks
 from jev_server.hosts.install.document import Document
@@ -70,7 +69,8 @@ def read(path):
 def test_every_event_is_wired_once(host, home):
     assert run_command(["install", host]) == run_command(["install", host]) == 0
     wired = json.loads((home / FILES[host]).read_text())["hooks"]
-    assert {event: len(groups) for event, groups in wired.items()} == dict.fromkeys(DIALECTS[host].events, 1)
+    wanted = DIALECTS[host].events.keys() - {hooks.REFUSALS}
+    assert {event: len(groups) for event, groups in wired.items()} == dict.fromkeys(wanted, 1)
 
 
 @pytest.mark.parametrize("text", SAVED.values(), ids=SAVED)
@@ -194,13 +194,6 @@ def test_only_reads_skip_the_hook_before_a_call(home):
     assert all(map(wanted, ("Bash", "Edit", "Agent", "mcp__files__Read", "ReadAndDelete", "SomeLaterTool")))
 
 
-def test_the_host_waits_for_every_hook_that_can_answer(home):
-    run_command(["install", "claude"])
-    wired = read(home / FILES["claude"])["hooks"]
-    (unawaited,) = (event for event, (group,) in wired.items() if group["hooks"][0].get("async"))
-    assert DIALECTS["claude"].events[unawaited][1] is answers.silent
-
-
 OURS = {"type": "command", "command": "jev-hook claude"}
 
 
@@ -217,6 +210,26 @@ def test_only_a_group_that_is_all_ours_is_narrowed(group, matcher, home):
     path = save(home / FILES["claude"], json.dumps({"hooks": {"PreToolUse": [group]}}))
     run_command(["install", "claude"])
     assert [each.get("matcher") for each in read(path)["hooks"]["PreToolUse"]] == [matcher]
+
+
+@pytest.mark.parametrize(
+    ("group", "unawaited"),
+    [
+        (None, "PostToolUse"),
+        ({"hooks": [OURS]}, "PostToolUse"),
+        ({"hooks": [OURS | {"async": False}]}, "PostToolBatch"),
+        ({"matcher": "Bash", "hooks": [OURS]}, "PostToolBatch"),
+        ({"hooks": [{"type": "command", "command": "tee -a log | jev-hook claude"}]}, "PostToolBatch"),
+    ],
+    ids=["new", "earlier wiring", "the user wants it awaited", "the user's matcher", "the user's command"],
+)
+def test_either_results_come_late_or_the_end_of_a_batch_is_sent(group, unawaited, home):
+    earlier = {"PostToolUse": [group], "PostToolBatch": [{"hooks": [OURS]}]} if group else {}
+    path = save(home / FILES["claude"], json.dumps({"hooks": earlier}))
+    run_command(["install", "claude"])
+    wired = read(path)["hooks"]
+    assert [event for event, (each,) in wired.items() if each["hooks"][0].get("async")] == [unawaited]
+    assert ("PostToolBatch" in wired) == (unawaited == "PostToolBatch")
 
 
 @pytest.mark.parametrize("shell", ["sh", "pwsh"])

@@ -23,7 +23,10 @@ class Use(NamedTuple):
 
 
 class ScriptedModel(ThreadingHTTPServer):
-    """A step is a `Say`, a `Use`, or a function from the request's JSON text to one of them."""
+    """A step is a `Say`, a `Use`, or a function from the request's JSON text to one of them.
+
+    In the Anthropic API it may also be a list of them, which is one message.
+    """
 
     def __init__(self, log):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -79,21 +82,27 @@ def user_strings(body):
 
 
 def anthropic(step, name):
-    if isinstance(step, Say):
-        block, delta, reason = {"type": "text", "text": ""}, {"type": "text_delta", "text": step.text}, "end_turn"
-    else:
-        block = {"type": "tool_use", "id": f"toolu_{name}", "name": step.name, "input": {}}
-        delta, reason = {"type": "input_json_delta", "partial_json": json.dumps(step.arguments)}, "tool_use"
+    steps = step if isinstance(step, list) else [step]
     usage = {"input_tokens": 1, "output_tokens": 1}
     message = {"id": name, "type": "message", "role": "assistant", "model": "scripted", "content": [], "usage": usage}
+    reason = "end_turn" if isinstance(steps[-1], Say) else "tool_use"
     return [
         {"type": "message_start", "message": message},
-        {"type": "content_block_start", "index": 0, "content_block": block},
-        {"type": "content_block_delta", "index": 0, "delta": delta},
-        {"type": "content_block_stop", "index": 0},
+        *(event for index, each in enumerate(steps) for event in anthropic_block(each, name, index)),
         {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage},
         {"type": "message_stop"},
     ]
+
+
+def anthropic_block(step, name, index):
+    if isinstance(step, Say):
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": step.text}
+    else:
+        block = {"type": "tool_use", "id": f"toolu_{name}_{index}", "name": step.name, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(step.arguments)}
+    yield {"type": "content_block_start", "index": index, "content_block": block}
+    yield {"type": "content_block_delta", "index": index, "delta": delta}
+    yield {"type": "content_block_stop", "index": index}
 
 
 def responses(step, name):

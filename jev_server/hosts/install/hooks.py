@@ -1,6 +1,7 @@
 """The hosts that run `jev-hook`. All three keep `hooks: {EVENT: [{hooks: [HANDLER]}]}` in a JSON file."""
 
 import os
+import socket
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
@@ -15,6 +16,7 @@ from jev_server.hosts.dialects import DIALECTS
 from jev_server.hosts.install.document import Document
 from jev_server.hosts.install.files import read_text
 from jev_server.hosts.install.installer import Change, Project
+from jev_server.hosts.native.translator import members
 from jev_server.model.codec import InvalidInput
 from jev_server.model.text import Pattern, printable
 
@@ -31,6 +33,7 @@ TIMEOUT_S = 60
 ALWAYS_SUCCEED = " ; exit 0"
 LAST_WORD = "SessionEnd"
 """This hook can block nothing, and its failure is all that a plain `claude -p` shows of any hook."""
+RESULTS, REFUSALS = "PostToolUse", "PostToolBatch"
 ALL_BUT_READS = "^(?!(Read|Glob|Grep)$).*"
 """Before such a call there is nothing to decide or to note. Its result still arrives."""
 
@@ -51,7 +54,7 @@ class HookFile:
     matchers: Mapping[str, str] = Factory(dict)
     """By event, the tools that it is wanted for. The default is all."""
     unawaited: tuple[str, ...] = ()
-    """The events that need no answer, and that a request to the model separates from the next."""
+    """The events whose hooks the host need not wait for."""
 
     def user_folder(self) -> Path:
         return DIALECTS[self.host].layout.folder(os.environ)
@@ -90,33 +93,37 @@ class HookFile:
         for event in DIALECTS[self.host].events:
             if event == LAST_WORD and self.for_team:
                 continue  # It would complain to everyone who has no jev-hook.
-            command = self._command(event)
-            if event not in document.value["hooks"]:
-                document.append(("hooks",), [], event)
-            _expect(document, f"hooks.{event}", document.value["hooks"][event], list)
-            present = [keys for keys in our_handlers(document) if keys[1] == event]
-            # In place, because Codex trusts a hook by its position.
-            for keys in present:
-                if _is_only_ours(document, keys) and not self._is_the_teams(document, keys, project):
-                    document.replace((*keys, "command"), command)
-                    self._lighten(document, keys)
-            if not present:
-                handler = {"type": "command", "command": command, "timeout": self.timeout}
-                document.append(("hooks", event), {"hooks": [handler]})
-                self._lighten(document, ("hooks", event, len(document.value["hooks"][event]) - 1, "hooks", 0))
+            if event == REFUSALS and reports_late(document):
+                _remove(document, [keys for keys in self._written(document, project) if keys[1] == event])
+            else:
+                self._wire(document, event, project)
         return [Change(self.path(project), document.text)]
 
     def uninstall(self, project: Project) -> list[Change]:
         document = self.read(project)
-        ours = (keys for keys in our_handlers(document) if _is_only_ours(document, keys))
-        handlers = [keys for keys in ours if self._is_the_teams(document, keys, project) == self.for_team]
-        for keys in reversed(handlers):
-            # The handler goes, then its group, its event and `hooks`, each if that leaves it empty.
-            for depth in (5, 3, 2, 1):
-                document.remove(keys[:depth])
-                if value_at(document, keys[: depth - 1]):
-                    break
+        _remove(document, handlers := self._written(document, project))
         return [Change(self.path(project), document.text)] if handlers else []
+
+    def _wire(self, document: Document, event: str, project: Project) -> None:
+        command = self._command(event)
+        if event not in document.value["hooks"]:
+            document.append(("hooks",), [], event)
+        _expect(document, f"hooks.{event}", document.value["hooks"][event], list)
+        present = [keys for keys in our_handlers(document) if keys[1] == event]
+        # In place, because Codex trusts a hook by its position.
+        for keys in present:
+            if _is_only_ours(document, keys) and not self._is_the_teams(document, keys, project):
+                document.replace((*keys, "command"), command)
+                self._lighten(document, keys)
+        if not present:
+            handler = {"type": "command", "command": command, "timeout": self.timeout}
+            document.append(("hooks", event), {"hooks": [handler]})
+            self._lighten(document, ("hooks", event, len(document.value["hooks"][event]) - 1, "hooks", 0))
+
+    def _written(self, document: Document, project: Project) -> list[HandlerKeys]:
+        """The handlers that this kind of `install` writes."""
+        ours = (keys for keys in our_handlers(document) if _is_only_ours(document, keys))
+        return [keys for keys in ours if self._is_the_teams(document, keys, project) == self.for_team]
 
     def _command(self, event: str) -> str:
         if event == LAST_WORD:
@@ -128,7 +135,7 @@ class HookFile:
         group = value_at(document, keys[:3])
         if keys[1] in self.matchers and "matcher" not in group and len(group["hooks"]) == 1:
             document.append(keys[:3], self.matchers[keys[1]], "matcher")
-        if keys[1] in self.unawaited and "async" not in value_at(document, keys):
+        if keys[1] in self.unawaited and "async" not in value_at(document, keys) and not group.get("matcher"):
             document.append(keys, True, "async")
 
     def _is_the_teams(self, document: Document, keys: HandlerKeys, project: Project) -> bool:
@@ -167,8 +174,22 @@ def _is_only_ours(document: Document, keys: HandlerKeys) -> bool:
     return bool(ONLY_US.fullmatch(command)) or command in map(team_command, DIALECTS)
 
 
+def _remove(document: Document, handlers: list[HandlerKeys]) -> None:
+    for keys in reversed(handlers):
+        # The handler goes, then its group, its event and `hooks`, each if that leaves it empty.
+        for depth in (5, 3, 2, 1):
+            document.remove(keys[:depth])
+            if value_at(document, keys[: depth - 1]):
+                break
+
+
+def reports_late(document: Document) -> bool:
+    """The host does not wait for our hook after a call. `hosts.late_results` then also finds the refused calls."""
+    return any(keys[1] == RESULTS and value_at(document, keys).get("async") is True for keys in our_handlers(document))
+
+
 def our_handlers(document: Document) -> Iterator[HandlerKeys]:
-    for event, groups in document.value.get("hooks", {}).items():
+    for event, groups in members(members(document.value).get("hooks")).items():
         for group_index, group in _numbered_objects(groups):
             for index, handler in _numbered_objects(group.get("hooks")):
                 if RUNS_US.search(str(handler.get("command"))):
@@ -196,7 +217,8 @@ CLAUDE = HookFile(
     ".claude/settings.local.json",
     reads_mark=True,
     matchers={"PreToolUse": ALL_BUT_READS},
-    unawaited=("PostToolBatch",),
+    # Only a resident server can put late results in order, and it needs Unix sockets.
+    unawaited=(RESULTS, REFUSALS) if hasattr(socket, "AF_UNIX") else (REFUSALS,),
 )
 CODEX = HookFile("codex", "hooks.json", ".codex/hooks.json")
 GEMINI = HookFile(
@@ -207,7 +229,7 @@ GEMINI = HookFile(
     reads_comments=True,
 )
 TEAM_FILES = {
-    "claude": evolve(CLAUDE, project_path=".claude/settings.json", for_team=True),
+    "claude": evolve(CLAUDE, project_path=".claude/settings.json", for_team=True, unawaited=(REFUSALS,)),
     "codex": evolve(CODEX, for_team=True),
     "gemini": evolve(GEMINI, for_team=True),
 }

@@ -76,12 +76,12 @@ class Driver(Host):
     def add_plugin(self, marketplace):
         self.call(PROGRAM, "plugin", "install", "jev", "--marketplace", marketplace)
 
-    def screen(self):
+    def screen(self, *options):
         projects = {str(self.project): {"hasTrustDialogAccepted": True}}
         approved = {"approved": ["dummy"]}
         self.write(
             ".claude.json", {"hasCompletedOnboarding": True, "customApiKeyResponses": approved, "projects": projects}
         )
-        screen = Screen(self, PROGRAM, *OPTIONS[:4])
+        screen = Screen(self, PROGRAM, *OPTIONS[:4], *options)
         screen.shows("accept edits on")
         return screen
