@@ -12,13 +12,13 @@ from functools import cached_property
 from jev_server.model.checks import Check, Run
 from jev_server.model.commands import UNKNOWN
 from jev_server.model.edits import EditNote
-from jev_server.model.files import FileState, same_content
+from jev_server.model.files import same_content
 from jev_server.model.paths import relative
 from jev_server.model.session import Session
 from jev_server.model.text import Pattern, listed, printable
 from jev_server.model.world import ABSENT, Places
 from jev_server.record.failures import LatestRun, is_cleared, reaches
-from jev_server.record.freshness import agent_changes, content_at, differs_since, is_gone, moved_files
+from jev_server.record.freshness import MovedFiles, content_at, differs_since, is_gone
 from jev_server.record.ownership import OWING, kind_of
 from jev_server.record.trees import is_watched, same_tree, tree_of, was_committed
 
@@ -34,8 +34,8 @@ class Evidence:
 
     def __init__(self, session: Session, places: Places, since: int) -> None:
         self.session, self.since = session, since
-        self.files = moved_files(session, places)
-        self.changed = agent_changes(self.files, since)
+        self.files = MovedFiles(session, places)
+        self.changed = self.files.changed_by_agent(since)
         """What the agent has changed, documents included."""
         self.owed = [path for path in self.changed if kind_of(session, path) in OWING]
         self.runs = [run for run in session.runs if not run.detached and not self._is_elsewhere(run)]
@@ -48,7 +48,8 @@ class Evidence:
         for run in self.runs:
             proof, earlier = LatestRun(run, any(self.changed_since(run))), best.get(run.check)
             if not earlier or earlier.stale or not (proof.stale or run.outcome == "inconclusive"):
-                best.pop(run.check, None)
+                if earlier:
+                    del best[run.check]
                 best[run.check] = proof
         return list(best.values())
 
@@ -106,7 +107,7 @@ class Evidence:
 
     def changed_since(self, run: Run) -> Iterator[str]:
         """The files that make a run stale, the latest change first."""
-        changed = (path for path, state in self._behaviour if differs_since(state, run.started))
+        changed = (path for path in self.files.changed_after(run.started) if kind_of(self.session, path) != "docs")
         return (path for path in changed if same_tree(self.session, run, path) and not self._is_aside(path, run))
 
     def same_tree(self, run: Run, path: str) -> bool:
@@ -136,11 +137,6 @@ class Evidence:
         return listed("files" if UNKNOWN in path or path == root else printable(relative(path, root)) for path in paths)
 
     @cached_property
-    def _behaviour(self) -> list[tuple[str, FileState]]:
-        files = (item for item in self.files.items() if kind_of(self.session, item[0]) != "docs")
-        return sorted(files, key=lambda item: -item[1].versions[-1].clock)
-
-    @cached_property
     def _programs(self) -> set[str]:
         return {run.check.targets[0] for run in self.runs if run.check.targets and run.check.kind in ("script", "test")}
 
@@ -149,14 +145,14 @@ class Evidence:
 
     def _is_aside(self, path: str, run: Run) -> bool:
         """A change to the agent's own aids, which takes nothing from what this run proved."""
-        state, kind = self.files[path], kind_of(self.session, path)
+        state = self.session.files[path]
         if not state.made:
-            if kind != "test" or differs_since(state, 0):
+            if differs_since(state, 0) or kind_of(self.session, path) != "test":
                 return False
             # Tests that were added for a try and taken out again.
             notes = [note for note in self.session.edits if note.path == path]
             return bool(notes) and not any(note.weakens for note in notes)
-        gone = is_gone(state)
+        gone, kind = is_gone(state), kind_of(self.session, path)
         if not gone and content_at(state, run.started) != ABSENT:
             return False
         if kind not in OWING and not gone and READ_BY_CONVENTION.search(relative(path, self.session.root)):

@@ -20,7 +20,7 @@ from jev_server.model.wire import PostExecute
 from jev_server.model.world import ABSENT, Difference
 from jev_server.programs.lock_files import upgraded_lock_file
 from jev_server.record.attribution import Attribution, Author, may_change_files
-from jev_server.record.freshness import agent_changes, differs_since, moved_files
+from jev_server.record.freshness import MovedFiles, differs_since
 from jev_server.record.indirect_runs import HOOKED, record_reported
 from jev_server.record.outcomes import line_failed, may_be_cut, read_results
 from jev_server.record.own_scripts import script_of
@@ -122,7 +122,9 @@ class FinishedCall:
         session, places = self.session, self.step.world.places
         if not self.opened:
             return []
-        changed = (path for path, state in session.files.items() if differs_since(state, self.opened.clock))
+        clock = self.opened.clock
+        later = (item for item in session.files.items() if item[1].versions and item[1].versions[-1].clock > clock)
+        changed = (path for path, state in later if differs_since(state, clock))
         matter = (path for path in changed if kind_of(session, path) not in ("docs", "output"))
         return [path for path in matter if not is_scratch(session, places, path)]
 
@@ -227,10 +229,10 @@ class FinishedCall:
 
     def _is_baseline(self, sandwiched: bool) -> bool:
         session = self.session
-        files = moved_files(session, self.step.world.places)
+        files = MovedFiles(session, self.step.world.places)
         if session.stashed_at and all(state.touched < session.stashed_at for state in files.values()):
             return True
-        changed = agent_changes(files, session.request.since)
+        changed = files.changed_by_agent(session.request.since)
         return not sandwiched and all(kind_of(session, path) == "docs" for path in changed)
 
     def _is_scratch(self, path: str) -> bool:

@@ -1,5 +1,8 @@
 """Which files differ from what they were at some moment, and which of those differences matter."""
 
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
 from jev_server.model.files import FileState, same_content
 from jev_server.model.paths import inside
 from jev_server.model.session import Session
@@ -9,7 +12,10 @@ from jev_server.record.trees import in_lost_tree
 
 
 def content_at(state: FileState, clock: int) -> str:
-    return next(version.content for version in reversed(state.versions) if version.clock <= clock)
+    for version in reversed(state.versions):
+        if version.clock <= clock:
+            break
+    return version.content
 
 
 def differs_since(state: FileState, clock: int) -> bool:
@@ -22,15 +28,53 @@ def is_gone(state: FileState) -> bool:
     return bool(state.versions) and state.versions[-1].content == ABSENT
 
 
-def moved_files(session: Session, places: Places) -> dict[str, FileState]:
-    """The files that have changed at some time in the session, scratch files and build output aside."""
-    return {
-        path: state
-        for path, state in session.files.items()
-        if len(state.versions) > 1 and kind_of(session, path) != "output" and not is_scratch(session, places, path)
-        if not in_lost_tree(session, path) and not any(inside(path, folder) for folder in places.own)
-    }
+class MovedFiles(Mapping[str, FileState]):
+    """The files that have changed at some time in the session, scratch files and build output aside.
 
+    A long session has many, and most questions are about the latest few. So a file is weighed when it is asked about.
+    """
 
-def agent_changes(files: dict[str, FileState], since: int) -> list[str]:
-    return [path for path, state in files.items() if state.touched > since and differs_since(state, since)]
+    def __init__(self, session: Session, places: Places) -> None:
+        self.session, self.places = session, places
+        self.candidates = {path: state for path, state in session.files.items() if len(state.versions) > 1}
+        self.counts: dict[str, bool] = {}
+
+    def __contains__(self, path: object) -> bool:
+        if not isinstance(path, str) or path not in self.candidates:
+            return False
+        if path not in self.counts:
+            self.counts[path] = self._counts(path)
+        return self.counts[path]
+
+    def __getitem__(self, path: str) -> FileState:
+        if path not in self:
+            raise KeyError(path)
+        return self.candidates[path]
+
+    def __iter__(self) -> Iterator[str]:
+        return filter(self.__contains__, self.candidates)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def changed_by_agent(self, since: int) -> list[str]:
+        written = ((path, state) for path, state in self.candidates.items() if state.touched > since)
+        return [path for path, state in written if differs_since(state, since) and path in self]
+
+    def changed_after(self, clock: int) -> Iterator[str]:
+        """By anyone, the latest change first."""
+        for path, state in self._latest_first:
+            if state.versions[-1].clock <= clock:
+                return
+            if path in self and differs_since(state, clock):
+                yield path
+
+    @cached_property
+    def _latest_first(self) -> list[tuple[str, FileState]]:
+        return sorted(self.candidates.items(), key=lambda item: -item[1].versions[-1].clock)
+
+    def _counts(self, path: str) -> bool:
+        session, places = self.session, self.places
+        if kind_of(session, path) == "output" or is_scratch(session, places, path):
+            return False
+        return not in_lost_tree(session, path) and not any(inside(path, folder) for folder in places.own)

@@ -51,6 +51,8 @@ def is_temporary(session: Session, places: Places, path: str) -> bool:
     if FRESH_NAME in path:
         return True
     before, windows, _ = path.partition("/AppData/Local/Temp/")
+    if not windows and not path.startswith(places.temporary):
+        return False
     folder = before + windows[:-1] if windows else next((at for at in places.temporary if inside(path, at)), None)
     if not folder or path in (folder, f"{folder}/*"):
         return False

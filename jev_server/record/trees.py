@@ -70,7 +70,8 @@ def is_watched(session: Session, path: str) -> bool:
 
 def same_tree(session: Session, run: Run, path: str) -> bool:
     """False only if the run surely took place in another work tree than the file's."""
-    if len(session.trees.by_root.keys() | {session.root}) == 1:
+    trees = session.trees.by_root
+    if not trees or (len(trees) == 1 and session.root in trees):
         return True
     check, home = run.check, tree_of(session, path)
     kind, there = kind_of_tree(session, home), tree_of(session, check.cwd)

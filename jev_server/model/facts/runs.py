@@ -16,8 +16,8 @@ class Ran(Fact):
         session.runs.append(self.run)
         if len(session.runs) > 150:
             # One-off scripts are many and soon worthless, so they go first.
-            oldest = next((run for run in session.runs[:100] if run.check.kind == "script"), session.runs[0])
-            session.runs.remove(oldest)
+            kinds = [run.check.kind for run in session.runs[:100]]
+            del session.runs[kinds.index("script") if "script" in kinds else 0]
 
 
 @frozen
