@@ -1,16 +1,20 @@
 """An agent that goes round in circles: the same call or short cycle, with the same results."""
 
+import re
+
 from jev_server.model.replies import SIGNATURE
 from jev_server.model.session import Session
-from jev_server.model.text import Pattern, digest
+from jev_server.model.text import Pattern, digest, word_set
 
 # How often a cycle of each length has to come round.
 REPEATS = {1: 4, 2: 3, 3: 3, 4: 3}
-# What differs between two runs with the same result.
-NOISE = Pattern(r"\d[\d.:,T-]*(?: ?(?:ms|s|sec\w*)\b|:\d\d\b)|0x[0-9a-f]+|\(\d+\)|pid \d+", 0)
-POLLING = Pattern(
-    r"\b(?:sleep|wait|watch|poll|status|logs?|tail|ps|pgrep|jobs|top|curl|wget|ping|nc|capture-pane)\b|output"
-    r"|\bgh (?:run|pr checks|pr view)|\b(?:kubectl|docker) (?:get|describe|inspect)"
+# What differs between two runs with the same result. It begins with the digit, which is quick to find.
+NOISE = Pattern(r"[0-9](?:[0-9.:,T-]*(?: ?(?:ms|s|sec\w*)\b|:\d\d\b)|(?<=0)x[0-9a-f]+|(?<=\(.)\d*\)|(?<=pid .)\d*)", 0)
+WORD_BREAK = Pattern(r"\W+", re.ASCII)
+POLLING_WORDS = word_set("sleep wait watch poll status log logs tail ps pgrep jobs top curl wget ping nc")
+POLLING_PHRASES = (
+    *("output", "capture-pane", "gh run", "gh pr checks", "gh pr view"),
+    *(f"{program} {verb}" for program in ("kubectl", "docker") for verb in ("get", "describe", "inspect")),
 )
 POLL = "~"
 """Marks the signature of a call that waits for something else to change."""
@@ -21,8 +25,12 @@ KEPT_CHARS = 400
 
 def signature(call: str, status: str, output: str, failed: bool) -> str:
     ends = output if len(output) <= 2 * KEPT_CHARS else output[:KEPT_CHARS] + output[-KEPT_CHARS:]
-    mark = POLL if POLLING.search(call[:200]) and not (failed and MISUSE.search(ends)) else ""
+    mark = POLL if _polls(call[:200].lower()) and not (failed and MISUSE.search(ends)) else ""
     return mark + digest(call, status, NOISE.sub("", ends), str(output.count("\n")))
+
+
+def _polls(call: str) -> bool:
+    return not POLLING_WORDS.isdisjoint(WORD_BREAK.split(call)) or any(map(call.__contains__, POLLING_PHRASES))
 
 
 def find_loop(session: Session, latest: str, what: str) -> tuple[str, str] | None:

@@ -16,23 +16,30 @@ class Pattern:
     def compiled(self) -> re.Pattern[str]:
         return re.compile(self.source, self.flags)
 
-    def search(self, text: str) -> re.Match[str] | None:
-        return self.compiled.search(text)
+    # Each method is the compiled pattern's own, so that a use costs no call of ours.
+    @cached_property
+    def search(self) -> Callable[[str], re.Match[str] | None]:
+        return self.compiled.search
 
-    def match(self, text: str) -> re.Match[str] | None:
-        return self.compiled.match(text)
+    @cached_property
+    def match(self) -> Callable[[str], re.Match[str] | None]:
+        return self.compiled.match
 
-    def fullmatch(self, text: str) -> re.Match[str] | None:
-        return self.compiled.fullmatch(text)
+    @cached_property
+    def fullmatch(self) -> Callable[[str], re.Match[str] | None]:
+        return self.compiled.fullmatch
 
-    def finditer(self, text: str) -> Iterator[re.Match[str]]:
-        return self.compiled.finditer(text)
+    @cached_property
+    def finditer(self) -> Callable[[str], Iterator[re.Match[str]]]:
+        return self.compiled.finditer
 
-    def split(self, text: str) -> list[str]:
-        return self.compiled.split(text)
+    @cached_property
+    def split(self) -> Callable[[str], list[str]]:
+        return self.compiled.split
 
-    def sub(self, replacement: str | Callable[[re.Match[str]], str], text: str) -> str:
-        return self.compiled.sub(replacement, text)
+    @cached_property
+    def sub(self) -> Callable[[str | Callable[[re.Match[str]], str], str], str]:
+        return self.compiled.sub
 
 
 def any_of(*rows: str, flags: int = re.IGNORECASE) -> Pattern:

@@ -36,8 +36,9 @@ THROWN = Pattern(r"^(?P<line>(?:Uncaught )?\w{0,40}Error\b.{0,400})\n(?:.{0,400}
 GO_EVENT = Pattern(r'^\{"Time":.*?(?:"Output":("(?:[^"\\\n]|\\.)*").*)?\}\n', re.MULTILINE)
 # PHPUnit lists these tests just as it lists those that failed.
 NO_FAILURES = Pattern(r"^There w\w+ \d+ (?:risky|skipped|incomplete) tests?:\n(?:(?!--$|There w|Tests: ).*\n)*", re.M)
+# It begins with the digit, which is found many times faster than a place with nothing before it.
 MEASURE = Pattern(
-    r"(?<![\w.,])(\d{1,9}(?:,\d{3}){0,3}(?:\.\d{1,9})?) ?"
+    r"([0-9](?<![\w.,].)\d{0,8}+(?:,\d{3}){0,3}(?:\.\d{1,9})?) ?"
     r"(?:[nµμum]?s(?:ecs?|econds?)?|milliseconds?|min(?:utes?)?|fps|[qrt]ps|k?hz|x|×|[a-z]{0,8}/s(?:ec)?)(?![a-z\d])"
 )
 
