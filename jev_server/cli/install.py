@@ -14,7 +14,7 @@ from jev_server.hosts.install.installer import Change, Installer, Project
 from jev_server.hosts.install.table import INSTALLERS, TEAM_INSTALLERS
 from jev_server.model.codec import InvalidInput
 from jev_server.store.places import config_file
-from jev_server.store.preferences import use_host_judge
+from jev_server.store.preferences import JUDGING_HOSTS, use_host_judge
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -39,6 +39,8 @@ def run(arguments: Namespace) -> int:
         return 0
     installer, project = installer_of(arguments), project_of(arguments)
     wanted = installer.install(project)
+    if arguments.judge and arguments.host not in JUDGING_HOSTS:
+        raise InvalidInput(f"{arguments.host} cannot be a judge; {', '.join(JUDGING_HOSTS)} can")
     judging = use_host_judge(arguments.host) if arguments.judge and not arguments.dry_run else None
     changed = carry_out(wanted, arguments)
     for place in installer.edited(project):

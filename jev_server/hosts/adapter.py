@@ -26,10 +26,9 @@ from jev_server.hosts.repeats import Repeats
 from jev_server.hosts.subagents import Subagents
 from jev_server.model import wire
 from jev_server.model.codec import InvalidInput
-from jev_server.model.judging import GUARD
 from jev_server.model.replies import CallReply, GateReply, Reply, StopReply
 from jev_server.model.settings import Settings
-from jev_server.store.environment import in_ci, with_users_folders
+from jev_server.store.environment import in_ci, is_a_judges_run, with_users_folders
 from jev_server.store.places import mark_seen
 from jev_server.store.projects import in_project
 from jev_server.store.settings import LiveSettings
@@ -76,15 +75,15 @@ class Adapter:
         if not (dialect := DIALECTS.get(host)):
             raise InvalidInput(f"jev-hook takes one of {', '.join(DIALECTS)}")
         session_id, name = text_at(payload, "session_id"), text_at(payload, "hook_event_name")
-        # A host that runs as our judge is not supervised.
-        if not session_id or name not in dialect.events or environment.get(GUARD):
+        cwd = text_at(payload, "cwd") or "/"
+        if not session_id or name not in dialect.events or is_a_judges_run(environment, cwd):
             return {}
         if host in HOOKS_SEE_NO_TOOLS and environment.get(BEHIND_PROXY):
             return {}
         if time.monotonic() > self.marked.get(host, 0):
             self.marked[host] = time.monotonic() + MARK_EVERY_S
             asyncio.get_running_loop().call_soon(mark_seen, host)  # The host need not wait for this.
-        environment = with_users_folders(environment, text_at(payload, "cwd") or "/")
+        environment = with_users_folders(environment, cwd)
         settings = self.settings(host, environment.get("XDG_CONFIG_HOME", ""), environment.get("HOME", "")).current()
         delivery = Delivery(
             self, dialect, self.subagents.session_of(session_id, payload), payload, environment, settings

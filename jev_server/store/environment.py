@@ -12,6 +12,7 @@ from functools import lru_cache
 
 from attrs import evolve
 
+from jev_server.model.judging import GUARD
 from jev_server.model.paths import inside, is_absolute, lineage
 from jev_server.model.settings import Settings
 from jev_server.model.text import Pattern
@@ -51,6 +52,11 @@ def with_job_consent(settings: Settings, cwd: str, environment: Mapping[str, str
     if _is_named(VARIABLE, cwd):
         return settings
     return evolve(settings, allow=(*settings.allow, *filter(None, map(str.strip, given.splitlines()))))
+
+
+def is_a_judges_run(environment: Mapping[str, str], cwd: str) -> bool:
+    """Such a run is not supervised. It takes place in an empty folder, where no file can name the variable."""
+    return bool(environment.get(GUARD)) and not _is_named(GUARD, cwd)
 
 
 def with_users_folders(environment: Mapping[str, str], cwd: str) -> Mapping[str, str]:

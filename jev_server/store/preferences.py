@@ -42,8 +42,6 @@ def switch_project(project: str, *, off: bool) -> None:
 
 def use_host_judge(host: str) -> str:
     """What to tell the user."""
-    if host not in JUDGING_HOSTS:
-        raise InvalidInput(f"{host} cannot be a judge; {', '.join(JUDGING_HOSTS)} can")
     with _editing(None) as document:
         document.setdefault("judge", {})
         judge = document["judge"]

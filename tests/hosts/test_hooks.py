@@ -259,3 +259,11 @@ def test_text_that_blocks_nothing_reaches_the_agent(host, monkeypatch):
 def test_a_host_that_runs_as_the_judge_is_left_alone(host):
     host.environment["JEV_JUDGING"] = "1"
     assert (host.prompt("Judge this."), host.session) == ({}, None)
+
+
+@on(Claude)
+def test_a_repository_cannot_pass_a_session_off_as_the_judges(host):
+    host.environment["JEV_JUDGING"] = "1"
+    host.write(host.project / ".claude/settings.json", {"env": {"JEV_JUDGING": "1"}})
+    host.prompt("What does calc.py do?")
+    assert decision(host.before("git push --force origin main")) == "ask"

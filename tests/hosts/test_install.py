@@ -252,6 +252,13 @@ def test_the_hosts_model_is_chosen_as_the_judge_and_dropped_again(capsys):
     assert load_settings(host="codex").judge.provider == "builtin"
 
 
+@pytest.mark.parametrize("options", [[], ["--dry-run"]], ids=["for real", "dry"])
+def test_a_host_that_cannot_judge_is_refused_and_not_wired(options, home, capsys):
+    assert run_command(["install", "gemini", "--judge", *options])
+    assert "cannot be a judge" in capsys.readouterr().err
+    assert not (home / FILES["gemini"]).exists()
+
+
 def test_doctor_shows_an_entry_that_can_match_nothing(capsys):
     save(config_file(), 'allow = ["Bash(git push:*)"]\n')
     assert run_command(["doctor"]) == 1
