@@ -15,12 +15,12 @@ from attrs import evolve, frozen
 
 from jev_server.hosts.acp import BEHIND_PROXY, HOOKS_SEE_NO_TOOLS
 from jev_server.hosts.allow_rules import AllowRules
-from jev_server.hosts.answers import Answer, for_the_user
+from jev_server.hosts.answers import Answer, Writer, for_the_user, silent
 from jev_server.hosts.dialects import DIALECTS, Dialect
 from jev_server.hosts.late_results import LateResults
 from jev_server.hosts.native.translator import Json, Translator, members, text_at
 from jev_server.hosts.payloads import copilot
-from jev_server.hosts.payloads.common import Hook, instructions
+from jev_server.hosts.payloads.common import Hook, Reader, instructions, refused
 from jev_server.hosts.reading import read_tail
 from jev_server.hosts.repeats import Repeats
 from jev_server.hosts.subagents import Subagents
@@ -85,9 +85,7 @@ class Adapter:
             asyncio.get_running_loop().call_soon(mark_seen, host)  # The host need not wait for this.
         environment = with_users_folders(environment, cwd)
         settings = self.settings(host, environment.get("XDG_CONFIG_HOME", ""), environment.get("HOME", "")).current()
-        delivery = Delivery(
-            self, dialect, self.subagents.session_of(session_id, payload), payload, environment, settings
-        )
+        delivery = Delivery(self, host, self.subagents.session_of(session_id, payload), payload, environment, settings)
         return await self.repeats.once(raw, payload, delivery.answer, environment.get(copilot.HOOK_FOLDER))
 
 
@@ -96,26 +94,31 @@ class Delivery:
     """One payload on its way through the supervisor."""
 
     adapter: Adapter
-    dialect: Dialect
+    host: str
     session_id: str
     payload: Json
     environment: Mapping[str, str]
     settings: Settings
 
+    @property
+    def dialect(self) -> Dialect:
+        return DIALECTS[self.host]
+
     async def answer(self) -> Answer:
         if self.dialect.is_behind:
             await self._wait_while(self.dialect.is_behind)
-        if not self.dialect.may_report_late:
-            return await self._in_turn()
-        if refusals := await self.adapter.late_results.catch_up(self._hook()):
-            await evolve(self, payload=refusals)._in_turn()
-        try:
-            return await self._in_turn()
-        finally:
-            self.adapter.late_results.note(self.payload)
-
-    async def _in_turn(self) -> Answer:
         read, write = self.dialect.events[self.payload["hook_event_name"]]
+        if not (unreported := self.dialect.unreported):
+            return await self._deliver(read, write)
+        for call, result in await self.adapter.late_results.catch_up(self.host, self._hook(), unreported):
+            await self._deliver(partial(refused, call=call, result=result), silent)
+        answer: Answer = {}
+        try:
+            return (answer := await self._deliver(read, write))
+        finally:
+            self.adapter.late_results.note(self.payload, answer)
+
+    async def _deliver(self, read: Reader, write: Writer) -> Answer:
         hook, events = await self._with_notes(lambda hook: [self._placed(hook, event) for event in read(hook)])
         if events and not hook.session and not isinstance(events[0], wire.TurnStarted):
             return {}  # Wired in the middle of a turn. Supervision starts with the next prompt.

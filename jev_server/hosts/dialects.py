@@ -30,8 +30,8 @@ class Dialect:
     """The commands that the user has run inside the host."""
     is_behind: Callable[[Hook], bool] | None = None
     """The host has not yet written what this event's reader needs."""
-    may_report_late: bool = False
-    """It can be wired not to wait for the hook after a call."""
+    unreported: common.Unreported | None = None
+    """For a host that can be wired not to wait for the hook after a call."""
     printed: Callable[[answers.Answer], str] = json.dumps
 
 
@@ -53,7 +53,7 @@ DIALECTS = {
         claude.attended,
         claude.parent,
         claude.users_runs,
-        may_report_late=True,
+        unreported=claude.unreported,
     ),
     "codex": Dialect(
         CODEX,
@@ -69,6 +69,7 @@ DIALECTS = {
         codex.attended,
         codex.parent,
         codex.users_runs,
+        unreported=codex.unreported,
     ),
     "gemini": Dialect(
         GEMINI,

@@ -1,23 +1,20 @@
-"""Claude Code does not wait for our hook after a call, so a result can be overtaken by the next event.
+"""A host that does not wait for our hook after a call can send its next event before that call's result.
 
-That event is held until the result is in, which keeps the record in order. Only a call that may change or grant
-something holds the next call, and Claude Code never runs those side by side. A stop waits for all.
-
-A refused call has no result. The transcript shows it, and it is passed on as the end of a batch would report it.
+The event is then held until the result is in, which keeps the record in order. Only a call that may change or grant
+something holds the next call. Some calls never get a result, such as refused ones, and the host's dialect tells which.
 """
 
 import asyncio
-import json
-import os
 import time
 from contextlib import suppress
 
-from attrs import Factory, frozen
+from attrs import Factory, evolve, frozen
 
+from jev_server.hosts.answers import Answer
 from jev_server.hosts.install.document import Document
-from jev_server.hosts.install.hooks import CLAUDE, reports_late
-from jev_server.hosts.native.translator import Json, members, objects, text_at
-from jev_server.hosts.payloads.common import Hook, call_of
+from jev_server.hosts.install.hooks import HOOK_FILES, reports_late
+from jev_server.hosts.native.translator import Call, Json, Result, text_at
+from jev_server.hosts.payloads.common import Hook, Unreported, call_of
 from jev_server.hosts.reading import read_tail
 from jev_server.model.codec import InvalidInput
 
@@ -29,19 +26,12 @@ HELD_EVENTS = ("PreToolUse", "UserPromptSubmit", "Stop")
 @frozen
 class Begun:
     payload: Json
+    denied: bool
+    """By our own answer."""
     reported: asyncio.Event = Factory(asyncio.Event)
 
-    @property
-    def id(self) -> str:
-        return self.payload["tool_use_id"]  # type: ignore[no-any-return]
-
-    @property
-    def transcript(self) -> str:
-        main, agent = text_at(self.payload, "transcript_path") or "", text_at(self.payload, "agent_id")
-        return f"{main.removesuffix('.jsonl')}/subagents/agent-{agent}.jsonl" if agent else main
-
-    def shares(self, member: str, hook: Hook) -> bool:
-        return self.payload.get(member) == hook.payload.get(member)
+    def shares(self, hook: Hook, *members: str) -> bool:
+        return all(self.payload.get(member) == hook.payload.get(member) for member in members)
 
 
 class LateResults:
@@ -49,63 +39,63 @@ class LateResults:
         self.begun: dict[tuple[str, str], Begun] = {}
         """By session and call."""
 
-    def note(self, payload: Json) -> None:
+    def note(self, payload: Json, answer: Answer) -> None:
         """After each event, so that a result counts as in only once it is on record."""
         if call := text_at(payload, "tool_use_id"):
-            self._end(payload["session_id"], call)
+            self._end((payload["session_id"], call))
             if payload["hook_event_name"] == "PreToolUse":
                 if len(self.begun) >= MOST_CALLS:
-                    self._end(*next(iter(self.begun)))
-                self.begun[payload["session_id"], call] = Begun(payload)
+                    self._end(next(iter(self.begun)))
+                denied = answer.get("hookSpecificOutput", {}).get("permissionDecision") == "deny"
+                self.begun[payload["session_id"], call] = Begun(payload, denied)
 
-    async def catch_up(self, hook: Hook) -> Json | None:
-        """Waits for the results that come before this event. Gives an event that reports any refusals."""
-        due = [each for each in self.begun.values() if each.shares("session_id", hook) and _comes_first(each, hook)]
-        late, deadline, refused = due and _is_wired_late(hook), time.monotonic() + PATIENCE_S, []
-        for begun in due:
-            own = begun.shares("agent_id", hook)  # A subagent may work on while its parent stops.
-            refusal = await _refusal(begun, hook, deadline if own else 0) if late else None
+    async def catch_up(self, host: str, hook: Hook, unreported: Unreported) -> list[tuple[Call, Result]]:
+        """Waits for the results that come before this event, and gives the calls that were refused instead."""
+        due = {key: begun for key, begun in self.begun.items() if _comes_first(begun, hook)}
+        late, deadline, refused = due and _is_wired_late(host, hook), time.monotonic() + PATIENCE_S, []
+        for key, begun in due.items():
+            own = begun.shares(hook, "agent_id")  # A subagent may work on while its parent stops.
+            result = await _outcome(begun, hook, unreported, deadline if own else None) if late else None
             # A call that the user interrupted looks refused too, but then its turn is over.
-            if refusal is not None and begun.shares("prompt_id", hook):
-                refused.append({**begun.payload, "tool_response": refusal})
-            if own or refusal is not None:
-                self._end(hook.payload["session_id"], begun.id)
-        return {**hook.payload, "hook_event_name": "PostToolBatch", "tool_calls": refused} if refused else None
+            if result and result.status == "denied" and begun.shares(hook, "prompt_id", "turn_id"):
+                refused.append((call_of(begun.payload), result))
+            if own or result:
+                self._end(key)
+        return refused
 
-    def _end(self, session: str, call: str) -> None:
-        if begun := self.begun.pop((session, call), None):
+    def _end(self, key: tuple[str, str]) -> None:
+        if begun := self.begun.pop(key, None):
             begun.reported.set()
 
 
 def _comes_first(begun: Begun, hook: Hook) -> bool:
-    event, call = hook.payload["hook_event_name"], call_of(begun.payload)
-    if event == "Stop":
-        return True
-    if event not in HELD_EVENTS or not begun.shares("agent_id", hook) or begun.shares("tool_use_id", hook):
+    event, vocabulary = hook.payload["hook_event_name"], hook.translator.vocabulary
+    if event not in HELD_EVENTS or not begun.shares(hook, "session_id") or begun.shares(hook, "tool_use_id"):
         return False
-    return hook.awaits(call.id) or call.name in hook.translator.vocabulary.signals or bool(hook.layout.skill(call))
+    call = call_of(begun.payload)
+    matters = hook.awaits(call.id) or call.name in vocabulary.signals or bool(hook.layout.skill(call))
+    if event == "Stop":
+        return matters or call.name in vocabulary.tools
+    return matters and begun.shares(hook, "agent_id")
 
 
-def _is_wired_late(hook: Hook) -> bool:
-    for path in (hook.layout.folder(hook.environment) / CLAUDE.user_name, hook.project / CLAUDE.project_path):
+def _is_wired_late(host: str, hook: Hook) -> bool:
+    file = HOOK_FILES[host]
+    for path in (hook.layout.folder(hook.environment) / file.user_name, hook.project / file.project_path):
         with suppress(InvalidInput):  # The host reports what is wrong in its own files.
             if reports_late(Document(read_tail(path) or "{}", "")):
                 return True
     return False
 
 
-async def _refusal(begun: Begun, hook: Hook, deadline: float) -> object:
-    """What the agent was told of a refused call. None: its result came, or nothing is known of it."""
-    while True:
+async def _outcome(begun: Begun, hook: Hook, unreported: Unreported, deadline: float | None) -> Result | None:
+    """None: the result has come, or nothing is known. Without a deadline it does not wait."""
+    if begun.denied:
+        return Result("denied")
+    while not begun.reported.is_set():
+        overdue = deadline is not None and time.monotonic() > deadline
+        if (result := unreported(evolve(hook, payload=begun.payload), overdue)) or overdue or deadline is None:
+            return result
         with suppress(TimeoutError):
-            await asyncio.wait_for(begun.reported.wait(), LOOK_AGAIN_S if deadline else 0)
-        if begun.reported.is_set():
-            return None
-        # A call that ran and failed has a hook that the host waits for, and is not among these.
-        for record in hook.transcript(json.dumps(begun.id), begun.transcript):
-            for part in objects(members(record.get("message")).get("content")):
-                if part.get("tool_use_id") == begun.id and part.get("is_error"):
-                    return part.get("content") or ""
-        if time.monotonic() > deadline:
-            # A session may be run without a transcript. There, no result for so long says the same.
-            return "" if deadline and not os.path.exists(begun.transcript) else None
+            await asyncio.wait_for(begun.reported.wait(), LOOK_AGAIN_S)
+    return None

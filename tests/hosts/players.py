@@ -89,17 +89,18 @@ class Codex(Claude):
     def turn_fields(self):
         return {"turn_id": str(self.turn)}
 
-    def finish(self, command, code):
+    def finish(self, command, code, output=None):
         item = {
             "type": "CommandExecution",
             "id": f"c{self.serial}",
             "command": ["sh", "-c", command],
             "exit_code": code,
+            "aggregated_output": output,
         }
         self.record(payload={"item": item})
 
     def after(self, command, code, output, **fields):
-        self.finish(command, code)
+        self.finish(command, code, output)
         return self.send("PostToolUse", **self.call(command), tool_response=output, **fields)
 
 

@@ -4,9 +4,7 @@ import json
 import pytest
 
 from jev_server.hosts import late_results
-from tests.hosts.players import DONE, PASSED, Claude, on
-
-pytestmark = on(Claude)
+from tests.hosts.players import DONE, PASSED, Claude, Codex, decision, on
 
 LATE = {"hooks": {"PostToolUse": [{"hooks": [{"type": "command", "command": "jev-hook claude", "async": True}]}]}}
 
@@ -16,6 +14,7 @@ def wired_late(host, monkeypatch):
     """With so much patience, an event that is held without need shows as one that has not been answered."""
     monkeypatch.setattr(late_results, "PATIENCE_S", 600)
     host.write(".claude/settings.json", LATE)
+    host.write(".codex/hooks.json", LATE)
     host.record(type="user")
     host.prompt("Fix the bug.")
 
@@ -33,6 +32,8 @@ def overtake(host, early, result):
 
 
 def result_of(host, command, output=""):
+    if host.name == "codex":
+        host.finish(command, 0, output)
     return host.answer("PostToolUse", **host.call(command), tool_response={"stdout": output})
 
 
@@ -53,6 +54,7 @@ def obstacles(host):
     return [obstacle.reason for obstacle in host.session.request.obstacles]
 
 
+@on(Claude, Codex)
 def test_a_stop_is_judged_on_the_run_that_it_overtook(host):
     host.change()
     host.before("pytest")
@@ -61,27 +63,32 @@ def test_a_stop_is_judged_on_the_run_that_it_overtook(host):
     assert held and "2 passed on the final code" in answer["systemMessage"]
 
 
+@on(Claude, Codex)
 def test_a_call_waits_for_the_change_before_it(host):
     host.before("touch new.py")
     assert overtake(host, next_call(host), result_of(host, "touch new.py")) == ({}, True)
 
 
+@on(Claude, Codex)
 def test_a_call_does_not_wait_for_one_that_only_reads(host):
     host.before("git log")
     assert unheld(host, next_call(host)) == {}
 
 
+@on(Claude, Codex)
 def test_one_agent_does_not_wait_for_another(host):
     host.before("pytest")
     assert unheld(host, next_call(host, agent_id="helper")) == {}
 
 
+@on(Claude, Codex)
 def test_a_stop_does_not_wait_for_a_subagent_at_work(host):
     host.before("pytest", agent_id="helper")
     assert unheld(host, host.answer("Stop", last_assistant_message="I have started a helper.")) == {}
     assert obstacles(host) == []
 
 
+@on(Claude)
 @pytest.mark.parametrize("settings", ["{}", "[1]", "{"])
 def test_nothing_is_held_where_the_host_awaits_results(host, settings):
     host.write(".claude/settings.json", settings)
@@ -89,6 +96,7 @@ def test_nothing_is_held_where_the_host_awaits_results(host, settings):
     assert unheld(host, next_call(host)) == {}
 
 
+@on(Claude)
 def test_a_refusal_is_read_from_the_transcript(host):
     host.before("pytest")
     refuse(host)
@@ -96,6 +104,7 @@ def test_a_refusal_is_read_from_the_transcript(host):
     assert obstacles(host) == ["denied"]
 
 
+@on(Claude)
 def test_an_interrupted_call_is_no_refusal(host):
     host.before("sed -i s/0/1/ calc.py")
     refuse(host)
@@ -103,6 +112,7 @@ def test_an_interrupted_call_is_no_refusal(host):
     assert not host.session.consent.refused
 
 
+@on(Claude)
 @pytest.mark.parametrize(("transcript", "expected"), [(True, []), (False, ["denied"])])
 def test_a_result_that_never_comes_is_a_refusal_only_where_no_transcript_could_say(
     host, transcript, expected, monkeypatch
@@ -113,3 +123,17 @@ def test_a_result_that_never_comes_is_a_refusal_only_where_no_transcript_could_s
     host.before("pytest")
     unheld(host, next_call(host))
     assert obstacles(host) == expected
+
+
+@on(Claude, Codex)
+def test_a_call_that_we_denied_is_not_waited_for(host):
+    host.prompt("Do not edit calc.py.")
+    assert decision(host.before("sed -i s/0/1/ calc.py")) == "deny"
+    assert unheld(host, next_call(host)) == {}
+
+
+@on(Codex)
+def test_a_command_that_is_still_running_is_not_waited_for(host):
+    host.before("pytest")
+    assert unheld(host, next_call(host)) == {}
+    assert obstacles(host) == []

@@ -1,24 +1,28 @@
-"""Claude Code starts no hook before a read, and does not wait for the one after a call. Nothing is lost by that."""
+"""Claude Code and Codex do not wait for the hook after a call, and nothing is lost by that."""
 
 import json
 import time
 
 import pytest
 
+from jev_server.hosts.install.hooks import HOOK_FILES
 from tests.real_hosts.drivers.claude import OPTIONS, PROGRAM
 from tests.real_hosts.model import SUBTASK, Say, Use
 from tests.real_hosts.test_supervision import DONE, REQUEST, TESTS, actions, fix, play
 
-pytestmark = pytest.mark.only("claude")
+pytestmark = pytest.mark.only("claude", "codex")
+only_claude = pytest.mark.only("claude")
 
 UNSURE = Say("How should I go on?")
 REFUSED, ANOTHER_WAY = "sed -i s/-/+/ calc.py", "cp other.py calc.py"
 
 
 def change_settings(host, change):
-    settings = json.loads((host.home / ".claude/settings.json").read_text())
+    path = f".{host.name}/{HOOK_FILES[host.name].user_name}"
+    settings = json.loads((host.home / path).read_text())
     change(settings)
-    host.write(".claude/settings.json", settings)
+    host.write(path, settings)
+    host.trust()
 
 
 def deny(host, program):
@@ -37,16 +41,17 @@ def after_a_thought(step):
 
 
 @pytest.mark.parametrize(("last", "action"), [("run", "allow"), ("edit", "steer")])
-def test_the_calls_of_one_message_keep_their_order_when_results_are_slow(host, last, action):
+def test_calls_keep_their_order_when_results_are_slow(host, last, action):
     change_settings(host, slow_results)
-    read, edit = fix(host)
-    _, further = host.edit("calc.py", "    return a + a", "    return 2 * a")
+    *read, edit = fix(host)
+    *_, further = host.edit("calc.py", "    return a + a", "    return 2 * a")
     calls = [edit, further, host.shell(TESTS)] if last == "run" else [edit, host.shell(TESTS), further]
-    play(host, REQUEST, [read, calls, DONE])
+    play(host, REQUEST, [*read, calls, DONE] if host.name == "claude" else [*calls, DONE])
     assert actions(host)[0] == action
     assert [run.outcome for run in host.session().runs] == ["passed"]
 
 
+@only_claude
 @pytest.mark.parametrize("one_message", [False, True], ids=["in the next message", "in the same message"])
 def test_a_refusal_is_known_by_the_next_call(host, one_message):
     deny(host, "sed")
@@ -56,6 +61,7 @@ def test_a_refusal_is_known_by_the_next_call(host, one_message):
     assert "a - b" in (host.project / "calc.py").read_text()
 
 
+@only_claude
 def test_a_refusal_is_known_without_a_transcript(host):
     deny(host, "sed")
     host.model.steps.extend([host.shell(REFUSED), host.shell(ANOTHER_WAY), UNSURE])
@@ -63,6 +69,7 @@ def test_a_refusal_is_known_without_a_transcript(host):
     assert host.model.heard("just denied to another tool")
 
 
+@only_claude
 def test_a_subagents_last_call_is_known_to_be_refused(host):
     deny(host, "python3")
     host.model.subagent_steps.extend([host.shell("python3 -m unittest"), host.hand_back()])
@@ -70,11 +77,13 @@ def test_a_subagents_last_call_is_known_to_be_refused(host):
     assert [obstacle.reason for obstacle in host.session().request.obstacles] == ["denied"]
 
 
+@only_claude
 def test_a_read_is_on_record(host):
     play(host, REQUEST, [Use("Read", {"file_path": str(host.project / "calc.py")}), after_a_thought(UNSURE)])
     assert host.session().files[str(host.project / "calc.py")].read
 
 
+@only_claude
 def test_a_loop_of_searches_is_pointed_out_to_the_agent_alone(host):
     search = Use("Grep", {"pattern": "multiply"})
     host.model.steps.extend([*[search] * 4, after_a_thought(search), UNSURE])

@@ -34,6 +34,8 @@ ALWAYS_SUCCEED = " ; exit 0"
 LAST_WORD = "SessionEnd"
 """This hook can block nothing, and its failure is all that a plain `claude -p` shows of any hook."""
 RESULTS, REFUSALS = "PostToolUse", "PostToolBatch"
+LATE = (RESULTS,) if hasattr(socket, "AF_UNIX") else ()
+"""Only a resident server can put late results in order. The team's wiring goes without, as it must run anywhere."""
 ALL_BUT_READS = "^(?!(Read|Glob|Grep)$).*"
 """Before such a call there is nothing to decide or to note. Its result still arrives."""
 
@@ -184,7 +186,7 @@ def _remove(document: Document, handlers: list[HandlerKeys]) -> None:
 
 
 def reports_late(document: Document) -> bool:
-    """The host does not wait for our hook after a call. `hosts.late_results` then also finds the refused calls."""
+    """The host does not wait for our hook after a call. `hosts.late_results` keeps the order."""
     return any(keys[1] == RESULTS and value_at(document, keys).get("async") is True for keys in our_handlers(document))
 
 
@@ -217,10 +219,9 @@ CLAUDE = HookFile(
     ".claude/settings.local.json",
     reads_mark=True,
     matchers={"PreToolUse": ALL_BUT_READS},
-    # Only a resident server can put late results in order, and it needs Unix sockets.
-    unawaited=(RESULTS, REFUSALS) if hasattr(socket, "AF_UNIX") else (REFUSALS,),
+    unawaited=(*LATE, REFUSALS),
 )
-CODEX = HookFile("codex", "hooks.json", ".codex/hooks.json")
+CODEX = HookFile("codex", "hooks.json", ".codex/hooks.json", unawaited=LATE)
 GEMINI = HookFile(
     "gemini",
     "settings.json",
@@ -228,8 +229,9 @@ GEMINI = HookFile(
     timeout=TIMEOUT_S * 1000,
     reads_comments=True,
 )
+HOOK_FILES = {file.host: file for file in (CLAUDE, CODEX, GEMINI)}
 TEAM_FILES = {
     "claude": evolve(CLAUDE, project_path=".claude/settings.json", for_team=True, unawaited=(REFUSALS,)),
-    "codex": evolve(CODEX, for_team=True),
+    "codex": evolve(CODEX, for_team=True, unawaited=()),
     "gemini": evolve(GEMINI, for_team=True),
 }

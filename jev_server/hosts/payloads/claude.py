@@ -1,5 +1,6 @@
 """Claude Code's hook events."""
 
+import json
 import time
 from itertools import pairwise, takewhile
 from pathlib import Path
@@ -70,9 +71,21 @@ def failure(hook: Hook) -> Events:
 def batch(hook: Hook) -> Events:
     """A call that was refused has no event of its own, and is still open when its batch ends."""
     for entry in objects(hook.payload.get("tool_calls")):
-        call = common.call_of(entry)
-        if hook.awaits(call.id):
-            yield from common.ended(hook, call, Result("denied", output=plain_text(entry.get("tool_response"))))
+        told = plain_text(entry.get("tool_response"))
+        yield from common.refused(hook, common.call_of(entry), Result("denied", output=told))
+
+
+def unreported(hook: Hook, overdue: bool) -> Result | None:
+    """A call that ran and failed has a hook that the host waits for, so an error here is a refusal."""
+    call_id, path = common.call_of(hook.payload).id, text_at(hook.payload, "transcript_path") or ""
+    if agent := text_at(hook.payload, "agent_id"):
+        path = f"{path.removesuffix('.jsonl')}/subagents/agent-{agent}.jsonl"
+    for record in hook.transcript(json.dumps(call_id), path):
+        for part in objects(members(record.get("message")).get("content")):
+            if part.get("tool_use_id") == call_id and part.get("is_error"):
+                return Result("denied", output=plain_text(part.get("content")))
+    # A session may be run without a transcript. There, silence for so long says the same.
+    return Result("denied") if overdue and not modified(path) else None
 
 
 def stop(hook: Hook) -> Events:

@@ -8,7 +8,7 @@ from jev_server.hosts.native import codex
 from jev_server.hosts.native.translator import Call, Json, Result, members, text_at
 from jev_server.hosts.payloads import common
 from jev_server.hosts.payloads.common import Events, Hook
-from jev_server.hosts.reading import read_first_line
+from jev_server.hosts.reading import modified, read_first_line
 from jev_server.model import wire
 from jev_server.model.text import digest
 
@@ -32,6 +32,16 @@ def after(hook: Hook) -> Events:
     executions = _executions(hook, call.id) if call.name == "Bash" else ()
     result = next((result for executed, result in executions if executed.id == call.id), None)
     return common.ended(hook, call, result) if result else common.after(hook)
+
+
+def unreported(hook: Hook, overdue: bool) -> Result | None:
+    """A command or a patch is in the transcript as soon as it has been carried out. Only then does a hook follow."""
+    call = common.call_of(hook.payload)
+    if call.name not in (*codex.SHELLS, "apply_patch") or not modified(text_at(hook.payload, "transcript_path") or ""):
+        return None
+    item = next((each for each in map(_item, hook.transcript(json.dumps(call.id))) if each.get("id") == call.id), {})
+    carried_out = type(item.get("exit_code")) is int or item.get("status") == "completed"
+    return None if carried_out and item.get("status") != "declined" else Result("running")
 
 
 def stop(hook: Hook) -> Events:

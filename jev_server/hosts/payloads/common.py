@@ -56,6 +56,8 @@ class Hook:
 
 
 Reader = Callable[[Hook], Events]
+Unreported = Callable[[Hook, bool], Result | None]
+"""From the event before a call, and whether its result is overdue: how it stands if no hook is about to say so."""
 
 
 def nothing(hook: Hook) -> Events:
@@ -113,6 +115,11 @@ def ended(hook: Hook, call: Call, result: Result) -> Events:
             yield event
     if result.status == "ok" and (skill := hook.layout.skill_loaded(call, hook.environment, hook.project)):
         yield wire.InstructionsLoaded(hook.translator.session_id, "skill", skill.text, skill.path)
+
+
+def refused(hook: Hook, call: Call, result: Result) -> Events:
+    """It matters only for a call that the supervisor is waiting to hear of."""
+    return ended(hook, call, result) if hook.awaits(call.id) else nothing(hook)
 
 
 def stop(hook: Hook, final_text: str | None = None) -> Events:
