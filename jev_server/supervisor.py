@@ -34,9 +34,10 @@ from jev_server.store.catalog import prune_daily
 from jev_server.store.environment import with_job_consent
 from jev_server.store.journal import Damaged, Journal
 from jev_server.store.lines import write_line
-from jev_server.store.places import client_places, machine_places, off_switch
+from jev_server.store.places import off_switch
 from jev_server.store.projects import in_project
 from jev_server.store.records import NewerFormat
+from jev_server.store.surroundings import client_places, machine_places
 from jev_server.workspace.files import QuickView, Workspace
 
 __all__ = ["Client", "Supervisor"]

@@ -16,7 +16,7 @@ from jev_server.model.text import counted
 from jev_server.programs.file_kinds import file_kind
 from jev_server.record.ownership import OWING
 from jev_server.store.catalog import DAY_S, Stored
-from jev_server.store.journal import DAMAGE
+from jev_server.store.records import DAMAGE
 
 DAYS = 7
 STEER, OBJECTED, STOPPED = b'"action":"steer"', b'"fact":"Objected"', b'"fact":"Stopped"'
@@ -46,7 +46,8 @@ def recent_activity(stored: Iterable[Stored]) -> Activity:
     for session in (each for each in stored if each.modified >= since):
         activity.sessions += 1
         with suppress(OSError, *DAMAGE):
-            _count(activity, session.path.read_bytes().splitlines(), since)
+            if STOPPED in (journal := session.path.read_bytes()) or OBJECTED in journal:
+                _count(activity, journal.split(b"\n")[:-1], since)
     return activity
 
 

@@ -1,19 +1,17 @@
-"""What an audit found, for people and for programs."""
+"""What an audit found, laid out for people."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
-from attrs import Factory, define
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from jev_server.cli.audit_summary import Item, Report, in_time
 from jev_server.cli.terminal import console, one_line, plain
 from jev_server.hosts.transcripts.audit import LastRun, Question, Unsupported
-from jev_server.model.codec import to_json
 from jev_server.model.paths import inside, relative
 from jev_server.model.text import counted, listed
 
@@ -50,50 +48,12 @@ OUTCOME_STYLES = {"passed": "green", "failed": "red", "inconclusive": "yellow"}
 WIDEST = 110
 MOST_KINDS, MOST_PROJECTS, MOST_SESSIONS, MOST_IN_A_SESSION = 10, 5, 3, 2
 
-Item = Unsupported | Question
-
-
-@define
-class Report:
-    sessions: Counter[str] = Factory(Counter)
-    """By host."""
-    projects: Counter[str] = Factory(Counter)
-    """The sessions of each."""
-    stops: dict[str, Unsupported | None] = Factory(dict)
-    calls: dict[str, Question | None] = Factory(dict)
-    damaged_lines: int = 0
-    unknown_lines: int = 0
-    other_files: int = 0
-    problems: list[str] = Factory(list)
-
-    @property
-    def unsupported(self) -> list[Unsupported]:
-        return sorted(filter(None, self.stops.values()), key=_in_time)
-
-    @property
-    def questions(self) -> list[Question]:
-        return sorted(filter(None, self.calls.values()), key=_in_time)
-
-
-def as_json(report: Report) -> dict[str, Any]:
-    return {
-        "sessions": report.sessions.total(),
-        "stops": len(report.stops),
-        "calls": len(report.calls),
-        "unsupported": [to_json(stop) for stop in report.unsupported],
-        "questions": [to_json(question) for question in report.questions],
-        "damagedLines": report.damaged_lines,
-        "unknownLines": report.unknown_lines,
-        "otherFiles": report.other_files,
-        "problems": report.problems,
-    }
-
 
 def show(report: Report, everything: bool) -> None:
     """The summary, then the sessions by their worst finding. Among equals the newest comes first."""
     terminal = console()
     items: list[Item] = [*report.unsupported, *report.questions]
-    items.sort(key=_in_time, reverse=True)
+    items.sort(key=in_time, reverse=True)
     items.sort(key=lambda item: RANKS.get(_kind(item), len(RANKS)))
     for line in _summary(report, items):
         terminal.print(line, soft_wrap=True)
@@ -182,10 +142,6 @@ def _tally(counts: Iterable[tuple[str, int]], most: int) -> Iterator[Text]:
     rows = list(counts)
     rest = [("Others", sum(number for _, number in rows[most:]))] if rows[most:] else []
     return (Text(f"{number:6,}  {one_line(name)}") for name, number in (*rows[:most], *rest))
-
-
-def _in_time(item: Item) -> tuple[str, str, int]:
-    return item.time, item.transcript, item.line
 
 
 def _kind(item: Item) -> str:

@@ -52,9 +52,9 @@ def run(arguments: Namespace) -> int:
         raise InvalidInput("--limit must be at least 1")
     stored = stored_sessions(state_dir())
     if arguments.session is not None:
-        chosen = [find_session(arguments.session, stored)]
+        chosen = [find_session(arguments.session, state_dir())]
     else:
-        chosen = stored if arguments.all else in_this_folder(stored)
+        chosen = stored if arguments.all else list(in_this_folder(stored))
     shown = chosen[: arguments.limit]
     statuses = asyncio.run(_statuses(shown))
     if arguments.json:

@@ -8,19 +8,23 @@ import json
 import re
 import time
 from collections.abc import Iterable
-
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
+from typing import TYPE_CHECKING
 
 from jev_server.model.text import shortened
+
+if TYPE_CHECKING:  # Rich is slow to load, and many commands print plain text or JSON.
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
 
 # Control characters can move the cursor or retitle the window, and the direction marks can reorder what is shown.
 UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 UNITS = (("d", 86400), ("h", 3600), ("min", 60))
 
 
-def console(stderr: bool = False) -> Console:
+def console(stderr: bool = False) -> "Console":
+    from rich.console import Console
+
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
@@ -33,8 +37,11 @@ def one_line(text: str, most: int = 200) -> str:
     return shortened(plain(" ".join(text.split())), most)
 
 
-def labelled(rows: Iterable[tuple[str, Text]]) -> Table:
+def labelled(rows: Iterable[tuple[str, "Text"]]) -> "Table":
     """Two columns. A label that repeats is shown once."""
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table.grid(padding=(0, 2))
     table.add_column(style="bold", no_wrap=True)
     table.add_column(overflow="fold")

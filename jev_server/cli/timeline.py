@@ -1,12 +1,15 @@
 """A journal's records as lines for people: what happened, and why each decision was made."""
 
 from collections.abc import Iterator
+from datetime import datetime
+from itertools import groupby, islice
 from typing import Any
 
+from rich.console import Console
 from rich.text import Text
 
-from jev_server.cli.contract import understood
 from jev_server.cli.terminal import one_line
+from jev_server.cli.understood import understood
 from jev_server.model.checks import Outcome
 from jev_server.model.edits import EditNote
 from jev_server.model.facts.base import Fact
@@ -31,10 +34,14 @@ from jev_server.model.paths import relative
 from jev_server.model.replies import StopReply
 from jev_server.model.text import counted, listed
 from jev_server.model.words import Constraint, Words
+from jev_server.store.catalog import Stored, records
+from jev_server.store.records import DAMAGE, read_fact
 
 Line = tuple[str, Text]
 """A label and its text. A line with no label explains the one above it."""
 
+MARGIN = 20  # The time and the label.
+MOST_ROWS_AT_ONCE = 64
 LONG = 700  # Enough for a whole steer.
 OUTCOMES: dict[Outcome, tuple[str, str]] = {
     "passed": ("✓ passed", "green"),
@@ -51,6 +58,51 @@ def run_result(
     counts = ", ".join(f"{count} {word}" for count, word in ((passed, "passed"), (failed, "failed")) if count)
     details = ": ".join(filter(None, (counts, one_line(listed(failing)))))
     return Text.assemble(OUTCOMES[outcome], f"  {one_line(command, 120)}", (details and f"  ({details})", "dim"))
+
+
+def print_timeline(out: Console, session: Stored, verbose: bool) -> None:
+    """A long one is printed as it is read, in pieces that start small so that the first is seen at once."""
+    rows, size = _rows(out, session, verbose), 2
+    while piece := list(islice(rows, size)):
+        out.print(Text("\n").join(piece), soft_wrap=True)
+        size = min(size * 2, MOST_ROWS_AT_ONCE)
+
+
+def _rows(out: Console, session: Stored, verbose: bool) -> Iterator[Text]:
+    width = max(out.width - MARGIN, 20)
+    for day, events in groupby(_events(session, verbose), key=lambda event: event[0].date()):
+        yield Text(f"\n{day:%A, %d %B %Y}", "dim")
+        for index, (moment, lines) in enumerate(events):
+            if index and any(label in ("user", "turn") for label, _ in lines):
+                yield Text()
+            yield from _laid_out(out, width, moment, lines)
+
+
+def _events(session: Stored, verbose: bool) -> Iterator[tuple[datetime, list[Line]]]:
+    timeline = Timeline(session.cwd, verbose)
+    moment = datetime.fromtimestamp(session.modified)
+    for record in records(session.path):
+        try:
+            moment = datetime.fromtimestamp(record["at"])
+            lines = timeline.lines([read_fact(fact) for fact in record["facts"]], record.get("reply", {}))
+        except DAMAGE:
+            lines = [("?", Text("a record that this version of jev-server cannot read", "red"))]
+        if lines:
+            yield moment, lines
+
+
+def _laid_out(out: Console, width: int, moment: datetime, lines: list[Line]) -> Iterator[Text]:
+    """Not a table, so that a long session prints as it is read, and lines end without padding."""
+    time = f"{moment:%H:%M:%S}"
+    for label, text in lines:
+        for part in [text] if _fits(text, width) else text.wrap(out, width, overflow="fold"):
+            part.rstrip()
+            yield Text.assemble((f"{time:10}", "dim"), (f"{label:9} ", "cyan"), part)
+            time = label = ""
+
+
+def _fits(text: Text, width: int) -> bool:
+    return text.plain.isprintable() and text.cell_len <= width
 
 
 class Timeline:

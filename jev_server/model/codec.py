@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable
 from functools import cache
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args, get_origin
 
 import attrs
-import cattrs
-from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn, override
 
 from jev_server.model.wire import Tool
+
+if TYPE_CHECKING:
+    import cattrs  # It is slow to load, and many commands convert nothing.
 
 T = TypeVar("T")
 Hook = Callable[[Any, Any], Any]
@@ -25,8 +26,10 @@ class InvalidInput(ValueError):
 def from_json(data: object, kind: type[T]) -> T:
     try:
         return _converter().structure(data, kind)
-    except (cattrs.BaseValidationError, InvalidInput) as error:
-        problems = cattrs.transform_error(error, format_exception=_describe)[:5]
+    except (ExceptionGroup, InvalidInput) as error:
+        from cattrs import transform_error
+
+        problems = transform_error(error, format_exception=_describe)[:5]
         raise InvalidInput("; ".join(map(_lead_with_field, problems))) from None
 
 
@@ -40,7 +43,10 @@ def camel_case(name: str) -> str:
 
 
 @cache
-def _converter() -> cattrs.Converter:
+def _converter() -> "cattrs.Converter":
+    import cattrs
+    from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn, override
+
     converter = cattrs.Converter(unstruct_collection_overrides={tuple: list})
     for scalar in JSON_NAMES:
         converter.register_structure_hook(scalar, _scalar)

@@ -40,6 +40,10 @@ class Signals:
     """Whether it sends tool events. Without them, no run is asked for."""
 
 
+HOOK_SIGNALS = Signals(requirements=False, reviews=())
+"""Those of a host that is wired by hooks."""
+
+
 @frozen
 class Options:
     """The `initializationOptions`. An absent value comes from the user's settings, else the default."""

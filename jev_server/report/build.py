@@ -36,7 +36,7 @@ from jev_server.rules.gate import is_plain_check
 from jev_server.rules.rule import Trial
 from jev_server.rules.stop import weakening
 from jev_server.rules.stop.scene import Stop
-from jev_server.store.places import machine_places
+from jev_server.store.surroundings import machine_places
 from jev_server.workspace.files import Workspace
 from jev_server.workspace.git import GitFailed
 from jev_server.workspace.survey import TooLarge

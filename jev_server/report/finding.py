@@ -21,9 +21,9 @@ from jev_server.model.world import Places
 from jev_server.report.branch import Checkout
 from jev_server.report.witness import Witness
 from jev_server.store.catalog import Stored, stored_sessions
-from jev_server.store.journal import DAMAGE, Damaged, Journal
+from jev_server.store.journal import Damaged, Journal
 from jev_server.store.projects import project_of
-from jev_server.store.records import NewerFormat
+from jev_server.store.records import DAMAGE, NewerFormat
 
 MOST_SESSIONS = 100
 DIGESTS = re.compile(rb'"(?:after|left|mark)":"([0-9a-f]{16})')

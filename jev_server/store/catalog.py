@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from jev_server.model.text import Pattern
+from jev_server.model.text import Pattern, digest
 
 KEEP_DAYS = 30
 KEEP_SESSIONS = 2000
@@ -28,14 +28,28 @@ class Stored(NamedTuple):
 
 
 def stored_sessions(state: Path) -> list[Stored]:
-    """Newest first. A journal without a readable header is passed over."""
-    found = []
-    for modified, path in _files(state):
-        if path.endswith(".jsonl"):
-            with suppress(OSError, ValueError, LookupError, TypeError), open(path, "rb") as file:
-                header = json.loads(file.readline())
-                found.append(Stored(header["sessionId"], header["cwd"], modified, Path(path)))
-    return found
+    return list(newest_first(state))
+
+
+def newest_first(state: Path) -> Iterator[Stored]:
+    """Each journal is opened only when its turn comes. One without a readable header is passed over."""
+    return filter(None, (_stored(path, modified) for modified, path in _files(state) if path.endswith(".jsonl")))
+
+
+def stored_session(state: Path, session_id: str) -> Stored | None:
+    path = journal_path(state, session_id)
+    return _stored(str(path), path.stat().st_mtime) if path.is_file() else None
+
+
+def journal_path(state: Path, session_id: str) -> Path:
+    return state / "sessions" / f"{digest(session_id)}.jsonl"
+
+
+def _stored(path: str, modified: float) -> Stored | None:
+    with suppress(OSError, ValueError, LookupError, TypeError), open(path, "rb") as file:
+        header = json.loads(file.readline())
+        return Stored(header["sessionId"], header["cwd"], modified, Path(path))
+    return None
 
 
 def records(path: Path) -> Iterator[dict[str, Any]]:

@@ -1,17 +1,14 @@
 """Entries of `allow` and `mute` that can never apply. The user would otherwise trust them in vain.
 
 An `allow` entry is a command, so it is read as one. One that starts a script gets the benefit of the doubt, since what
-that does depends on the project.
+that does depends on the project. The shell reader and the rules are slow to load, so they wait for an entry.
 """
 
 from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
 
-from jev_server.contract.grants import can_match
 from jev_server.model.commands import Command
 from jev_server.model.text import Pattern, word_set
 from jev_server.model.toml import quoted
-from jev_server.shell.reader import read_line
 
 STARTERS = word_set("bash bun just make node npm pnpm python ruby sh yarn zsh")
 HOST_RULE = Pattern(r"(?:Bash|Shell|run_shell_command)\((.*?)[: ]?\*?\)|(.*?):\*")
@@ -23,6 +20,8 @@ def idle_entries(allow: Iterable[str], mute: Iterable[str]) -> Iterator[str]:
 
 
 def mute_fault(entry: str) -> str | None:
+    from difflib import get_close_matches
+
     from jev_server.rules.catalog import RULES
     from jev_server.rules.gate import NEVER_MUTED
 
@@ -36,6 +35,9 @@ def mute_fault(entry: str) -> str | None:
 
 
 def allow_fault(entry: str) -> str | None:
+    from jev_server.contract.grants import can_match
+    from jev_server.shell.reader import read_line
+
     commands = read_line(entry[:5000], "/project", "/home/user")
     if rule := HOST_RULE.fullmatch(entry.strip()):
         advice = f"write the command alone, as {quoted(rule[1] or rule[2] or 'git push')}"

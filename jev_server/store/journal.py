@@ -17,14 +17,13 @@ from typing import Any, BinaryIO
 from jev_server.model.codec import from_json, to_json
 from jev_server.model.facts.base import Fact, fold
 from jev_server.model.session import Session
-from jev_server.model.text import digest
+from jev_server.store.catalog import journal_path
 from jev_server.store.places import make_private
-from jev_server.store.records import FORMAT, NewerFormat, check_format, read_fact, to_line, write_fact
+from jev_server.store.records import DAMAGE, FORMAT, NewerFormat, check_format, read_fact, to_line, write_fact
 
 SNAPSHOT_FACTS = 400
 MAX_UNSAVED_BYTES = 8_000_000
 SEAM_BYTES = 256
-DAMAGE = (ValueError, LookupError, TypeError, RecursionError)
 
 if sys.platform == "win32":
     import msvcrt
@@ -52,7 +51,7 @@ class Damaged(Exception):
 
 class Journal:
     def __init__(self, state: Path, session_id: str) -> None:
-        self.path = state / "sessions" / f"{digest(session_id)}.jsonl"
+        self.path = journal_path(state, session_id)
         self.snapshot = self.path.with_suffix(".snapshot")
         self.session_id = session_id
         self.descriptor: int | None = None

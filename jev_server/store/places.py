@@ -1,12 +1,9 @@
 """Where the supervisor keeps its own files."""
 
 import os
-import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-
-from jev_server.model.world import Places
 
 
 def state_dir() -> Path:
@@ -47,23 +44,6 @@ def last_seen(client: str) -> float | None:
         return _seen_file(client).stat().st_mtime
     except OSError:
         return None
-
-
-def machine_places(state: Path) -> Places:
-    temporary = (*Places().temporary, Path(tempfile.gettempdir()).as_posix())
-    return Places(Path.home().as_posix(), temporary, (config_file().parent.as_posix(), state.as_posix()))
-
-
-def client_places(places: Places, environment: Mapping[str, str]) -> Places:
-    """With the folders of a client whose environment is not this process's."""
-    if environment is os.environ:
-        return places
-    home, temporary = environment.get("HOME"), environment.get("TMPDIR")
-    return Places(
-        Path(home).as_posix() if home else places.home,
-        (*places.temporary, Path(temporary).as_posix()) if temporary else places.temporary,
-        (*places.own, config_file(environment).parent.as_posix()),
-    )
 
 
 def _seen_file(client: str) -> Path:

@@ -11,6 +11,8 @@ from jev_server.model.secrets import may_hold_secret, redact_json
 
 FORMAT = 2
 """Format 2 only adds facts and fields to format 1, so an older journal is read as it is."""
+DAMAGE = (ValueError, LookupError, TypeError, RecursionError)
+"""What reading a damaged line can raise."""
 
 
 class NewerFormat(Exception):

@@ -11,6 +11,7 @@ from jev_server.model.secrets import clip
 from jev_server.model.settings import ProjectSettings, Receipts, Settings
 from jev_server.model.toml import read_toml
 from jev_server.model.wire import JudgeOptions, Options, Policy, Signals
+from jev_server.store.entries import idle_entries
 from jev_server.store.places import config_file
 
 RANGES = {"max_supplement_rounds": (0, 100), "no_progress_rounds": (1, 100), "evidence_chars": (1, 1_000_000)}
@@ -126,10 +127,6 @@ def _judge_of(judge: UserJudge, host: str | None) -> UserJudge | None:
 
 def _idle_entry(user: UserFile, path: Path) -> str | None:
     layers: list[UserFile | ProjectSettings] = [user, *user.projects.values()]
-    if not any(layer.allow or layer.mute for layer in layers):
-        return None
-    from jev_server.store.entries import idle_entries  # It brings the shell reader and the rules.
-
     faults = (fault for layer in layers for fault in idle_entries(layer.allow, layer.mute))
     return next((f"{clip(str(path), 200)}: {fault}" for fault in faults), None)
 

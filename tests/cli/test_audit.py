@@ -156,6 +156,13 @@ def test_bad_lines_are_counted_and_skipped(host, tmp_path, audit):
     assert (codes(report), report["damagedLines"], report["unknownLines"]) == (["stale-claim"], 4, 1)
 
 
+def test_a_transcript_that_cannot_be_judged_is_a_problem_and_no_crash(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("jev_server.hosts.transcripts.audit.step", lambda *given: 1 / 0)
+    path = stale(Codex()).save(tmp_path / "s.jsonl")
+    assert run_command(["audit", "--json", str(path)]) == 2
+    assert json.loads(capsys.readouterr().out)["problems"] == [f"{path}: ZeroDivisionError: division by zero"]
+
+
 def test_a_line_that_is_too_long_is_one_damaged_line(tmp_path, monkeypatch):
     monkeypatch.setattr(records, "LONGEST_LINE", 16)
     (tmp_path / "s.jsonl").write_text('{"a": "' + "x" * 100 + '"}\n{"b": 1}\n')

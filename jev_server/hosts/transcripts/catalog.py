@@ -1,12 +1,13 @@
 """Finds transcripts, tells whose each is, and puts every subagent's with the session that started it."""
 
+import os
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
 from attrs import Factory, define
 
-from jev_server.hosts.install.hooks import CLAUDE, CODEX
+from jev_server.hosts.layouts import CLAUDE, CODEX
 from jev_server.hosts.native.translator import members, text_at
 from jev_server.hosts.transcripts.claude import ClaudeReader
 from jev_server.hosts.transcripts.codex import CodexReader
@@ -48,7 +49,7 @@ class Catalog:
 
 
 def usual_folders() -> list[Path]:
-    claude, codex = CLAUDE.user_folder(), CODEX.user_folder()
+    claude, codex = CLAUDE.folder(os.environ), CODEX.folder(os.environ)
     return [claude / "projects", codex / "sessions", codex / "archived_sessions"]
 
 

@@ -1,0 +1,26 @@
+"""The home, temporary and own folders that the core is told of."""
+
+import os
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from jev_server.model.world import Places
+from jev_server.store.places import config_file
+
+
+def machine_places(state: Path) -> Places:
+    temporary = (*Places().temporary, Path(tempfile.gettempdir()).as_posix())
+    return Places(Path.home().as_posix(), temporary, (config_file().parent.as_posix(), state.as_posix()))
+
+
+def client_places(places: Places, environment: Mapping[str, str]) -> Places:
+    """With the folders of a client whose environment is not this process's."""
+    if environment is os.environ:
+        return places
+    home, temporary = environment.get("HOME"), environment.get("TMPDIR")
+    return Places(
+        Path(home).as_posix() if home else places.home,
+        (*places.temporary, Path(temporary).as_posix()) if temporary else places.temporary,
+        (*places.own, config_file(environment).parent.as_posix()),
+    )
