@@ -77,7 +77,8 @@ def _settings() -> Row:
         f"judge {judge.provider}{f' ({judge.model})' if judge.model else ''}, policy {settings.policy}, from {source}"
     )
     text = text if judge.provider == "builtin" else f"{text}; `jev-server judge check` tries it"
-    return Row("settings", text, (settings.problem,) if settings.problem else ())
+    problem = LiveSettings().current().problem
+    return Row("settings", text, (problem,) if problem else ())
 
 
 def _state() -> Row:

@@ -40,7 +40,6 @@ T = TypeVar("T")
 
 MARK_EVERY_S = 5
 CATCH_UP_S, LOOK_AGAIN_S = 2, 0.025
-SIGNALS = wire.Signals(requirements=False, reviews=())
 NOTHING_TO_SAY = (GateReply("allow"), CallReply())
 NO_TOOLS = (
     "jev-server: this host does not show what its tools do, so runs cannot be checked here, "
@@ -174,7 +173,7 @@ class Delivery:
     async def _client(self, hook: Hook, events: list[wire.Event]) -> Client:
         settings = self.settings
         if "tools hidden" in hook.translator.notes:
-            settings = evolve(settings, signals=evolve(SIGNALS, tools=False))
+            settings = evolve(settings, signals=evolve(wire.HOOK_SIGNALS, tools=False))
         gated = any(isinstance(event, wire.PreExecute) for event in events)
         if gated and (allowed := await self.adapter.allow_rules.of(hook, self.dialect.rule_files)):
             settings = evolve(settings, allow=settings.allow + allowed)
@@ -198,4 +197,4 @@ class Delivery:
 
 
 def _live_settings(host: str, config_home: str, home: str) -> LiveSettings:
-    return LiveSettings(wire.Options(signals=SIGNALS), {"XDG_CONFIG_HOME": config_home, "HOME": home}, host)
+    return LiveSettings(wire.Options(signals=wire.HOOK_SIGNALS), {"XDG_CONFIG_HOME": config_home, "HOME": home}, host)

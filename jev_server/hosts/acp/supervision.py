@@ -20,7 +20,7 @@ from jev_server.hosts.acp import HOOKS_SEE_NO_TOOLS
 from jev_server.hosts.acp.agents import Agent, shown
 from jev_server.hosts.acp.calls import Report, file_tools
 from jev_server.hosts.acp.prompts import read_prompt
-from jev_server.hosts.adapter import NO_TOOLS, SIGNALS, Adapter
+from jev_server.hosts.adapter import NO_TOOLS, Adapter
 from jev_server.hosts.answers import strongest_objection
 from jev_server.hosts.dialects import DIALECTS
 from jev_server.hosts.install.files import effective
@@ -174,7 +174,7 @@ class Supervision:
     async def _handle(self, event: wire.Event, cancelled: asyncio.Event | None = None) -> Reply:
         host, current = self.agent.host, self._settings()
         if self.commands_hidden:
-            current = evolve(current, signals=evolve(SIGNALS, tools=False))
+            current = evolve(current, signals=evolve(wire.HOOK_SIGNALS, tools=False))
         if isinstance(event, wire.PreExecute) and host in DIALECTS and (hook := self._as_hook()):
             allowed = await self.adapter.allow_rules.of(hook, DIALECTS[host].rule_files)
             current = evolve(current, allow=current.allow + allowed)
