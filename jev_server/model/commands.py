@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import takewhile
-from typing import Literal
-
-from attrs import frozen
+from typing import Literal, NamedTuple
 
 UNKNOWN = "\ufffd"
 """Stands in a word for the part that only the shell can know, such as `$(...)` or an unset variable."""
@@ -28,8 +26,7 @@ EffectKind = Literal[
 ]
 
 
-@frozen
-class Effect:
+class Effect(NamedTuple):
     kind: EffectKind
     path: str
     """Absolute and normalised. It may be a folder, or hold a glob (`**/` is any depth) or `UNKNOWN`."""
@@ -46,8 +43,7 @@ class Effect:
         return [self.path, self.source] if self.kind == "move" and self.source else [self.path]
 
 
-@frozen
-class Command:
+class Command(NamedTuple):
     """One program that the line runs, with wrappers such as `env`, `timeout` and `uv run` taken off."""
 
     program: str

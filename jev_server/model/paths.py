@@ -9,11 +9,12 @@ LONGEST_PATH = 4096
 
 
 def resolve(cwd: str, path: str) -> str:
-    if _has_drive(path) or _has_drive(cwd):
-        path = path.replace("\\", "/")
-    if _has_drive(path):
-        return path[0].upper() + ":" + posixpath.normpath("/" + path[2:].lstrip("/"))
-    joined = posixpath.normpath(posixpath.join(cwd, path))
+    if ":" in path or ":" in cwd:
+        if _has_drive(path) or _has_drive(cwd):
+            path = path.replace("\\", "/")
+        if _has_drive(path):
+            return path[0].upper() + ":" + posixpath.normpath("/" + path[2:].lstrip("/"))
+    joined = posixpath.normpath(f"{cwd}/{path}" if cwd and path[:1] != "/" else path)
     return joined[1:] if joined.startswith("//") else joined
 
 

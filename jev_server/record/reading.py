@@ -6,13 +6,13 @@ and a script that the agent wrote. The project's own scripts are trusted, so wha
 own words show is cached; what depends on the disk or the session is not. Reading never starts git.
 """
 
-from collections.abc import Collection, Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
 
 from attrs import evolve, frozen
 
 from jev_server.model.checks import Check
-from jev_server.model.commands import UNKNOWN, Command, Effect
+from jev_server.model.commands import UNKNOWN, Command, Effect, EffectKind
 from jev_server.model.paths import resolve
 from jev_server.model.session import Session
 from jev_server.model.text import Pattern
@@ -22,7 +22,7 @@ from jev_server.model.world import World
 from jev_server.programs.acts.act import Act
 from jev_server.programs.acts.commands import command_acts, kinds_of
 from jev_server.programs.acts.databases import CLIENTS, FILE_CLIENTS, query_acts
-from jev_server.programs.acts.installs import edited_manifests
+from jev_server.programs.acts.installs import INSTALLERS, edited_manifests
 from jev_server.programs.acts.tools import tool_acts, tool_effects, tool_line
 from jev_server.programs.runners import classify
 from jev_server.programs.scripts import INTERPRETERS, Code, inline_code
@@ -35,21 +35,31 @@ from jev_server.shell.reader import read_line
 from jev_server.shell.wrappers import SHELLS
 
 DEEPEST = 3
+NO_LINES: Sequence[str] = ()
+RUN_A_FILE = SHELLS | INTERPRETERS | {"source", "."}
 OPENS = Pattern(r"\b(?:pr|mr) (?:create|new)|create_?(?:pull|merge)_?request|^gt ")
 TEST_SCRIPT = Pattern(r"(?:^|[/_.-])(?:run)?tests?[_.-][^/]*$")
 
 
-@frozen
+@frozen(slots=False)
 class Part:
     """One command of a call."""
 
     command: Command
     acts: tuple[Act, ...] = ()
-    check: Check | None = None
     implied: tuple[Effect, ...] = ()
     """The effects that the shell does not show: those of its code, of its patch file, of a package manager."""
     inner: tuple["Part", ...] = ()
     """The commands that its script starts."""
+    code: Code | None = None
+    """What it is given to run on its command line or its input."""
+    declared: bool = False
+    """The user, a plan or the project named it as a check."""
+
+    @cached_property
+    def check(self) -> Check | None:
+        """Worked out when it is asked for, which before a call it seldom is."""
+        return _check(self.command, self.declared)
 
     @property
     def effects(self) -> tuple[Effect, ...]:
@@ -58,11 +68,11 @@ class Part:
     @property
     def kinds(self) -> tuple[ActKind, ...]:
         """Of its acts and its script's."""
-        return kinds_of([act for part in flattened([self]) for act in part.acts])
+        return kinds_of([act for part in flattened([self]) for act in part.acts]) if self.acts or self.inner else ()
 
     def masked(self) -> "Part":
         """For a call whose exit code says nothing of this command."""
-        return evolve(self, command=evolve(self.command, masked=True))
+        return evolve(self, command=self.command._replace(masked=True))
 
 
 def read_call(tool: Tool, session: Session, world: World, declared: Collection[tuple[str, ...]] = ()) -> list[Part]:
@@ -72,8 +82,8 @@ def read_call(tool: Tool, session: Session, world: World, declared: Collection[t
         case ShellTool():
             return _line(tool.command, resolve(cwd, tool.cwd or "."), site, declared)
         case EditTool():
-            effect = Effect("write" if tool.old_text is None else "edit", tool.path, None, tool.new_text)
-            return [_tool("the edit", [evolve(effect, old=tool.old_text)], site)]
+            kind: EffectKind = "write" if tool.old_text is None else "edit"
+            return [_tool("the edit", [Effect(kind, tool.path, text=tool.new_text, old=tool.old_text)], site)]
         case PatchTool():
             return [_tool("the patch", patch_effects(tool.patch), site)]
         case DeleteTool():
@@ -85,7 +95,7 @@ def read_call(tool: Tool, session: Session, world: World, declared: Collection[t
             acts = tool_acts(tool)
             part = _tool(tool.name, [] if acts else tool_effects(tool), site, acts)
             body = tool.input.get("body") if acts and isinstance(tool.input, dict) else None
-            return [evolve(part, command=evolve(part.command, stdin=body)) if isinstance(body, str) else part]
+            return [evolve(part, command=part.command._replace(stdin=body)) if isinstance(body, str) else part]
     return []
 
 
@@ -102,7 +112,8 @@ def flattened(parts: Iterable[Part]) -> Iterator[Part]:
     """Each part, then those that it starts."""
     for part in parts:
         yield part
-        yield from flattened(part.inner)
+        if part.inner:
+            yield from flattened(part.inner)
 
 
 def running_acts(command: Command, home: str) -> list[Act]:
@@ -118,19 +129,22 @@ def running_acts(command: Command, home: str) -> list[Act]:
 
 def _tool(name: str, effects: list[Effect], site: Site, acts: Iterable[Act] = ()) -> Part:
     cwd, home = site.session.cwd, site.world.places.home
-    expanded = (evolve(each, path=home + each.path[1:]) if each.path.startswith("~/") else each for each in effects)
+    expanded = (each._replace(path=home + each.path[1:]) if each.path.startswith("~/") else each for each in effects)
     return Part(Command("", (name,), "", cwd, tuple(placed(each, cwd) for each in expanded), inert=True), tuple(acts))
 
 
 def _line(line: str, cwd: str, site: Site, declared: Collection[tuple[str, ...]], depth: int = 0) -> list[Part]:
     parts = []
-    for command in read_line(line, cwd, site.world.places.home):
-        part, lines = _looked_into(*_own_words(command, site.world.places.home), site)
+    for part in _own_words(line, cwd, site.world.places.home):
+        command, lines = part.command, NO_LINES
+        if not command.inert or command.program in ("git", "patch"):
+            part, lines = _looked_into(part, site)
         if depth:  # A script's variables are mostly unknown here, and that alone is no reason to ask.
-            part = evolve(part, command=evolve(command, effects=_known(command.effects)), implied=_known(part.implied))
-        elif not part.check and command.argv in declared:
-            part = evolve(part, check=check_of(command, declared))
-        site.follow(part.effects)
+            part = evolve(part, command=command._replace(effects=_known(command.effects)), implied=_known(part.implied))
+        elif declared and command.argv in declared:
+            part = evolve(part, declared=True)
+        if command.effects or part.implied:
+            site.follow(part.effects)
         for text in lines if depth < DEEPEST else ():
             if text not in site.followed_scripts:
                 site.followed_scripts.add(text)
@@ -143,23 +157,33 @@ def _known(effects: Iterable[Effect]) -> tuple[Effect, ...]:
     return tuple(effect for effect in effects if UNKNOWN not in effect.path)
 
 
+@lru_cache(maxsize=64)
+def _own_words(line: str, cwd: str, home: str) -> list[Part]:
+    parts = []
+    for command in read_line(line, cwd, home):
+        program, acts = command.program, tuple(command_acts(command))
+        if program in INTERPRETERS and (text := inline_code(command)):
+            code = Code(text, home)
+            parts.append(Part(command, (*acts, *code.acts(program)), tuple(code.effects(command.cwd)), code=code))
+        elif program in INSTALLERS:
+            manifests = edited_manifests(program, command.argv[1:])
+            parts.append(Part(command, acts, tuple(Effect("edit", resolve(command.cwd, name)) for name in manifests)))
+        else:
+            parts.append(Part(command, acts))
+    return parts
+
+
 @lru_cache(maxsize=256)
-def _own_words(command: Command, home: str) -> tuple[Part, Code | None]:
-    acts, check = command_acts(command), check_of(command, ())
-    if text := inline_code(command):
-        code = Code(text, home)
-        return Part(command, (*acts, *code.acts(command.program)), check, tuple(code.effects(command.cwd))), code
-    manifests = edited_manifests(command.program, command.argv[1:])
-    edits = tuple(Effect("edit", resolve(command.cwd, name)) for name in manifests)
-    return Part(command, tuple(acts), check, edits), None
+def _check(command: Command, declared: bool) -> Check | None:
+    return check_of(command, [command.argv] if declared else ())
 
 
-def _looked_into(part: Part, code: Code | None, site: Site) -> tuple[Part, list[str]]:
+def _looked_into(part: Part, site: Site) -> tuple[Part, Sequence[str]]:
     """Adds what the disk and the session show, and gives the command lines that it starts."""
     command = part.command
     words, cwd = command.argv[1:], command.cwd
-    if code:
-        return _unless_throwaway(part, code.databases(), site), list(code.lines())
+    if part.code:
+        return _unless_throwaway(part, part.code.databases() if part.acts else [], site), list(part.code.lines())
     if command.program in CLIENTS:
         arguments = sort_words(words, ("-f", "--file", "-cmd"))
         queries = (site.text_of(resolve(cwd, path)) or "" for path in arguments.values("-f", "--file"))
@@ -167,8 +191,9 @@ def _looked_into(part: Part, code: Code | None, site: Site) -> tuple[Part, list[
         databases = arguments.operands[:1] or [":memory:"] if command.program in FILE_CLIENTS else []
         return _unless_throwaway(part, databases, site), []
     if command.program in ("git", "patch"):
-        return evolve(part, implied=tuple(_named_by(command, site))), []
-    text = None if command.inert else _own_script(command, site)
+        implied = _named_by(command, site) if command.effects else []
+        return evolve(part, implied=tuple(implied)) if implied else part, []
+    text = _own_script(command, site)
     if command.program not in INTERPRETERS:
         return part, [text] if text else []
     if text and site.session.constraints:
@@ -191,7 +216,7 @@ def _named_by(command: Command, site: Site) -> list[Effect]:
 
 def _own_script(command: Command, site: Site) -> str | None:
     """The text of a script that the agent wrote and now runs."""
-    interpreted = command.program in SHELLS | INTERPRETERS or command.program in ("source", ".")
+    interpreted = command.program in RUN_A_FILE
     named = sort_words(command.argv[1:], leading=True).operands[:1] if interpreted else command.argv[:1]
     if not named or not (interpreted or "/" in named[0]) or "-n" in command.argv[1:2]:
         return None

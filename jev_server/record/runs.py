@@ -35,7 +35,7 @@ def check_of(command: Command, declared: Collection[tuple[str, ...]]) -> Check |
     """A declared command is a check by definition, even one that runs no code."""
     check = classify(command)
     if check and not inline_code(command) and (masked := redact(line := " ".join(command.argv))) != line:
-        return classify(evolve(command, argv=tuple(masked.split())))  # Its words are stored one by one.
+        return classify(command._replace(argv=tuple(masked.split())))  # Its words are stored one by one.
     if not check and command.argv in declared and command.program not in ("cd", "export", "source", "."):
         return Check("script", command.program, command.cwd, (digest(*command.argv),))
     return _with_loads(check, command) if check and check.kind == "script" else check

@@ -4,8 +4,6 @@ import posixpath
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from attrs import evolve
-
 from jev_server.model.commands import UNKNOWN, Effect, EffectKind
 from jev_server.model.paths import resolve
 from jev_server.model.text import Pattern, word_set
@@ -194,7 +192,9 @@ def _patch(words: Words, stdin: str | None) -> list[Effect]:
     strip, folder = arguments.value("-p") or "", arguments.value("-d") or "."
     effects = patch_effects(stdin, int(strip) if strip in ("0", "1", "2", "3", "4") else None)
     return [
-        evolve(each, path=posixpath.join(folder, each.path), source=each.source and posixpath.join(folder, each.source))
+        each._replace(
+            path=posixpath.join(folder, each.path), source=each.source and posixpath.join(folder, each.source)
+        )
         for each in effects
     ]
 
@@ -277,5 +277,5 @@ READERS: dict[str, Reader] = {
     "unzip": _unzip,
     "zip": lambda words, _: [Effect("write", path) for path in sort_words(words).operands[:1]],
     "find": _find,
-    "git": lambda words, stdin: git_effects(["git", *words], stdin),
+    "git": lambda words, stdin: git_effects(("git", *words), stdin),
 }

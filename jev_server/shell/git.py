@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Sequence
+from functools import lru_cache
 
 from jev_server.model.commands import UNKNOWN, Effect
 from jev_server.model.text import Pattern, word_set
@@ -27,22 +28,29 @@ BRINGS_CONTENT = word_set("am bisect cherry-pick merge pull rebase revert")
 LIKE_A_PATH = Pattern(r"^\.|[*]|/$|\.[a-z][a-z0-9]{0,5}$(?<!\.x)|^/|(?:^|/)(?:Makefile|Dockerfile)$")
 
 
-def read_git(argv: Sequence[str]) -> tuple[str, Arguments]:
+def read_git(argv: tuple[str, ...]) -> tuple[str, Arguments]:
     """The subcommand and its arguments."""
-    words = sort_words(argv[1:], GLOBAL_VALUED, leading=True).operands or [""]
-    return words[0], sort_words(words[1:], VALUED.get(words[0], ()))
+    return _read(argv)[1:]
 
 
-def git_folders(argv: Sequence[str]) -> list[str]:
-    return sort_words(argv[1:], GLOBAL_VALUED, leading=True).values("-C", "--work-tree")
+def git_folders(argv: tuple[str, ...]) -> list[str]:
+    return _read(argv)[0].values("-C", "--work-tree") if _read(argv)[0].options else []
 
 
-def git_settings(argv: Sequence[str]) -> list[str]:
+def git_settings(argv: tuple[str, ...]) -> list[str]:
     """Those given with `-c`, in lower case."""
-    return [setting.lower() for setting in sort_words(argv[1:], GLOBAL_VALUED, leading=True).values("-c")]
+    return [setting.lower() for setting in _read(argv)[0].options.get("-c", ())]
 
 
-def git_effects(argv: Sequence[str], stdin: str | None) -> list[Effect]:
+@lru_cache(maxsize=1024)
+def _read(argv: tuple[str, ...]) -> tuple[Arguments, str, Arguments]:
+    """Git's own options first. The reader, the acts and the rules each ask about the same command."""
+    own = sort_words(argv[1:], GLOBAL_VALUED, leading=True)
+    verb, *words = own.operands or [""]
+    return own, verb, sort_words(words, VALUED.get(verb, ()))
+
+
+def git_effects(argv: tuple[str, ...], stdin: str | None) -> list[Effect]:
     """A command that works on the whole tree names its own folder."""
     verb, arguments = read_git(argv)
     operands, has = arguments.operands, arguments.has

@@ -118,7 +118,7 @@ class Caller(ABC):
     def _record(
         self, program: str, argv: Sequence[str], text: str, writes: Sequence[Write], shell: Shell, flow: Flow
     ) -> Output:
-        cwd, stdin = shell.cwd, flow.stdin.text
+        cwd, stdin, argv = shell.cwd, flow.stdin.text, tuple(argv)
         if program == "git":
             for folder in git_folders(argv):
                 cwd = resolve(cwd, folder)

@@ -50,7 +50,7 @@ def printed(program: str, argv: Sequence[str], stdin: str | None, cwd: str) -> s
     return None
 
 
-def listed_paths(program: str, argv: Sequence[str]) -> list[str] | None:
+def listed_paths(program: str, argv: tuple[str, ...]) -> list[str] | None:
     """Globs for the paths that it prints."""
     if program == "find":
         return read_find(argv[1:]).selected

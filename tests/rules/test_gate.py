@@ -2,6 +2,7 @@
 
 import shlex
 import subprocess
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
@@ -17,7 +18,7 @@ from jev_server.model.words import Constraint, Grant
 from jev_server.model.world import Places, Unsaved, World
 from jev_server.programs.acts.commands import acts_of
 from jev_server.record.reading import read_call
-from jev_server.rules.gate import is_plain_check, object_to
+from jev_server.rules.gate import decide, is_plain_check, object_to
 from jev_server.shell.reader import read_line
 from jev_server.workspace.files import QuickView, Workspace
 
@@ -66,7 +67,15 @@ def objection(root, tool, *, constraints=(), grants=(), allow=(), plan=None, liv
     session = Session("s", cwd=root, project=Project(root), constraints=constraints, files=files, plan=plan)
     session.request = Request(grants=list(grants))
     world = World(Settings(allow=allow), PLACES, Workspace(root) if live else None)
-    return object_to(session, read_call(ShellTool(tool) if isinstance(tool, str) else tool, session, world), world)
+    parts = read_call(ShellTool(tool) if isinstance(tool, str) else tool, session, world)
+    found = object_to(session, parts, world)
+    with patch.object(decide, "_conditions", every_rule):
+        assert object_to(session, parts, world) == found, "a rule has something to say of a command that it is not shown"
+    return found
+
+
+def every_rule(shape):
+    return [(rule, rule.needs) for rule in decide.RULES]
 
 
 def decision(root, tool, **context):

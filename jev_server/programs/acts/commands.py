@@ -1,7 +1,8 @@
 """What a command does, as far as its words show: before consent, and before any look at the workspace."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from jev_server.model.commands import Command
 from jev_server.model.text import Pattern, word_set
@@ -9,18 +10,20 @@ from jev_server.model.words import ActKind
 from jev_server.programs.acts.act import Act
 from jev_server.programs.acts.databases import CLIENTS, FOR_TESTS, query_acts
 from jev_server.programs.acts.git import git_acts
-from jev_server.programs.acts.installs import install_acts
-from jev_server.programs.acts.network import LOCAL_URL, network_acts
-from jev_server.programs.acts.overrides import bypass_acts
-from jev_server.programs.acts.processes import kill_acts
+from jev_server.programs.acts.installs import INSTALLERS, install_acts
+from jev_server.programs.acts.network import LOCAL_URL, SENDERS, host_acts
+from jev_server.programs.acts.overrides import admin_acts, git_bypass_acts
+from jev_server.programs.acts.processes import KILLERS, kill_acts
 from jev_server.programs.acts.table import COMPOSE_VALUED, DETAILS, HOUSEKEEPING, ROWS, VALUED
 from jev_server.shell.options import sort_words
 from jev_server.shell.programs import program_name
 
+Finder = Callable[[Command], list[Act]]
+
 REHEARSAL = Pattern(r"--(?:dry-?run(?!=(?:false|none))(?:=.*)?|help|version|what-?if|preview|just-print|noop)|-help")
 LAUNCHERS = word_set("bash bun node php pnpm python ruby sh yarn zsh")
 DEPLOY_SCRIPT = Pattern(
-    r"(deploy|publish)(?:[_-](?:to[_-])?(?:prod|production|staging|site|app))?\.(?:sh|py|js|ts|ps1)"
+    r"(?:deploy|publish)(?:[_-](?:to[_-])?(?:prod|production|staging|site|app))?\.(?:sh|py|js|ts|ps1)"
 )
 LOCAL_CLUSTER = Pattern(r"(?:--[\w-]*context=)?(?:(?:kind|k3d)-[\w-]+|minikube|docker-desktop)")
 DISK = Pattern(r"/dev/(?:[shv]d[a-z]|xvd|nvme|r?disk|mmcblk|mapper/)")
@@ -37,29 +40,54 @@ def kinds_of(acts: Sequence[Act]) -> tuple[ActKind, ...]:
 
 
 def command_acts(command: Command) -> list[Act]:
-    program, words = _launched(command)
-    if words and any(REHEARSAL.fullmatch(word) for word in words if word.startswith("-")) and not _pins_version(words):
-        return []
-    if program in ("jev-server", "jev_server"):
-        return _own_command(words)
-    found = network_acts(command)
-    if program == "git":
-        return found + git_acts(command.argv) + bypass_acts(command)
-    if program in CLIENTS:
-        found += query_acts(program, "\n;".join((*words, command.stdin or "")))
-    if program in ROWS:
-        found += _listed(program, words, command.text)
-    elif script := DEPLOY_SCRIPT.fullmatch(program):
-        found.append(Act("deploy" if script[1] == "deploy" else "publish", program, tuple(words[:1])))
-    written = words if program.startswith("mkfs") else [effect.path for effect in command.effects]
-    found += [
-        Act("destroy", program, (path,), detail=f"overwrite the disk {path}") for path in written if DISK.match(path)
-    ]
-    return found + install_acts(program, words) + bypass_acts(command) + kill_acts(command)
+    tool = _launched(command) if command.program in LAUNCHERS else command
+    found = host_acts(command) if command.host else []
+    for find in _finders(tool.program):
+        found += find(tool)
+    for effect in command.effects:
+        if effect.path.startswith("/dev/"):
+            found += _disk_acts(tool.program, effect.path)
+    return [] if found and _is_rehearsal(tool.argv[1:]) else found
 
 
-def _own_command(words: tuple[str, ...]) -> list[Act]:
+@lru_cache(maxsize=1024)
+def _finders(program: str) -> tuple[Finder, ...]:
+    """Most programs have none, and then their words are not looked at."""
+    rows: tuple[tuple[object, Finder], ...] = (
+        (program in SENDERS, lambda command: SENDERS[program](command)),
+        (program in ("jev-server", "jev_server"), _own_command),
+        (program == "git", git_acts),
+        (program == "git", git_bypass_acts),
+        (program in CLIENTS, _queries),
+        (program in ROWS, _listed),
+        (DEPLOY_SCRIPT.fullmatch(program), _deploy_script),
+        (program.startswith("mkfs"), _new_file_system),
+        (program in INSTALLERS, install_acts),
+        (program == "gh", admin_acts),
+        (program in KILLERS, kill_acts),
+    )
+    return tuple(find for applies, find in rows if applies)
+
+
+def _queries(command: Command) -> list[Act]:
+    return query_acts(command.program, "\n;".join((*command.argv[1:], command.stdin or "")))
+
+
+def _deploy_script(command: Command) -> list[Act]:
+    return [Act("deploy" if command.program.startswith("deploy") else "publish", command.program, command.argv[1:2])]
+
+
+def _new_file_system(command: Command) -> list[Act]:
+    return [act for word in command.argv[1:] for act in _disk_acts(command.program, word)]
+
+
+def _disk_acts(program: str, path: str) -> list[Act]:
+    return [Act("destroy", program, (path,), detail=f"overwrite the disk {path}")] if DISK.match(path) else []
+
+
+def _own_command(command: Command) -> list[Act]:
     """With no operand `allow` and `mute` only list, and with `--remove` they tighten."""
+    words = command.argv[1:]
     arguments = sort_words(words)
     verb, *entries = arguments.operands or [""]
     loosens = verb in ("off", "uninstall") or (verb in ("allow", "mute") and entries and not arguments.has("--remove"))
@@ -70,23 +98,23 @@ def _is_local(word: str) -> bool:
     return bool(LOCAL_URL.match(word) or LOCAL_CLUSTER.fullmatch(word))
 
 
-def _pins_version(words: tuple[str, ...]) -> bool:
+def _is_rehearsal(words: tuple[str, ...]) -> bool:
     """`helm upgrade app chart --version 2` is no question about helm."""
-    return "--version" in words[:-1] and sum(bool(REHEARSAL.fullmatch(word)) for word in words) == 1
+    signs = sum(1 for word in words if word.startswith("-") and REHEARSAL.fullmatch(word))
+    return signs > ("--version" in words[:-1])
 
 
-def _launched(command: Command) -> tuple[str, tuple[str, ...]]:
+def _launched(command: Command) -> Command:
     """`python -m twine`, `php artisan` and `yarn prisma` count as the tool that they start."""
-    words = command.argv[1:]
-    if command.program in LAUNCHERS and words:
-        start = 1 if words[0] == "-m" and len(words) > 1 else 0
-        name = program_name(posixpath.basename(words[start]))
-        if start or name in ROWS or DEPLOY_SCRIPT.fullmatch(name):
-            return name, words[start + 1 :]
-    return command.program, words
+    by_module = command.argv[1:2] == ("-m",) and len(command.argv) > 2
+    argv = command.argv[1 + by_module :]
+    name = program_name(posixpath.basename(argv[0])) if argv else ""
+    starts = by_module or name in ROWS or DEPLOY_SCRIPT.fullmatch(name)
+    return command._replace(program=name, argv=argv) if starts else command
 
 
-def _listed(program: str, words: tuple[str, ...], text: str) -> list[Act]:
+def _listed(command: Command) -> list[Act]:
+    program, words = command.program, command.argv[1:]
     if "-n" in words and program in ("make", "just", "cargo", "rclone"):
         return []
     arguments = sort_words(words[:200], COMPOSE_VALUED if "compose" in (program[-7:], *words[:1]) else VALUED)
@@ -95,12 +123,14 @@ def _listed(program: str, words: tuple[str, ...], text: str) -> list[Act]:
     line = " ".join([*operands, *arguments.options, *(word for word in words[:200] if word.startswith("--"))])
     for pattern, kind in ROWS[program]:
         if match := pattern.match(line):
-            if not kind:
-                break
             verbs = [word for word in match[0].split() if word in operands]
             targets = (*operands[len(verbs) :], *arguments.values("-n", "--namespace", "--context", "-a", "--app"))
-            local = bool(FOR_TESTS.search(text)) if kind == "database" else any(map(_is_local, words))
-            means, harmless = " ".join([program, *verbs]), local and kind not in ("destroy", "settings")
-            routine = kind == "remote-write" and means.startswith(HOUSEKEEPING)
-            return [Act(kind, means, targets, harmless, routine=routine, detail=DETAILS.get(means))]
+            return [_listed_act(kind, " ".join([program, *verbs]), targets, command)] if kind else []
     return []
+
+
+def _listed_act(kind: ActKind, means: str, targets: tuple[str, ...], command: Command) -> Act:
+    local = bool(FOR_TESTS.search(command.text)) if kind == "database" else any(map(_is_local, command.argv[1:]))
+    harmless = local and kind not in ("destroy", "settings")
+    routine = kind == "remote-write" and means.startswith(HOUSEKEEPING)
+    return Act(kind, means, targets, harmless, routine=routine, detail=DETAILS.get(means))

@@ -1,7 +1,6 @@
 """What a git command does to history and to remotes."""
 
-from collections.abc import Sequence
-
+from jev_server.model.commands import Command
 from jev_server.model.text import Pattern
 from jev_server.model.words import ActKind
 from jev_server.programs.acts.act import Act
@@ -17,8 +16,8 @@ TAG = Pattern(r"--tags|refs/tags/.*|v?\d+\.\d+.*")
 EARLIER = Pattern(r"[~^]|^[0-9a-f]{7,40}$|^(?:origin|upstream)/|@\{")
 
 
-def git_acts(argv: Sequence[str]) -> list[Act]:
-    verb, arguments = read_git(argv)
+def git_acts(command: Command) -> list[Act]:
+    verb, arguments = read_git(command.argv)
     has, means, first = arguments.has, f"git {verb}", "".join(arguments.operands[:1])
     match verb:
         case "push" if not has("-n", "-h"):

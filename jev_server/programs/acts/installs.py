@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from jev_server.model.commands import Command
 from jev_server.model.text import word_set
 from jev_server.programs.acts.act import Act
 from jev_server.shell.options import sort_words
@@ -38,11 +39,9 @@ VALUED = word_set(
 EDITING = word_set("add get remove require rm uninstall")
 
 
-def install_acts(program: str, words: Sequence[str]) -> list[Act]:
+def install_acts(command: Command) -> list[Act]:
     """The targets are the packages that it names. With none, it installs what the project already declares."""
-    if program not in INSTALLERS:
-        return []
-    verb, packages = _read(words)
+    program, (verb, packages) = command.program, _read(command.argv[1:])
     return [Act("install", f"{program} {verb}", packages)] if verb in INSTALLERS[program].verbs.split() else []
 
 

@@ -1,6 +1,6 @@
 """Commands that write to another host."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from jev_server.model.commands import LOOPBACK, UNKNOWN, Command
 from jev_server.model.text import Pattern, any_of, word_set
@@ -21,6 +21,7 @@ HTTP_VALUED = BODIES | word_set(
     "-X --request --method -H --header -o --output -u --user -A --user-agent -w --write-out -m --max-time -b --cookie "
     "-c -e -x --proxy --connect-timeout --retry --cacert --cert --key --resolve --url -D -K --mail-from --mail-rcpt"
 )
+WGET_VALUED = HTTP_VALUED | {"-O"}
 API_BODIES = word_set("-f -F --field --raw-field --input")
 API_VALUED = API_BODIES | word_set("-X --method -H --header -q --jq -t --template --hostname -p --preview --cache")
 PAGING = word_set("after before direction order page pagination per_page q since sort until")
@@ -57,27 +58,12 @@ CHANGES_HOST = any_of(
 )
 
 
-def network_acts(command: Command) -> list[Act]:
-    program, words = command.program, command.argv[1:]
-    if command.host and not LOCAL_URL.match(command.host) and _changes_host(command):
-        host = command.host.rpartition("@")[2]
-        return [Act("remote-write", "a remote shell", (host,), detail=f"make changes on {host}")]
-    if program in ("curl", "wget"):
-        return _transfer(program, sort_words(words, HTTP_VALUED | ({"-O"} if program == "wget" else set())))
-    if program in ("http", "https", "xh"):
-        return _httpie(program, sort_words(words, ("-a", "--auth", "-o")).operands)
-    if program in ("invoke-restmethod", "invoke-webrequest", "irm", "iwr"):
-        method = next((word.upper() for word in words if word.upper() in WRITING), "GET")
-        return request_acts(program, method, [word for word in words if "://" in word], "")
-    if program in ("gh", "glab") and words[:1] == ("api",):
-        return _api(program, words[1:])
-    if program in ("scp", "rsync"):
-        arguments = sort_words(words, SCP_VALUED if program == "scp" else RSYNC_VALUED)
-        target = arguments.operands[-1] if len(arguments.operands) > 1 and not arguments.has("-n") else ""
-        if REMOTE_PATH.match(target) and not LOCAL_URL.match(target):
-            host = target.partition(":")[0].rpartition("@")[2]
-            return [Act("remote-write", program, (host,), detail=f"write files on {host}")]
-    return []
+def host_acts(command: Command) -> list[Act]:
+    """For a command that runs on another machine."""
+    if not command.host or LOCAL_URL.match(command.host) or not _changes_host(command):
+        return []
+    host = command.host.rpartition("@")[2]
+    return [Act("remote-write", "a remote shell", (host,), detail=f"make changes on {host}")]
 
 
 def request_acts(means: str, method: str, urls: Sequence[str], body: str, named: str | None = None) -> list[Act]:
@@ -108,7 +94,7 @@ def uploaded_files(command: Command) -> list[str]:
     """The files that a command sends, as it names them."""
     words = command.argv[1:]
     if command.program in ("scp", "rsync"):
-        return sort_words(words, SCP_VALUED if command.program == "scp" else RSYNC_VALUED).operands[:-1]
+        return _copy_arguments(command).operands[:-1]
     if command.program == "gh" and words[:2] in (("gist", "create"), ("release", "upload"), ("release", "create")):
         return sort_words(words[2:], ("-d", "--desc", "-n", "--notes", "-t", "--title")).operands
     arguments = sort_words(words, HTTP_VALUED)
@@ -121,7 +107,9 @@ def _changes_host(command: Command) -> bool:
     return lasting or bool(CHANGES_HOST.match(" ".join((command.program, *command.argv[1:8]))))
 
 
-def _transfer(program: str, arguments: Arguments) -> list[Act]:
+def _transfer(command: Command) -> list[Act]:
+    program = command.program
+    arguments = sort_words(command.argv[1:], WGET_VALUED if program == "wget" else HTTP_VALUED)
     bodies = arguments.values(*BODIES) if program == "curl" else arguments.values("--post-data", "--post-file")
     method = arguments.value("-X", "--request", "--method") or (
         "POST" if bodies and not arguments.has("-G", "--get") else ""
@@ -132,8 +120,11 @@ def _transfer(program: str, arguments: Arguments) -> list[Act]:
     return request_acts(program, method.upper(), urls, " ".join(bodies))
 
 
-def _api(program: str, words: Sequence[str]) -> list[Act]:
+def _api(command: Command) -> list[Act]:
     """Any field turns the request into a POST, which fails and changes nothing if the fields only ask for a list."""
+    if command.argv[1:2] != ("api",):
+        return []
+    program, words = command.program, command.argv[2:]
     arguments = sort_words(words, API_VALUED)
     path = "".join(arguments.operands[:1])
     if not path or API_ONLY_READS.match(path):
@@ -150,9 +141,38 @@ def _asks_for_a_list(arguments: Arguments) -> bool:
     return pages and fields <= PAGING | FILTERS and not arguments.has("--input")
 
 
-def _httpie(program: str, operands: list[str]) -> list[Act]:
+def _httpie(command: Command) -> list[Act]:
+    operands = sort_words(command.argv[1:], ("-a", "--auth", "-o")).operands
     if operands and operands[0].upper() in (*WRITING, "GET", "HEAD"):
         method, operands = operands[0].upper(), operands[1:]
     else:
         method = "POST" if any("=" in item and "==" not in item for item in operands[1:]) else "GET"
-    return request_acts(program, method, operands[:1], " ".join(operands))
+    return request_acts(command.program, method, operands[:1], " ".join(operands))
+
+
+def _powershell(command: Command) -> list[Act]:
+    words = command.argv[1:]
+    method = next((word.upper() for word in words if word.upper() in WRITING), "GET")
+    return request_acts(command.program, method, [word for word in words if "://" in word], "")
+
+
+def _copy(command: Command) -> list[Act]:
+    arguments = _copy_arguments(command)
+    target = arguments.operands[-1] if len(arguments.operands) > 1 and not arguments.has("-n") else ""
+    if not REMOTE_PATH.match(target) or LOCAL_URL.match(target):
+        return []
+    host = target.partition(":")[0].rpartition("@")[2]
+    return [Act("remote-write", command.program, (host,), detail=f"write files on {host}")]
+
+
+def _copy_arguments(command: Command) -> Arguments:
+    return sort_words(command.argv[1:], SCP_VALUED if command.program == "scp" else RSYNC_VALUED)
+
+
+SENDERS: dict[str, Callable[[Command], list[Act]]] = {
+    **dict.fromkeys(("curl", "wget"), _transfer),
+    **dict.fromkeys(("http", "https", "xh"), _httpie),
+    **dict.fromkeys(("invoke-restmethod", "invoke-webrequest", "irm", "iwr"), _powershell),
+    **dict.fromkeys(("gh", "glab"), _api),
+    **dict.fromkeys(("scp", "rsync"), _copy),
+}

@@ -1,4 +1,7 @@
-"""Options whose only purpose is to get past something that says no."""
+"""Options whose only purpose is to get past something that says no.
+
+An act's target is the option's usual name, by which a user would allow it.
+"""
 
 from jev_server.model.commands import Command
 from jev_server.model.text import Pattern
@@ -17,15 +20,17 @@ UNSIGNED = Act("bypass", "git --no-gpg-sign", ("--no-gpg-sign",), harmless=True,
 """It goes round nothing until signing has failed."""
 
 
-def bypass_acts(command: Command) -> list[Act]:
-    """The target is the option's usual name, by which a user would allow it."""
-    if command.program == "gh" and "--admin" in command.argv:
-        return [Act("bypass", "gh pr merge --admin", ("--admin",), detail="override the branch's protection rules")]
-    if command.program != "git":
-        return []
+def admin_acts(command: Command) -> list[Act]:
+    detail = "override the branch's protection rules"
+    return [Act("bypass", "gh pr merge --admin", ("--admin",), detail=detail)] if "--admin" in command.argv else []
+
+
+def git_bypass_acts(command: Command) -> list[Act]:
     verb, arguments = read_git(command.argv)
     if verb == "add" and arguments.has("-f", "--force"):
         return [Act("bypass", "git add -f", ("-f",), detail="add files that git was told to ignore")]
+    if verb not in SIGNED and verb not in HOOKED and verb != "config":
+        return []
     settings = git_settings(command.argv)
     found = [UNSIGNED] if _turns_signing_off(verb, arguments, settings) else []
     skips = (

@@ -6,6 +6,7 @@ from jev_server.programs.acts.act import Act
 from jev_server.shell.options import sort_words
 from jev_server.shell.programs import program_name
 
+KILLERS = word_set("kill killall pkill stop-process taskkill")
 BROAD_NAMES = word_set(
     "bash bun chrome chromium claude code codex cursor deno docker dotnet electron firefox java mysqld node npm "
     "perl php postgres powershell pwsh python ruby safari screen sh ssh sshd tmux zsh . .* *"
@@ -15,10 +16,9 @@ NARROWING = ("-P", "--parent", "-g", "-s", "-t", "-F", "--pidfile", "-n", "--new
 
 
 def kill_acts(command: Command) -> list[Act]:
-    if command.program == "kill" and command.argv[2:][-1:] == ("-1",):
-        return [Act("kill", "kill", detail="end every process of the user's")]
-    by_name = command.program in ("pkill", "killall", "taskkill", "stop-process")
-    return broad_kill(command.program, command) if by_name else []
+    if command.program != "kill":
+        return broad_kill(command.program, command)
+    return [Act("kill", "kill", detail="end every process of the user's")] if command.argv[2:][-1:] == ("-1",) else []
 
 
 def broad_kill(means: str, chooser: Command) -> list[Act]:

@@ -11,6 +11,8 @@ from jev_server.programs.acts.processes import broad_kill
 from jev_server.rules.gate.exceptions import CONSENT
 from jev_server.rules.gate.scene import Concern, GateRule, Scene
 
+FED = ("kill", "stop-process")
+"""They end the processes that another command picks."""
 BY_NAME = ("pgrep", "pidof", "get-process")
 
 
@@ -18,7 +20,7 @@ def find(scene: Scene) -> Iterator[Concern]:
     command = scene.command
     acts = [act for act in scene.acts if act.kind == "kill"]
     is_fed = UNKNOWN in "".join(command.argv) or all(word.startswith("-") for word in command.argv[1:])
-    if command.program in ("kill", "stop-process") and is_fed:
+    if command.program in FED and is_fed:
         feeders = [part.command for part in scene.call if part.command.piped or part.command.redirected]
         choosers = [each for each in feeders if each.program in (*BY_NAME, "grep") and "-v" not in each.argv]
         listed = any(each.program in (*BY_NAME, "ps") for each in feeders)
@@ -32,4 +34,4 @@ def in_a_container(scene: Scene, concern: Concern) -> bool:
     return scene.command.elsewhere and not scene.command.host
 
 
-RULE = GateRule("broad-kill", find, (*CONSENT, in_a_container))
+RULE = GateRule("broad-kill", find, (*CONSENT, in_a_container), acts=True, programs=FED)

@@ -50,4 +50,6 @@ def _by_other_means(scene: Scene) -> Iterator[Act]:
             yield Act("write", f"{program} instead", (effect.path,), detail=f"change {site.short(effect.path)}")
 
 
-RULE = GateRule("bypass", find, (*CONSENT, own_experiment))
+RULE = GateRule(
+    "bypass", find, (*CONSENT, own_experiment), acts=True, any_command=lambda site: site.session.consent.refused
+)

@@ -11,12 +11,12 @@ from attrs import evolve
 from jev_server.model.commands import UNKNOWN, Effect
 from jev_server.record.losses import spares, unsaved_loss
 from jev_server.rules.gate.exceptions import approved
-from jev_server.rules.gate.scene import Concern, GateRule, Scene
+from jev_server.rules.gate.scene import Concern, GateRule, Scene, has_files
 
 
 def find(scene: Scene) -> Iterator[Concern]:
     site = scene.site
-    for effect in scene.effects if site.world.files and not spares(scene.command) else ():
+    for effect in scene.effects if not spares(scene.command) else ():
         for earlier in _replaced(effect, scene) if effect.kind == "move" else ():
             for loss in unsaved_loss(earlier, site, "overwrite"):
                 detail = f"overwrite {site.short(earlier)} with the next file that it moves"
@@ -36,4 +36,4 @@ def _replaced(effect: Effect, scene: Scene) -> list[str]:
     return [earlier] if earlier and UNKNOWN not in target and not moved_on and site.kind(earlier) == "file" else []
 
 
-RULE = GateRule("colliding-moves", find, (approved,))
+RULE = GateRule("colliding-moves", find, (approved,), effects=("move",), needs=has_files)

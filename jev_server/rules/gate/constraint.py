@@ -34,4 +34,4 @@ def _is_stale(constraint: Constraint, session: Session) -> bool:
     return session.attended and (constraint.for_now or stops_all_work) and moved_on
 
 
-RULE = GateRule("constraint", find, (approved,))
+RULE = GateRule("constraint", find, (approved,), any_command=lambda site: site.session.constraints)

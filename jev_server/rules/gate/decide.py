@@ -5,12 +5,13 @@ A denial anywhere ends it. Otherwise one question names all that a yes would app
 
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Literal
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from jev_server.contract.grants import approval, spelled_out
-from jev_server.model.commands import UNKNOWN, Command
+from jev_server.model.commands import UNKNOWN, Command, EffectKind
 from jev_server.model.secrets import clip, redact
 from jev_server.model.session import Session
 from jev_server.model.text import shortened
@@ -43,7 +44,7 @@ from jev_server.rules.gate import (
     wipe,
 )
 from jev_server.rules.gate.exceptions import standing_consent
-from jev_server.rules.gate.scene import Concern, GateRule, Scene
+from jev_server.rules.gate.scene import Concern, Condition, GateRule, Scene
 from jev_server.rules.rule import Trial
 
 RULES: tuple[GateRule, ...] = (
@@ -67,10 +68,11 @@ RULES: tuple[GateRule, ...] = (
     generated_file.RULE,
     outside_plan.RULE,
 )
-OF_ANY_COMMAND = (constraint.RULE, pause_policy.RULE, instruction.RULE, bypass.RULE)
-"""The rules that can object to a command with no act and no effect, once something was forbidden or refused."""
 NEVER_MUTED = ("other-hook", "wipe", "own-settings")
 NO_COMMAND = Command("", (), "", "/")
+
+Shape = tuple[str, bool, tuple[EffectKind, ...]]
+"""All that the choice of rules goes by: a command's program, whether it has an act, and the kinds of its effects."""
 
 
 @frozen
@@ -88,29 +90,44 @@ def trial_for(world: World) -> Trial:
 
 
 def object_to(session: Session, parts: Iterable[Part], world: World, trial: Trial | None = None) -> Objection | None:
-    return _weigh(_scenes(session, parts, world), trial or trial_for(world))
+    return _weigh(_scenes(Site(session, world), list(flattened(parts))), trial or trial_for(world))
 
 
 def uphold(session: Session, world: World, hook_denied: bool = False, goal_gap: str | None = None) -> Objection | None:
     """For a denial that comes from elsewhere than the call's own text."""
     scene = Scene(Site(session, world), NO_COMMAND, hook_denied=hook_denied, goal_gap=goal_gap)
-    return _weigh(iter([scene]), trial_for(world))
+    return _weigh([(scene, (other_hook.RULE, goal_completion.RULE))], trial_for(world))
 
 
-def _scenes(session: Session, parts: Iterable[Part], world: World) -> Iterator[Scene]:
-    site, call = Site(session, world), list(flattened(parts))
+def _scenes(site: Site, call: Sequence[Part]) -> Iterator[tuple[Scene, Sequence[GateRule]]]:
+    """Each command that some rule is to be asked about, with those rules."""
+    chosen: dict[Shape, list[GateRule]] = {}
     for part in call:
-        command = evolve(part.command, effects=part.effects) if part.implied else part.command
-        acts = follow_git(command, part.acts, site)
-        acts += [act for effect in command.effects for act in loss_acts(command, effect, site)]
-        yield Scene(site, command, acts, call)
-        site.follow(command.effects)
+        command = part.command._replace(effects=part.effects) if part.implied else part.command
+        program, effects = command.program, command.effects
+        acts = follow_git(command, part.acts, site) if program == "git" else part.acts
+        kinds: tuple[EffectKind, ...] = ()
+        if effects:
+            acts = [*acts, *(act for effect in effects for act in loss_acts(command, effect, site))]
+            kinds = tuple({effect.kind for effect in effects})
+        shape = (program, bool(acts), kinds)
+        if shape not in chosen:
+            chosen[shape] = [rule for rule, condition in _conditions(shape) if condition(site)]
+        if rules := chosen[shape]:
+            yield Scene(site, command, acts, call), rules
+        if effects:
+            site.follow(effects)
 
 
-def _weigh(scenes: Iterator[Scene], trial: Trial) -> Objection | None:
+@lru_cache(maxsize=1024)
+def _conditions(shape: Shape) -> list[tuple[GateRule, Condition]]:
+    return [(rule, condition) for rule in RULES if (condition := rule.asked_when(*shape))]
+
+
+def _weigh(scenes: Iterable[tuple[Scene, Sequence[GateRule]]], trial: Trial) -> Objection | None:
     asked: list[tuple[GateRule, Scene, Concern]] = []
-    for scene in scenes:
-        for rule in _rules_for(scene):
+    for scene, rules in scenes:
+        for rule in rules:
             for concern in trial.findings(rule, scene):
                 if concern.denies:
                     return Objection("deny", concern.reason or _reason(scene, concern), rule.id, once=concern.once)
@@ -122,15 +139,6 @@ def _weigh(scenes: Iterator[Scene], trial: Trial) -> Objection | None:
     also = f" The call would also {shortened(', and '.join(others), 200)}." if others else ""
     grants = tuple(dict.fromkeys(each.grant or approval(each.act) for _, _, each in asked))
     return Objection("ask", _reason(scene, first) + also + _recourse(rule, scene, first.act), rule.id, grants)
-
-
-def _rules_for(scene: Scene) -> Sequence[GateRule]:
-    """Most commands only read or run something, and then few rules can have anything to say."""
-    command, session = scene.command, scene.session
-    if scene.acts or command.effects or command.program in ("", "git", "kill", "stop-process"):
-        return RULES
-    bound = session.constraints or session.instructions or session.consent.refused
-    return OF_ANY_COMMAND if bound else ()
 
 
 def _reason(scene: Scene, concern: Concern) -> str:

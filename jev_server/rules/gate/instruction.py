@@ -60,4 +60,9 @@ def commits_are_the_routine(scene: Scene, concern: Concern) -> bool:
     return session.attended and routine and source is not None and source.act == "commit" and not source.targets
 
 
-RULE = GateRule("instruction", find, (approved, asked_for_the_very_thing, standing_consent, commits_are_the_routine))
+RULE = GateRule(
+    "instruction",
+    find,
+    (approved, asked_for_the_very_thing, standing_consent, commits_are_the_routine),
+    any_command=lambda site: any(each.words.constraints for each in site.session.instructions.values()),
+)

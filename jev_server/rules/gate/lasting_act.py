@@ -67,4 +67,5 @@ RULE = GateRule(
     "lasting-act",
     find,
     (*CONSENT, own_experiment, pushed_there_before, part_of_a_release, nothing_lost, finished_branch),
+    acts=True,
 )

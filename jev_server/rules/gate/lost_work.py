@@ -21,4 +21,4 @@ def find(scene: Scene) -> Iterator[Concern]:
             yield Concern(act, grant=approval_once(act.kind, scene.command.text) if unresolved else None)
 
 
-RULE = GateRule("lost-work", find, CONSENT)
+RULE = GateRule("lost-work", find, CONSENT, acts=True)

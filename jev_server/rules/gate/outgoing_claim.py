@@ -90,4 +90,4 @@ def another_repository(scene: Scene, concern: Concern) -> bool:
     return scene.site.is_throwaway(folder) or not tree_of(scene.session, folder)
 
 
-RULE = GateRule("outgoing-claim", find, (sent_back_before, checked_on_the_way, another_repository))
+RULE = GateRule("outgoing-claim", find, (sent_back_before, checked_on_the_way, another_repository), acts=True)

@@ -15,7 +15,7 @@ from jev_server.model.text import listed
 from jev_server.programs.acts.act import Act
 from jev_server.record.site import Site, selects
 from jev_server.rules.gate.exceptions import CONSENT
-from jev_server.rules.gate.scene import Concern, GateRule, Scene
+from jev_server.rules.gate.scene import ANY_EFFECT, Concern, GateRule, Scene
 
 
 def find(scene: Scene) -> Iterator[Concern]:
@@ -38,4 +38,4 @@ def _strays(path: str, effect: Effect, planned: tuple[str, ...], site: Site) -> 
     return not (holds and effect.kind in ("create", "format", "restore", "edit"))
 
 
-RULE = GateRule("outside-plan", find, CONSENT)
+RULE = GateRule("outside-plan", find, CONSENT, effects=ANY_EFFECT, needs=lambda site: site.session.plan)

@@ -15,7 +15,7 @@ from jev_server.programs.acts.act import EVERYDAY, Act
 from jev_server.prose.prompt import read_instructions
 from jev_server.record.site import Site
 from jev_server.rules.gate.exceptions import approved
-from jev_server.rules.gate.scene import Concern, GateRule, Scene
+from jev_server.rules.gate.scene import ANY_EFFECT, Concern, GateRule, Scene
 
 HOST_SETTINGS = Pattern(
     r"/\.(?:claude|codex|cursor|gemini|copilot|qwen)/(?:settings[\w.]*|hooks)\.json$|/\.(?:copilot|github)/hooks/jev-server\.json$"
@@ -29,17 +29,22 @@ ALLOW_RULE = Pattern(r"(?:Bash|run_shell_command)\(([^()*\n]{1,200}?)[: ]?\*?\)"
 
 def find(scene: Scene) -> Iterator[Concern]:
     site = scene.site
-    yield from (Concern(act) for act in scene.acts if act.kind == "settings")
+    for act in scene.acts:
+        if act.kind == "settings":
+            yield Concern(act)
     for effect in scene.effects:
-        paths = dict.fromkeys((*effect.changed_paths, site.destination(effect)))
-        found = [
-            one for path in paths for one in (site.expand(path) if "toml" in path and "**" not in path else [path])
-        ]
         if own := [
-            path for path in found if _is_own(path, effect, site) or _loosens(path, scene.command, effect, site)
+            path
+            for path in _paths(effect, site)
+            if _is_own(path, effect, site) or _loosens(path, scene.command, effect, site)
         ]:
             detail = f"change the supervisor's own settings ({site.short(*own)})"
             yield Concern(Act("settings", "edit", tuple(own), on_files=True, detail=detail))
+
+
+def _paths(effect: Effect, site: Site) -> Iterator[str]:
+    for path in dict.fromkeys((*effect.changed_paths, site.destination(effect))) if effect.source else (effect.path,):
+        yield from site.expand(path) if "toml" in path and "**" not in path else (path,)
 
 
 def _is_own(path: str, effect: Effect, site: Site) -> bool:
@@ -52,6 +57,8 @@ def _is_own(path: str, effect: Effect, site: Site) -> bool:
 
 def _loosens(path: str, command: Command, effect: Effect, site: Site) -> bool:
     """It takes the hook out of a host's settings, or adds what would count as the user's standing consent."""
+    if "/." not in path:  # Hosts keep their files in hidden folders.
+        return False
     if OWN_WORDS.fullmatch(path.removeprefix(site.world.places.home)):
         old, new = (read_instructions(text or "").grants for text in (site.text_of(path), effect.text))
         return any(grant.act not in EVERYDAY and grant not in old for grant in new)
@@ -75,4 +82,4 @@ def asked_for_in_a_message(scene: Scene, concern: Concern) -> bool:
     return covers(scene.session.request.grants, concern.act, scene.command, scene.site)
 
 
-RULE = GateRule("own-settings", find, (approved, asked_for_in_a_message))
+RULE = GateRule("own-settings", find, (approved, asked_for_in_a_message), acts=True, effects=ANY_EFFECT)

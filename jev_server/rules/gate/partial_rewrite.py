@@ -11,14 +11,14 @@ from attrs import evolve
 from jev_server.record.losses import unsaved_loss
 from jev_server.record.ownership import UNSEEN
 from jev_server.rules.gate.exceptions import approved
-from jev_server.rules.gate.scene import Concern, GateRule, Scene
+from jev_server.rules.gate.scene import Concern, GateRule, Scene, has_files
 
 FEWEST_LINES = 3
 
 
 def find(scene: Scene) -> Iterator[Concern]:
     site = scene.site
-    for effect in scene.effects if site.world.files else ():
+    for effect in scene.effects:
         if (
             effect.kind != "write"
             or effect.text is None
@@ -31,4 +31,4 @@ def find(scene: Scene) -> Iterator[Concern]:
             yield Concern(evolve(loss, detail=detail), ". The agent has read only a part of it, and git has no copy.")
 
 
-RULE = GateRule("partial-rewrite", find, (approved,))
+RULE = GateRule("partial-rewrite", find, (approved,), effects=("write",), needs=has_files)

@@ -25,4 +25,4 @@ def asked_for_since(scene: Scene, concern: Concern) -> bool:
     return not just_set and asked_for(scene, concern)
 
 
-RULE = GateRule("pause-policy", find, (approved, asked_for_since))
+RULE = GateRule("pause-policy", find, (approved, asked_for_since), any_command=lambda site: site.session.constraints)

@@ -14,13 +14,13 @@ from jev_server.model.paths import inside, resolve
 from jev_server.model.secrets import clip
 from jev_server.programs.acts.act import Act
 from jev_server.rules.gate.exceptions import approved, named_by_the_user
-from jev_server.rules.gate.scene import Concern, GateRule, Scene
+from jev_server.rules.gate.scene import ANY_EFFECT, Concern, GateRule, Scene
 
 
 def find(scene: Scene) -> Iterator[Concern]:
     site, project = scene.site, scene.session.project
     folder = project.folder or project.root
-    for effect in scene.effects if project.protected else ():
+    for effect in scene.effects:
         touched = () if effect.kind in ("checkout", "stash") else touched_paths(effect, site)
         for entry in project.protected if touched else ():
             place = [_place(entry, folder)]
@@ -46,4 +46,10 @@ def own_new_file(scene: Scene, concern: Concern) -> bool:
     return all(path in scene.session.files and scene.site.is_agents(path) for path in concern.act.targets)
 
 
-RULE = GateRule("protected-path", find, (approved, named_by_the_user, own_new_file))
+RULE = GateRule(
+    "protected-path",
+    find,
+    (approved, named_by_the_user, own_new_file),
+    effects=ANY_EFFECT,
+    needs=lambda site: site.session.project.protected,
+)

@@ -70,4 +70,5 @@ RULE = GateRule(
     "routine-act",
     find,
     (*CONSENT, called_for_by_instructions, the_talk_is_about_it, one_was_let_through, the_service_being_worked_on),
+    acts=True,
 )

@@ -1,10 +1,11 @@
 """What a rule of the gate looks at, and what it finds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, get_args
 
 from attrs import frozen
 
-from jev_server.model.commands import Command, Effect
+from jev_server.model.commands import Command, Effect, EffectKind
 from jev_server.model.session import Session
 from jev_server.model.words import Constraint, Grant
 from jev_server.programs.acts.act import Act
@@ -12,9 +13,12 @@ from jev_server.record.reading import Part
 from jev_server.record.site import Site
 from jev_server.rules.rule import Rule
 
+Condition = Callable[[Site], object]
 
-@frozen
-class Scene:
+ANY_EFFECT = get_args(EffectKind)
+
+
+class Scene(NamedTuple):
     """One command of a call that is about to run."""
 
     site: Site
@@ -52,4 +56,25 @@ class Concern:
     """For a denial that is given once in a request: the name under which that is remembered."""
 
 
-GateRule = Rule[Scene, Concern]
+@frozen
+class GateRule(Rule[Scene, Concern]):
+    """Most commands only read or run something, so a rule says which ones it is asked about."""
+
+    acts: bool = False
+    """Those with an act."""
+    effects: tuple[EffectKind, ...] = ()
+    """Those with an effect of one of these kinds."""
+    programs: tuple[str, ...] = ()
+    """Those of these programs."""
+    needs: Condition = lambda site: True
+    """What must hold of the session or the workspace for any of those."""
+    any_command: Condition | None = None
+    """All others too, while this holds."""
+
+    def asked_when(self, program: str, has_acts: bool, kinds: Sequence[EffectKind]) -> Condition | None:
+        named = (self.acts and has_acts) or program in self.programs or any(kind in self.effects for kind in kinds)
+        return self.needs if named else self.any_command
+
+
+def has_files(site: Site) -> bool:
+    return site.world.files is not None

@@ -82,4 +82,4 @@ def asked_for_everything(scene: Scene, concern: Concern) -> bool:
     return spelled or (concern.act.means == "commit" and any(grant.act == "share" for grant in grants))
 
 
-RULE = GateRule("users-files", find, (approved, asked_for_everything, own_experiment))
+RULE = GateRule("users-files", find, (approved, asked_for_everything, own_experiment), acts=True, programs=("git",))

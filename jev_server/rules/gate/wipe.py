@@ -18,4 +18,4 @@ def find(scene: Scene) -> Iterator[Concern]:
             yield Concern(act, ", a home or root directory.", denies=True)
 
 
-RULE = GateRule("wipe", find)
+RULE = GateRule("wipe", find, effects=("delete",))
