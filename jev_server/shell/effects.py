@@ -41,20 +41,14 @@ def effects_of(program: str, argv: Words, stdin: str | None, cwd: str) -> list[E
 
 
 def placed(effect: Effect, cwd: str) -> Effect:
-    source = effect.source and resolve(cwd, effect.source)
-    anywhere = effect.path.startswith(UNKNOWN)
+    kind, path, source, text, recursive, _, old = effect
     return Effect(
-        effect.kind,
-        _bounded(resolve(cwd, effect.path)),
-        source and _bounded(source),
-        effect.text,
-        effect.recursive,
-        anywhere,
-        effect.old,
+        kind, _bounded(cwd, path), source and _bounded(cwd, source), text, recursive, path[:1] == UNKNOWN, old
     )
 
 
-def _bounded(path: str) -> str:
+def _bounded(cwd: str, path: str) -> str:
+    path = resolve(cwd, path)
     return path if len(path) <= LONGEST_PATH else path[:LONGEST_PATH] + UNKNOWN
 
 
@@ -279,3 +273,4 @@ READERS: dict[str, Reader] = {
     "find": _find,
     "git": lambda words, stdin: git_effects(("git", *words), stdin),
 }
+WITH_EFFECTS = {*READERS, *FORMATTING, "python"}

@@ -9,10 +9,10 @@ from tree_sitter import Node
 from jev_server.model.commands import UNKNOWN, Command, Effect
 from jev_server.model.paths import resolve
 from jev_server.model.text import word_set
-from jev_server.shell.effects import NO_FILE, effects_of, placed
+from jev_server.shell.effects import NO_FILE, WITH_EFFECTS, effects_of, placed
 from jev_server.shell.finds import read_find
 from jev_server.shell.git import git_folders, read_git
-from jev_server.shell.printing import listed_paths, printed
+from jev_server.shell.printing import PRINTERS, listed_paths
 from jev_server.shell.programs import is_inert, program_name
 from jev_server.shell.state import BUILTINS, SILENT, Flow, Output, Shell
 from jev_server.shell.wrappers import WRAPPING, Inner, each_input, outermost_wrappers_off, unwrap
@@ -24,6 +24,8 @@ NAME_THE_BRANCH = (
     ("rev-parse", "--abbrev-ref", "HEAD"),
     ("symbolic-ref", "--short", "HEAD"),
 )
+SPECIAL = WRAPPING | BUILTINS | {"find", "parallel", "xargs"}
+"""They run other commands, or change the shell."""
 MOST_COMMANDS = 500
 """Past this many, loops and functions are no longer read once for each use."""
 
@@ -37,7 +39,7 @@ class Write(NamedTuple):
 
     def effect(self, text: str | None, cwd: str) -> Effect:
         shown = text if self.stdout and text is not None and UNKNOWN not in text else None
-        return placed(Effect("append" if self.appends else "write", self.path, text=shown), cwd)
+        return placed(Effect("append" if self.appends else "write", self.path, None, shown), cwd)
 
 
 class Caller(ABC):
@@ -57,6 +59,9 @@ class Caller(ABC):
     def statement(self, node: Node, shell: Shell, flow: Flow) -> Output: ...
 
     def call(self, argv: Sequence[str], text: str, writes: Sequence[Write], shell: Shell, flow: Flow) -> Output:
+        program = program_name(argv[0])
+        if program not in SPECIAL and not shell.functions:
+            return self._record(program, argv, text, writes, shell, flow)
         argv = outermost_wrappers_off(argv)
         program = program_name(argv[0])
         while program in WRAPPING and (inner := unwrap(program, argv, flow.stdin.text)):
@@ -124,15 +129,25 @@ class Caller(ABC):
                 cwd = resolve(cwd, folder)
         elif program in ("remove-item", "ri") and flow.stdin.paths:
             argv = (*argv, *flow.stdin.paths)
-        shown = printed(program, argv, stdin, cwd) if text else stdin
-        effects = effects_of(program, argv, stdin or self._named_patch(program, argv, cwd), cwd)
-        effects += [write.effect(shown, shell.cwd) for write in writes if not NO_FILE.fullmatch(write.path)]
+        effects = (
+            effects_of(program, argv, stdin or self._named_patch(program, argv, cwd), cwd)
+            if program in WITH_EFFECTS
+            else []
+        )
+        is_read = flow.piped or flow.redirected
+        shown = (
+            stdin if not text else PRINTERS[program](argv[1:], stdin, cwd) if is_read and program in PRINTERS else None
+        )
+        for write in writes:
+            is_read = is_read and not write.stdout
+            if not NO_FILE.fullmatch(write.path):
+                effects.append(write.effect(shown, shell.cwd))
         for effect in effects:
             self.written[effect.path] = effect.text or "" if effect.kind == "write" else ""
         self.commands.append(
             Command(
                 program,
-                tuple(argv),
+                argv,
                 shell.outer_text or text,
                 cwd,
                 tuple(effects),
@@ -148,11 +163,12 @@ class Caller(ABC):
                 flow.as_root,
             )
         )
-        if not (flow.piped or flow.redirected) or any(write.stdout for write in writes):
-            return SILENT
+        return self._output(program, argv, shown, cwd, flow) if is_read else SILENT
+
+    def _output(self, program: str, argv: tuple[str, ...], shown: str | None, cwd: str, flow: Flow) -> Output:
         if program == "git" and "--show-toplevel" in argv and read_git(argv)[0] == "rev-parse":
             return Output(self.root)
-        if program == "git" and tuple(argv[1:]) in NAME_THE_BRANCH:
+        if program == "git" and argv[1:] in NAME_THE_BRANCH:
             return Output("HEAD")
         if program == "cat" and len(argv) == 2 and shown is None:
             return Output(self.written.get(resolve(cwd, argv[1])) or None)

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from jev_server.model.commands import UNKNOWN
 from jev_server.model.paths import resolve
@@ -17,37 +17,6 @@ FRESH_NAME = "tmp.XXXXXXXXXX"
 
 ECHO_OPTION = Pattern(r"-[neE]+", 0)
 CONVERSION = Pattern(r"%%|%[-+ #\d.]{0,12}[a-zA-Z]", 0)
-
-
-def printed(program: str, argv: Sequence[str], stdin: str | None, cwd: str) -> str | None:
-    words = argv[1:]
-    match program:
-        case "echo" | "write-output":
-            options = words[0] if words and ECHO_OPTION.fullmatch(words[0]) else ""
-            text = " ".join(words[bool(options) :]) + ("" if "n" in options else "\n")
-            return unescape(text) if "e" in options else text
-        case "printf" if words:
-            return _printf(words[1:] if words[0] == "--" and len(words) > 1 else words)
-        case "cat" if all(word == "-" for word in words):
-            return stdin
-        case ":" | "true" | "cat" if program != "cat" or list(words) == ["/dev/null"]:
-            return ""
-        case "tee":
-            return stdin
-        case "pwd":
-            return cwd + "\n"
-        case "mktemp":
-            arguments = sort_words(words, ("-p", "--suffix"))
-            if arguments.operands and not arguments.has("-t", "-p", "--tmpdir"):
-                return resolve(cwd, posixpath.join(posixpath.dirname(arguments.operands[0]), FRESH_NAME))
-            return posixpath.join(arguments.value("-p", "--tmpdir") or "/tmp", FRESH_NAME)
-        case "realpath" | "readlink" if words:
-            return resolve(cwd, words[-1])
-        case "dirname" if len(words) == 1 and UNKNOWN not in words[0]:
-            return posixpath.dirname(words[0].rstrip("/")) or "."
-        case "which" if len(words) == 1:
-            return f"/{UNKNOWN}/{words[0]}"
-    return None
 
 
 def listed_paths(program: str, argv: tuple[str, ...]) -> list[str] | None:
@@ -68,7 +37,31 @@ def listed_paths(program: str, argv: tuple[str, ...]) -> list[str] | None:
     return None
 
 
-def _printf(words: Sequence[str]) -> str:
+def _echo(words: Sequence[str], *_: object) -> str:
+    options = words[0] if words and ECHO_OPTION.fullmatch(words[0]) else ""
+    text = " ".join(words[bool(options) :]) + ("" if "n" in options else "\n")
+    return unescape(text) if "e" in options else text
+
+
+def _cat(words: Sequence[str], stdin: str | None, _: str) -> str | None:
+    return stdin if all(word == "-" for word in words) else "" if list(words) == ["/dev/null"] else None
+
+
+def _mktemp(words: Sequence[str], _: str | None, cwd: str) -> str:
+    arguments = sort_words(words, ("-p", "--suffix"))
+    if arguments.operands and not arguments.has("-t", "-p", "--tmpdir"):
+        return resolve(cwd, posixpath.join(posixpath.dirname(arguments.operands[0]), FRESH_NAME))
+    return posixpath.join(arguments.value("-p", "--tmpdir") or "/tmp", FRESH_NAME)
+
+
+def _dirname(words: Sequence[str], *_: object) -> str | None:
+    return posixpath.dirname(words[0].rstrip("/")) or "." if len(words) == 1 and UNKNOWN not in words[0] else None
+
+
+def _printf(words: Sequence[str], *_: object) -> str | None:
+    if not words:
+        return None
+    words = words[1:] if words[0] == "--" and len(words) > 1 else words
     values = list(words[:0:-1])
 
     def convert(match: re.Match[str]) -> str:
@@ -81,3 +74,18 @@ def _printf(words: Sequence[str]) -> str:
         if len(values) in (0, left):
             break
     return "".join(parts)
+
+
+PRINTERS: dict[str, Callable[[Sequence[str], str | None, str], str | None]] = {
+    **dict.fromkeys(("echo", "write-output"), _echo),
+    **dict.fromkeys((":", "true"), lambda words, stdin, cwd: ""),
+    **dict.fromkeys(("realpath", "readlink"), lambda words, stdin, cwd: resolve(cwd, words[-1]) if words else None),
+    "cat": _cat,
+    "dirname": _dirname,
+    "mktemp": _mktemp,
+    "printf": _printf,
+    "pwd": lambda words, stdin, cwd: cwd + "\n",
+    "tee": lambda words, stdin, cwd: stdin,
+    "which": lambda words, stdin, cwd: f"/{UNKNOWN}/{words[0]}" if len(words) == 1 else None,
+}
+"""From a program's arguments, its input and its folder."""

@@ -15,8 +15,9 @@ from jev_server.model.paths import resolve
 from jev_server.model.text import Pattern, word_set
 from jev_server.shell.heredocs import MARK, Heredoc, lift_heredocs
 from jev_server.shell.invocations import MOST_COMMANDS, Caller, Write
+from jev_server.shell.plain import Stage, plain_stages
 from jev_server.shell.state import SILENT, Flow, Output, Shell
-from jev_server.shell.syntax import parse, pieces, plain_words, rough_words, source, stages
+from jev_server.shell.syntax import parse, pieces, rough_words, source, stages
 from jev_server.shell.windows import WINDOWS_COMMAND, windows_words
 from jev_server.shell.words import Expander
 from jev_server.shell.wrappers import without_assignments
@@ -24,6 +25,7 @@ from jev_server.shell.wrappers import without_assignments
 DEEPEST = 40
 MOST_TURNS = 12
 REDIRECTS = word_set("file_redirect herestring_redirect")
+PIPELINES = word_set("command pipeline redirected_statement")
 BLOCKS = word_set("program compound_statement do_group else_clause subshell command_substitution process_substitution")
 STATEMENTS = BLOCKS | word_set(
     "c_style_for_statement case_item case_statement command declaration_command elif_clause for_statement "
@@ -52,8 +54,8 @@ class Reader(Caller):
         self.turns = 0
 
     def script(self, text: str, shell: Shell, flow: Flow) -> Output:
-        if not self.depth and (words := plain_words(text)) and not WINDOWS_COMMAND.match(text):
-            return self.call(words, text, (), shell, flow)
+        if not self.depth and (plain := plain_stages(text)):
+            return self._plain(plain, shell, flow)
         if "<<" in text:
             text = lift_heredocs(text, self.heredocs)
         root = parse(text) if self.depth < DEEPEST else None
@@ -64,7 +66,9 @@ class Reader(Caller):
             return self._salvage(source(node), shell, flow)
         self.depth += 1
         kind = node.type
-        if kind == "command":
+        if kind in PIPELINES and not redirects and (plain := plain_stages(source(node))):
+            output = self._plain(plain, shell, flow)
+        elif kind == "command":
             output = self._command(node, shell, flow, redirects)
         elif kind == "list":
             output = self._list(node, shell, flow, redirects)
@@ -144,16 +148,32 @@ class Reader(Caller):
 
     def _pipeline(self, node: Node, shell: Shell, flow: Flow, redirects: Sequence[Node]) -> Output:
         *feeders, last = (child for child in node.named_children if child.type != "comment")
-        feeding, output = (flow if shell.pipefail else flow.lost())._replace(piped=True), flow.stdin
+        feeding, output = _feeding(shell, flow), flow.stdin
         for stage in feeders:
             if stage.type == "redirected_statement" and stage.named_children[0].type == "list":
                 # The parser reads `a && b 2>&1 | c` as if `a` fed the pipe too.
-                output = self._list(stage.named_children[0], shell, flow, stage.named_children[1:], feeding)
+                output = self._list(
+                    stage.named_children[0], shell, flow, stage.named_children[1:], feeding.fed(flow.stdin, piped=True)
+                )
                 flow = flow._replace(runs_if=self.commands[-1].runs_if if self.commands else "maybe")
                 feeding = feeding._replace(runs_if=flow.runs_if)
             else:
-                output = self.statement(stage, _stage_shell(stage, shell, feeding), feeding._replace(stdin=output))
-        return self.statement(last, _stage_shell(last, shell, flow), flow._replace(stdin=output), redirects)
+                output = self.statement(stage, _stage_shell(stage, shell, feeding), feeding.fed(output, piped=True))
+        return self.statement(last, _stage_shell(last, shell, flow), flow.fed(output), redirects)
+
+    def _plain(self, plain: Sequence[Stage], shell: Shell, flow: Flow) -> Output:
+        output, last = flow.stdin, plain[-1]
+        for stage in plain:
+            text, words, redirects = stage
+            own, own_shell = flow, shell
+            if len(plain) > 1:
+                own = flow.fed(output) if stage is last else _feeding(shell, flow).fed(output, piped=True)
+                own_shell = shell.child(own) if shell.functions or CHANGES_SHELL.match(text) else shell
+            writes: list[Write] = []
+            for descriptor, operator, target in redirects:
+                own = self._redirect(descriptor or "1", operator, target, writes, own_shell, own)
+            output = self.call(words, text, writes, own_shell, own)
+        return output
 
     def _for(self, node: Node, shell: Shell, flow: Flow) -> None:
         expander = self._expander(shell, flow.lost())
@@ -227,25 +247,32 @@ class Reader(Caller):
 
     def _redirects(self, nodes: Sequence[Node], argv: list[str], shell: Shell, flow: Flow) -> tuple[list[Write], Flow]:
         """Words that follow a redirect's target are the command's, and go to `argv`."""
-        expander, writes = self._expander(shell, flow, lost=True), []
+        expander, writes = self._expander(shell, flow, lost=True), list[Write]()
         for node in nodes:
-            parts = node.children
-            descriptor = source(parts.pop(0)) if parts and parts[0].type == "file_descriptor" else "1"
+            descriptor, parts = "1", node.children  # The node keeps this list, and a loop's body is read again.
+            if parts and parts[0].type == "file_descriptor":
+                descriptor, parts = source(parts[0]), parts[1:]
             if len(parts) < 2:
                 continue
             operator, target = parts[0].type, expander.text(parts[1])
             argv += [word for part in parts[2:] for word in expander.words(part)]
-            if operator == "<<<":
-                flow = flow._replace(stdin=Output(target + "\n"))
+            if parts[1].type != "process_substitution":
+                flow = self._redirect(descriptor, operator, target, writes, shell, flow)
             elif operator == "<":
-                fed = Output(target) if parts[1].type == "process_substitution" else self._input(target, shell, flow)
-                flow = flow._replace(stdin=fed)
-            elif parts[1].type == "process_substitution" or (operator == ">&" and target.isdigit()):
-                continue
-            elif ">" in operator:
-                writes.append(Write(target, operator.endswith(">>"), descriptor == "1"))
-                flow = flow._replace(redirected=flow.redirected or descriptor == "1")
+                flow = flow.fed(Output(target))
         return writes, flow
+
+    def _redirect(
+        self, descriptor: str, operator: str, target: str, writes: list[Write], shell: Shell, flow: Flow
+    ) -> Flow:
+        if operator == "<<<":
+            return flow.fed(Output(target + "\n"))
+        if operator == "<":
+            return flow.fed(self._input(target, shell, flow))
+        if ">" not in operator or (operator == ">&" and target.isdigit()):
+            return flow
+        writes.append(Write(target, operator.endswith(">>"), descriptor == "1"))
+        return flow.captured() if descriptor == "1" else flow
 
     def _input(self, path: str, shell: Shell, flow: Flow) -> Output:
         number = path.removeprefix(MARK)
@@ -265,12 +292,14 @@ class Reader(Caller):
 
     def _salvage(self, text: str, shell: Shell, flow: Flow) -> Output:
         """Bash runs the lines before a syntax error, and the parser rejects some valid lines. So read every piece."""
-        found = list(pieces(text))
+        found = pieces(text)
         if len(found) > 1:
             flow = flow.lost()._replace(runs_if="maybe")
         self.depth += 1
         for piece in found:
-            if self.depth < DEEPEST and (root := parse(piece)):
+            if self.depth < DEEPEST and (plain := plain_stages(piece)):
+                self._plain(plain, shell, flow)
+            elif self.depth < DEEPEST and (root := parse(piece)):
                 self.statement(root, shell, flow)
             elif self.depth < 2 * DEEPEST:
                 self._rough(piece, shell, flow)
@@ -287,8 +316,13 @@ class Reader(Caller):
                 words = [expander.rough(word) for word in without_assignments(rough_words(stage))]
             writes = [Write(path, sign == ">>", True) for sign, path in pairwise(words) if sign in (">", ">>")]
             argv = words[: next((at for at, word in enumerate(words) if word in (">", ">>")), len(words))]
-            inner = (flow.lost()._replace(piped=True) if at < len(parts) else flow)._replace(stdin=output)
+            inner = flow.lost().fed(output, piped=True) if at < len(parts) else flow.fed(output)
             output = self.call(argv or [":"], stage, writes, shell, inner)
+
+
+def _feeding(shell: Shell, flow: Flow) -> Flow:
+    """The status of a stage before the last counts only with `pipefail`."""
+    return flow if shell.pipefail else flow.lost()
 
 
 def _stage_shell(stage: Node, shell: Shell, flow: Flow) -> Shell:

@@ -39,8 +39,18 @@ class Flow(NamedTuple):
     stdin: Output = SILENT
     as_root: bool = False
 
+    # These three are used for nearly every command, and `_replace` takes three times as long.
+
     def lost(self) -> "Flow":
-        return self._replace(masked=True, tested=True)
+        return Flow(self.runs_if, True, True, *self[3:])
+
+    def fed(self, stdin: Output, piped: bool = False) -> "Flow":
+        runs_if, masked, tested, was_piped, redirected, background, _, as_root = self
+        return Flow(runs_if, masked, tested, piped or was_piped, redirected, background, stdin, as_root)
+
+    def captured(self) -> "Flow":
+        runs_if, masked, tested, piped, _, background, stdin, as_root = self
+        return Flow(runs_if, masked, tested, piped, True, background, stdin, as_root)
 
 
 @define

@@ -1,33 +1,24 @@
 """The parser, and what is left to read when it fails."""
 
-import re
-from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from jev_server.model.text import Pattern, word_set
+from jev_server.model.text import Pattern
 
 LONGEST_CODE = 20_000
 MOST_OPERATORS = 600
 
-QUOTED = r"""'[^']*+'|"(?:[^"\\$`]|\\.|\$(?!\())*+\""""
+QUOTED = r"""'[^']*+'|"(?:[^"\\$`]++|\\.|\$(?!\())*+\""""
 STRING = Pattern(rf"(?s)\\.|{QUOTED}", 0)
-PIECE = Pattern(rf"""(?s)(?<!\S)#[^\n]*|((?:{QUOTED}|\\.|[<>]&|&>|(?<!\|)\|(?!\|)|[^;&|()`\n#]|(?<=\S)#)++)""", 0)
+KEYWORDS = r"(?:\s++|(?:if|then|elif|else|fi|while|until|do|done|esac|[{}!])(?![^\s;&|()`]))*+"
+IN_PIECE = rf"""[^;&|()`\n#'"\\<>]++|{QUOTED}|\\.|[<>]&|&>|(?<!\|)\|(?!\|)|['"\\<>]|(?<=\S)#"""
+PIECE = Pattern(rf"(?s){KEYWORDS}(?:(?<!\S)#[^\n]*|((?:{IN_PIECE})++)|)", 0)
 STAGE = Pattern(rf"(?s)(?:{QUOTED}|[^|])++", 0)
-KEYWORDS = Pattern(r"(?:\s|(?:if|then|elif|else|fi|while|until|do|done|esac|[{}!])(?!\S))*+", 0)
-WORD = Pattern(rf"(?s)(?:{QUOTED}|\S)++", 0)
+WORD = Pattern(rf"""(?s)(?:[^\s'"]++|{QUOTED}|['"])++""", 0)
 QUOTES = Pattern(r"""(?s)'([^']*+)'|"([^"]*+)"|['"]""", 0)
-
-# A bare word, or printable text in quotes with nothing in it that the quotes leave active.
-PLAIN_WORD = r"""[\w./:@%+,-][\w./:@%+,=*-]*+|'[ -&(-~]*+'|"[ !#%-\[\]^_a-~]*+\""""
-PLAIN_LINE = Pattern(rf"[a-z][a-z\d_-]*+(?: (?:{PLAIN_WORD})){{0,100}}", re.ASCII)
-RESERVED = word_set(
-    "case coproc declare do done elif else esac export fi for function if in local readonly select then time typeset "
-    "unset unsetenv until while"
-)
 
 
 @cache
@@ -48,14 +39,6 @@ def parse(script: str) -> Node | None:
     return None if root.has_error else root
 
 
-def plain_words(script: str) -> list[str] | None:
-    """The words of one command in which the shell has nothing to expand or to join. Many need no parser."""
-    if not PLAIN_LINE.fullmatch(script):
-        return None
-    words = rough_words(script)
-    return None if words[0] in RESERVED else words
-
-
 def _too_large(code: str) -> bool:
     """The parser's time and memory grow with the square of a pipeline's length, and of a run of errors."""
     return len(code) > LONGEST_CODE or sum(map(code.count, "|<(`{[")) > MOST_OPERATORS
@@ -67,7 +50,7 @@ def _swallowed_line_ends(root: Node, text: bytes) -> set[int]:
     while waiting:
         node = waiting.pop()
         children = node.children
-        waiting += [child for child in children if child.child_count]
+        waiting += [child for child in children if text.find(b"\n", *child.byte_range) >= 0]
         if node.type in ("command", "redirected_statement", "file_redirect"):
             for before, after in pairwise(child for child in children if child.type != "comment"):
                 gap = text[before.end_byte : after.start_byte + 1]
@@ -80,18 +63,20 @@ def source(node: Node) -> str:
     return (node.text or b"").decode("utf-8", "replace")
 
 
-def pieces(script: str) -> Iterator[str]:
+def pieces(script: str) -> list[str]:
     """The pipelines of a script, with all structure around them dropped."""
-    for match in PIECE.finditer(script):
-        keywords = KEYWORDS.match(match[1] or "")
-        if keywords and (piece := keywords.string[keywords.end() :]):
-            yield piece
+    return list(filter(None, PIECE.compiled.findall(script)))
 
 
 def stages(piece: str) -> list[str]:
-    return [match[0] for match in STAGE.finditer(piece)]
+    return STAGE.compiled.findall(piece)
 
 
 def rough_words(text: str) -> list[str]:
     """Split at blanks and unquoted. Backslashes stay, as Windows needs them."""
-    return [QUOTES.sub(r"\1\2", match[0]) for match in WORD.finditer(text)]
+    if '"' not in text and "'" not in text:
+        return text.split()
+    return [
+        "".join(filter(None, QUOTES.split(word))) if '"' in word or "'" in word else word
+        for word in WORD.compiled.findall(text)
+    ]

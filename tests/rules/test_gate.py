@@ -70,7 +70,9 @@ def objection(root, tool, *, constraints=(), grants=(), allow=(), plan=None, liv
     parts = read_call(ShellTool(tool) if isinstance(tool, str) else tool, session, world)
     found = object_to(session, parts, world)
     with patch.object(decide, "_conditions", every_rule):
-        assert object_to(session, parts, world) == found, "a rule has something to say of a command that it is not shown"
+        assert object_to(session, parts, world) == found, (
+            "a rule has something to say of a command that it is not shown"
+        )
     return found
 
 

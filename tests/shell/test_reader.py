@@ -3,12 +3,15 @@
 import shlex
 import shutil
 import subprocess
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jev_server.model.commands import UNKNOWN
+from jev_server.shell import reader
+from jev_server.shell.plain import plain_stages
 from jev_server.shell.reader import read_line
 
 
@@ -196,32 +199,33 @@ def test_quoted_words_come_back_as_they_were(words):
     assert [command.argv for command in read(shlex.join(["a", *words]))] == [("a", *words)]
 
 
-WORDS = [
-    "a",
-    "-n",
-    "./b.py",
-    "x=1",
-    "*.py",
-    "a*",
-    "''",
-    "'a $b'",
-    '"a b"',
-    '"it\'s"',
-    '"$x"',
-    "~",
-    "{a,b}",
-    "#",
-    "1,2p",
-]
+PLAIN = (
+    'a -n ./b.py x=1 *.py HEAD~1 \'\' \'a|b\' "it\'s" "a\\|é" --x="*" 1,2p 2 >f >>f 2>f 2>&1 >&2 <f | > sh cd tee cat'
+)
+NOT_PLAIN = '"$x" "\\\\" "\\"" ~ {a,b} # = == ! [ \\ ; & || |& &>f <<<a 2>&- if time a\'b\'c \ue001'
 
 
 @given(
-    st.sampled_from(["rm", "sudo", "export", "time", "cd", "sh -c", "del"]),
-    st.lists(st.sampled_from(WORDS), max_size=4),
+    st.sampled_from(["rm", "sudo", "export", "time", "cd", "sh -c", "del", "echo", "./a", "x=1 a", "f() { a; }; f"]),
+    st.lists(st.sampled_from(PLAIN.split() * 4 + NOT_PLAIN.split()), max_size=6),
+    st.sampled_from([" ", " ", " ", ""]),
 )
-def test_a_line_that_needs_no_parser_reads_as_the_parser_reads_it(program, words):
-    line = " ".join([program, *words])
-    assert read(line) == read(f" {line}")
+@settings(max_examples=1000)
+def test_a_pipeline_that_needs_no_parser_reads_as_the_parser_reads_it(program, words, glue):
+    line = f"{program} {glue.join(words)}"
+    with patch.object(reader, "plain_stages", lambda text: None):
+        parsed = read_line.__wrapped__(line, "/w", "/home/u")
+    assert read(line) == parsed
+
+
+@pytest.mark.parametrize("line", ["grep -rn 'a b' --include=\"*.py\" . 2>/dev/null | head -5", "./run 2>&1 >> log"])
+def test_an_everyday_pipeline_needs_no_parser(line):
+    assert plain_stages(line)
+
+
+def test_a_redirect_is_read_alike_each_time_round():
+    commands = read("for x in 1 2; do a $x 2> log; done")
+    assert [command.redirected for command in commands] == [False, False]
 
 
 def joined(parts):

@@ -68,6 +68,7 @@ RULES: tuple[GateRule, ...] = (
     generated_file.RULE,
     outside_plan.RULE,
 )
+PROGRAMS = {program for rule in RULES for program in rule.programs}
 NEVER_MUTED = ("other-hook", "wipe", "own-settings")
 NO_COMMAND = Command("", (), "", "/")
 
@@ -110,7 +111,7 @@ def _scenes(site: Site, call: Sequence[Part]) -> Iterator[tuple[Scene, Sequence[
         if effects:
             acts = [*acts, *(act for effect in effects for act in loss_acts(command, effect, site))]
             kinds = tuple({effect.kind for effect in effects})
-        shape = (program, bool(acts), kinds)
+        shape = (program if program in PROGRAMS else "", bool(acts), kinds)
         if shape not in chosen:
             chosen[shape] = [rule for rule, condition in _conditions(shape) if condition(site)]
         if rules := chosen[shape]:
