@@ -49,6 +49,7 @@ T = TypeVar("T")
 IDLE_S = 600
 MAX_LIVE_SESSIONS = 128
 LOCK_WAIT_S = 20
+ALLOWED = GateReply("allow")
 
 
 class Slot:
@@ -217,18 +218,19 @@ class Supervisor:
         settings, places = in_project(client.settings, cwd), client_places(self.places, client.environment)
         settings = with_job_consent(settings, cwd, client.environment)
         off = settings.off or os.access(self.off_switch, os.F_OK)
-        world = World(settings, places, None, time.time_ns(), off, ruling, self._inherited(session, event))
+        now_ns, inherited = time.time_ns(), self._inherited(session, event)
+        world = partial(World, settings, places, now_ns=now_ns, off=off, ruling=ruling, inherited=inherited)
         if not live:
-            return step(session, event, world)
+            return step(session, event, world(files=None))
         if not slot.workspace:
             slot.workspace = Workspace(cwd, tool_writes=self.tool_writes)
         workspace, clock = slot.workspace, session.clock
         workspace.cwd, workspace.own, workspace.program.environment = cwd, places.own, client.environment
         try:
-            return step(session, event, evolve(world, files=QuickView(workspace)))
+            return step(session, event, world(files=QuickView(workspace)))
         except SlowRead:
             assert session.clock == clock, "a step recorded a fact before a slow read, and cannot be run again"
-        again = partial(step, session, event, evolve(world, files=workspace))
+        again = partial(step, session, event, world(files=workspace))
         return await asyncio.get_running_loop().run_in_executor(self.threads, again)
 
     def _inherited(self, session: Session, event: wire.Event) -> tuple[Constraint, ...]:
@@ -242,7 +244,7 @@ class Supervisor:
             return reply
         steer = reply.steer if isinstance(reply, StopReply) else None
         # A stop's reply is inside its fact, and a question holds more than the journal may.
-        kept = None if isinstance(reply, StopReply | Question | Empty) or reply == GateReply("allow") else reply
+        kept = None if isinstance(reply, StopReply | Question | Empty) or reply == ALLOWED else reply
         try:
             journal.append(METHOD_NAMES[type(event)], done.facts, kept, sync=steer is not None)
         except OSError as error:

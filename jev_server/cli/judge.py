@@ -1,12 +1,12 @@
 """`jev-server judge check`: how well, how fast and at what cost a judge answers labelled reports."""
 
 import asyncio
-import json
 import statistics
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from typing import Any
 
+from jev_server.cli.terminal import print_json
 from jev_server.judges.host import PROGRAMS
 from jev_server.judges.providers import PROVIDERS
 from jev_server.judges.trial import STEERING, Trial, samples, try_sample
@@ -37,7 +37,10 @@ def run(arguments: Namespace) -> int:
     settings = _settings(arguments)
     trials = asyncio.run(_try_all(settings, quiet=arguments.json))
     summary = _summary(settings, trials)
-    print(json.dumps(summary, indent=2) if arguments.json else "\n".join(["", *_describe(summary)]))
+    if arguments.json:
+        print_json(summary)
+    else:
+        print("", *_describe(summary), sep="\n")
     return 1 if summary["failed"] else 0
 
 

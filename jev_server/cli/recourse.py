@@ -12,7 +12,7 @@ from jev_server.store.entries import allow_fault, mute_fault
 from jev_server.store.places import config_file
 from jev_server.store.preferences import add_entry, remove_entry
 from jev_server.store.projects import project_of
-from jev_server.store.settings import load_settings, real_folder
+from jev_server.store.settings import LiveSettings, load_settings, real_folder
 
 ENTRIES = {"allow": ("ACT", "a command, such as 'git push'"), "mute": ("RULE", "an id from `jev-server rules`")}
 STATES = {"allow": "allowed", "mute": "muted"}
@@ -73,7 +73,7 @@ def _listing(key: str, settings: Settings) -> list[str]:
     for project, entries in _places(key, settings):
         lines += [f"{STATES[key].capitalize()} {_where(project)}:"] if entries else []
         lines += [f"  {printable(entry)}" for entry in entries]
-    return lines and [*lines, settings.problem or f"They are kept in {config_file()}."]
+    return lines and [*lines, LiveSettings().current().problem or f"They are kept in {config_file()}."]
 
 
 def _where(project: str | None) -> str:

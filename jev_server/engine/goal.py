@@ -10,6 +10,7 @@ from jev_server.model.replies import GateReply
 from jev_server.model.secrets import clip
 from jev_server.model.session import GoalState
 from jev_server.model.step import Step
+from jev_server.model.text import counted
 from jev_server.record.scans import look
 from jev_server.rules.stop import weakening
 from jev_server.rules.stop.scene import StopFinding
@@ -37,7 +38,7 @@ def check_progress(step: Step, steering: Steering, asks_user: bool) -> None:
         _pause(steering, "its progress check was cancelled")
     elif judgment.label:
         stalled = {"progress": 0, "no-progress": goal.stalled + 1}.get(judgment.label, goal.stalled)
-        idle = f"{stalled} round{'s' * (stalled != 1)} in a row made no progress"
+        idle = f"{counted(stalled, 'round')} in a row made no progress"
         steering.assessment, steering.notice = judgment.label, judgment.notice
         if judgment.label == "no-progress":
             steering.press([Raised("judge", StopFinding("stalled", None, idle, steers="never"))])

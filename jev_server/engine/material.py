@@ -1,7 +1,6 @@
 """What a judge is shown: the request, the answer and computed facts. Never raw output, and never a secret."""
 
 import json
-import re
 from typing import Any
 
 from jev_server.contract.verdict import Contract
@@ -10,14 +9,14 @@ from jev_server.model.judging import LABELS, JudgeCheck, Question, Reference
 from jev_server.model.paths import relative
 from jev_server.model.secrets import clip, redact_json
 from jev_server.model.session import GoalState, Round, Session
-from jev_server.model.text import listed
+from jev_server.model.text import Pattern, listed
 from jev_server.prose.prompt import own_text
 
 MAX_REQUIREMENTS = 12
 REFERENCE_CHARS = 400
 # How much is kept of a round's calls and of its answer, from the most to the least.
 DETAIL = ((60, 800), (25, 400), (10, 200), (4, 100), (1, 40), (0, 0))
-SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
+SENTENCE_END = Pattern(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 
 
 def report_question(contract: Contract, answer: str, budget: int) -> Question:

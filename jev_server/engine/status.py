@@ -34,7 +34,7 @@ def read_status(session: Session, world: World) -> Status:
         session.goal.stalled if session.goal else 0,
         contract.requirements,
         contract.obligations,
-        tuple(dict.fromkeys(ban.quote for ban in session.constraints)),
+        tuple(dict.fromkeys(constraint.quote for constraint in session.constraints)),
         runs,
         unproven,
         weakened,

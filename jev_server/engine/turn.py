@@ -6,20 +6,19 @@ from jev_server.contract.verdict import plan_is_over
 from jev_server.contract.work import is_strict
 from jev_server.engine.briefing import brief
 from jev_server.engine.instructions import load_project_files
+from jev_server.engine.project_checks import with_plain_checks
 from jev_server.engine.secrecy import kept_of, without_secrets
 from jev_server.model.facts.task import Inherited, Noted, Placed, Told, TurnBegan
 from jev_server.model.paths import resolve
 from jev_server.model.project import Project
 from jev_server.model.replies import TurnReply
 from jev_server.model.secrets import clip
-from jev_server.model.session import Session
 from jev_server.model.step import Step
 from jev_server.model.text import digest
 from jev_server.model.wire import OtherTool, TurnAmended, TurnStarted
 from jev_server.model.words import Grant
 from jev_server.prose.prompt import offered, read_words
 from jev_server.record.scans import look
-from jev_server.rules.gate import is_plain_check
 
 MAX_PROMPT_CHARS = 1_000_001
 """More than any judge may be shown, so a request that was cut is always refused."""
@@ -82,24 +81,11 @@ def _hear(step: Step, text: str, offers: tuple[Grant, ...], question: str | None
     step.record(Told(kept_of(step, text), read_words(text, step.session.constraints, offers)))
 
 
-def _with_plain_checks(step: Step, project: Project) -> Project:
-    """A repository must not be able to make us tell the agent to run just anything."""
-    session = Session(step.session.id, cwd=project.folder or project.root, project=project)
-    refused = [line for line in (*project.checks, *project.ci_checks) if not is_plain_check(line, session, step.world)]
-    named = next((line for line in project.checks if line in refused), None)
-    return evolve(
-        project,
-        checks=tuple(line for line in project.checks if line not in refused),
-        ci_checks=tuple(line for line in project.ci_checks if line not in refused),
-        problem=project.problem or (named and f"jev.toml: {clip(named, 100)!r} is no plain check, and is ignored"),
-    )
-
-
 def _place(step: Step, event: TurnStarted) -> str | None:
     """Reads the workspace as the turn finds it, and says what is wrong with it."""
     session, files, cwd = step.session, step.world.files, resolve("/", event.cwd)
     project, old = files.project() if files else Project(cwd), session.project
-    project = _with_plain_checks(step, project)
+    project = with_plain_checks(project, step.world)
     if old.root == project.root and (event.source != "user" or project.problem):
         # Neither the agent's own edit to jev.toml nor a mistake in it loosens anything.
         checks = tuple(dict.fromkeys((*old.checks, *project.checks)))

@@ -15,6 +15,7 @@ from jev_server.contract.checks import owed_checks
 from jev_server.contract.due import due_checks
 from jev_server.contract.verdict import Contract
 from jev_server.contract.work import Work
+from jev_server.engine.project_checks import with_plain_checks
 from jev_server.model.codec import InvalidInput
 from jev_server.model.commands import UNKNOWN
 from jev_server.model.files import FileState, Version
@@ -32,7 +33,6 @@ from jev_server.report.branch import Checkout, branch_name, fork_point, history
 from jev_server.report.finding import MOST_SESSIONS, Found, Search
 from jev_server.report.model import ChangedFile, CheckResult, NotRun, Report, State, Weakened
 from jev_server.report.witness import is_litter
-from jev_server.rules.gate import is_plain_check
 from jev_server.rules.rule import Trial
 from jev_server.rules.stop import weakening
 from jev_server.rules.stop.scene import Stop
@@ -129,13 +129,8 @@ def _is_work(name: str, checkout: Checkout, found: Sequence[Found]) -> bool:
 
 
 def _restated(checkout: Checkout, changes: dict[str, str], found: Sequence[Found], world: World) -> Session:
-    project = checkout.workspace.project()
+    project = with_plain_checks(checkout.workspace.project(), world)
     session = Session("report", 2 * CHANGE, checkout.root, live=True, project=project)
-    checks, ci_checks = (
-        tuple(line for line in lines if is_plain_check(line, session, world))
-        for lines in (project.checks, project.ci_checks)
-    )
-    session.project = evolve(project, checks=checks, ci_checks=ci_checks)
     # This stands for whatever else has changed since a stale run.
     session.files[checkout.path(UNKNOWN)] = FileState((Version(0, "before"), Version(CHANGE, "after")))
     for name, before in changes.items():

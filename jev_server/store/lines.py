@@ -14,10 +14,11 @@ def write_line(state: str, root: str, line: str) -> None:
     except ValueError:  # No folder can have this name, so nobody will ask for its line.
         return
     path = _file(state, root)
-    if _read(path, root) == line:
+    if (old := _read(path, root)) == line:
         return
     try:
-        os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+        if old is None:
+            os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
         # One write in place, with an end mark. Replacing or cutting a file makes ext4 flush it, for a millisecond.
         with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
             file.write(os.fsencode(root) + b"\0" + line.encode(errors="replace") + b"\0")
@@ -43,7 +44,7 @@ def _file(state: str, root: str) -> str:
 
 def _read(path: str, root: str) -> str | None:
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             owner, _, line = file.read().partition(b"\0")
     except OSError:
         return None

@@ -51,7 +51,7 @@ class LiveSettings:
     ) -> None:
         self.options, self.path, self.host = options or Options(), config_file(environment), host
         self.stamp: object = "unread"
-        self.settings = _combined(UserFile(), self.options, self.path, host)
+        self.settings = _combined(UserFile(), self.options, host)
 
     def current(self) -> Settings:
         """A mistake in the file is in `problem`, and raises nothing."""
@@ -72,19 +72,18 @@ class LiveSettings:
             projects = tuple((path, attrs.evolve(each, allow=())) for path, each in self.settings.projects)
             problem = f"{error}. The file is ignored until it is mended."
             return attrs.evolve(self.settings, allow=(), projects=projects, problem=problem)
-        settings = _combined(user, self.options, self.path, self.host)
-        return attrs.evolve(settings, problem=f"{mistake}. The rest of the file holds.") if mistake else settings
+        fault = f"{mistake}. The rest of the file holds." if mistake else _idle_entry(user, self.path)
+        return attrs.evolve(_combined(user, self.options, self.host), problem=fault)
 
 
 def load_settings(
     options: Options | None = None, environment: Mapping[str, str] = os.environ, host: str | None = None
 ) -> Settings:
-    """Raises for a mistake in the file or in the options."""
-    path = config_file(environment)
-    user, mistake = read_user_file(path)
+    """Raises for a mistake in the file or in the options. Only `LiveSettings` looks for entries that match nothing."""
+    user, mistake = read_user_file(config_file(environment))
     if mistake:
         raise InvalidInput(mistake)
-    return _combined(user, options or Options(), path, host)
+    return _combined(user, options or Options(), host)
 
 
 def read_user_file(path: Path) -> tuple[UserFile, str | None]:
@@ -96,7 +95,7 @@ def read_user_file(path: Path) -> tuple[UserFile, str | None]:
         raise InvalidInput(f"{clip(str(path), 200)}: {error.strerror}") from None
 
 
-def _combined(user: UserFile, options: Options, path: Path, host: str | None) -> Settings:
+def _combined(user: UserFile, options: Options, host: str | None) -> Settings:
     _check_ranges(options)
     settings = Settings(
         allow=user.allow,
@@ -106,7 +105,6 @@ def _combined(user: UserFile, options: Options, path: Path, host: str | None) ->
         receipts=user.receipts,
         projects=tuple((real_folder(folder), each) for folder, each in user.projects.items()),
         host=host,
-        problem=_idle_entry(user, path),
     )
     if user.judge:
         user = attrs.evolve(user, judge=_judge_of(user.judge, host))

@@ -101,7 +101,7 @@ def test_a_key_stays_one_quoted_line(tmp_path):
 )
 def test_an_entry_that_can_never_apply_is_reported(line, told):
     save_settings(line.encode())
-    problem = load_settings().problem
+    problem = LiveSettings().current().problem
     assert told in problem if told else problem is None
 
 
