@@ -15,7 +15,7 @@ from jev_server.model.codec import InvalidInput
 from jev_server.model.secrets import clip
 from jev_server.model.settings import Settings
 from jev_server.model.text import listed
-from jev_server.model.wire import HOOK_SIGNALS, JudgeOptions, Options
+from jev_server.model.wire import HOOK_SIGNALS, JudgeOptions, Options, Policy
 from jev_server.store.settings import load_settings
 
 AGES = {"h": timedelta(hours=1), "d": timedelta(days=1), "w": timedelta(weeks=1)}
@@ -73,6 +73,7 @@ def _chosen(transcripts: list[Transcript], project: str | None, since: datetime 
 
 
 def _live_settings() -> Settings:
-    """The user's own, as a hook has them, but with no outside judge and with decisions acted on."""
+    """The user's own, as a hook has them, but with no outside judge, no receipts, and decisions acted on."""
     settings = load_settings(Options(signals=HOOK_SIGNALS))
-    return evolve(settings, judge=JudgeOptions(), policy="strict" if settings.policy == "strict" else "balanced")
+    policy: Policy = "strict" if settings.policy == "strict" else "balanced"
+    return evolve(settings, judge=JudgeOptions(), policy=policy, receipts="off")

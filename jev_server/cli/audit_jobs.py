@@ -83,7 +83,8 @@ def _progress(transcripts: list[Transcript]) -> Iterator[Advance]:
 def _audit(transcript: Transcript, settings: Settings, since: str, advance: Advance) -> Outcome:
     """One transcript that cannot be judged does not cost the user the others."""
     try:
-        world = World(in_project(settings, transcript.cwd.replace("\0", "")), Places(_home_of(transcript.cwd)))
+        own = in_project(settings, transcript.cwd.replace("\0", ""))
+        world = World(own, Places(_home_of(transcript.cwd)), stores_facts=False)
         return audit_transcript(transcript, world, since, advance)
     except Exception as error:
         return _described(error)

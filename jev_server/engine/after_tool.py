@@ -53,7 +53,7 @@ SUMMARY_FLAGS = ("--stat", "--name-only", "--name-status", "--shortstat", "--num
 
 def after_tool(step: Step, event: PostExecute) -> CallReply:
     session, tool, call = step.session, event.tool, digest(event.call_id)
-    opened, what = session.open_calls.get(call), describe(step, tool)
+    opened = session.open_calls.get(call)
     failed = event.status == "error" or bool(event.exit_code)
     mark = signature(_identity(tool), f"{event.status}{event.exit_code}", event.output or "", failed)
     if session.ended.get(call) == mark:
@@ -63,7 +63,7 @@ def after_tool(step: Step, event: PostExecute) -> CallReply:
     if event.status == "running":
         _send_to_background(step, event, parts, opened)
         note_call(step, parts, event, opened)
-        step.record(Called(call, f"started {what}"))
+        step.record(Called(call, f"started {describe(step, tool)}"))
         return CallReply()
     result = "denied" if event.status == "denied" else "failed" if failed else ""
     acts = opaque = False
@@ -74,6 +74,7 @@ def after_tool(step: Step, event: PostExecute) -> CallReply:
         _after_other_tool(step, event, parts, opened)
         acts = opaque = isinstance(tool, OtherTool) and event.status == "ok" and not HARMLESS_TOOLS.search(tool.name)
     note_call(step, parts, event, opened)
+    what = describe(step, tool) if acts or step.world.stores_facts else ""
     name, reminder = (not event.by_user and find_loop(session, mark, what)) or (None, None)
     granted = opened.asked if opened and event.status != "denied" else ()
     step.record(Called(call, f"{what}: {result}" if result else what, mark, granted, name, opaque, acts))

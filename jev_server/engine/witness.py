@@ -48,7 +48,7 @@ def witness(step: Step, event: wire.Event) -> None:
 
 def _may_quote(step: Step) -> bool:
     """That a call has begun is the one fact that holds none of its command's words."""
-    return not all(isinstance(fact, CallOpened) for fact in step.facts)
+    return step.world.stores_facts and not all(isinstance(fact, CallOpened) for fact in step.facts)
 
 
 def _remember(step: Step, event: wire.Event) -> Seen | None:

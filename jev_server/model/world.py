@@ -135,6 +135,8 @@ class World:
     """How the question that this event raised has ended."""
     inherited: tuple[Constraint, ...] = ()
     """The constraints of the session that a new one was forked from."""
+    stores_facts: bool = True
+    """False in an audit, where no journal and no judge gets them. What only those would read is then left out."""
 
     @property
     def only_observes(self) -> bool:
