@@ -8,7 +8,7 @@ that is computed goes unseen.
 import re
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from jev_server.model.commands import Command, Effect, EffectKind
 from jev_server.model.files import Script
@@ -27,34 +27,58 @@ MOST_WRITES = 20
 
 # Strings become `§3`, and comments go, so that text which is only quoted matches nothing below.
 STRING = Pattern(
-    r"""(?s)(?<!\S)(?:#|//)[^\n]*|(?:\b[rbfu]{1,2})?(?:\"\"\"(.*?)(?:\"\"\"|\Z)|'''(.*?)(?:'''|\Z)"""
-    r"""|"((?:[^"\\\n]|\\.)*+)"?|'((?:[^'\\\n]|\\.)*+)'?|`([^`]*+)`?)|§"""
+    r"""(?s)(?=[#/rbfu"'`§])(?:(?<!\S)(?:#|//)[^\n]*|(?:\b[rbfu]{1,2})?(?:"{3}(.*?)(?:"{3}|\Z)|'{3}(.*?)(?:'{3}|\Z)"""
+    r"""|"((?:[^"\\\n]++|\\.)*+)"?|'((?:[^'\\\n]++|\\.)*+)'?|`([^`]*+)`?)|§)"""
 )
 HOME = Pattern(r"(?:pathlib\.)?Path\.home\(\)|os\.homedir\(\)|Dir\.home|process\.env\.HOME", 0)
 AS_PATH = Pattern(r"\b(?:(?:pathlib\.)?Path|(?:os\.path\.)?expanduser|str)\((§\d+)\)(?:\.expanduser\(\))?", 0)
 ASSIGNED = Pattern(r"(?<![\w.])(\w+) ?= ?(?:(§\d+)(?=[ \t]*(?:[;\n]|$)))?|\bfor (\w+) in", 0)
 VALUE = r"(§\d+|[a-zA-Z_]\w*)"
-FIRST = rf"\(\s*{VALUE}\s*[,)]"
-SECOND = rf"\([^(),]{{1,80}},\s*{VALUE}\s*[,)]"
-OPENS = Pattern(rf"\b(?:f?open|openSync)\(\s*{VALUE}\s*,\s*(?:mode ?= ?)?§(\d+)|(?<![\w§]){VALUE}\.open\(§(\d+)", 0)
-DELETES_TREE = Pattern(rf"\b(?:rmtree|rmSync|rmdirSync|fs\.rm|FileUtils\.rm_rf?){FIRST}", 0)
-CALLS: tuple[tuple[EffectKind, Pattern], ...] = (
-    ("edit", Pattern(rf"\b(?:[wW]rite(?:Text)?File(?:Sync)?|file_put_contents|(?:File|Bun)\.write){FIRST}", 0)),
-    ("edit", Pattern(rf"(?<![\w§]){VALUE}\.write_(?:text|bytes)\(", 0)),
-    ("edit", Pattern(rf"\b(?:shutil\.(?:copy\w*|move)|os\.(?:rename|replace)|copyFileSync|renameSync){SECOND}", 0)),
-    ("edit", Pattern(rf"\b(?:shutil\.move|os\.(?:rename|replace)|renameSync){FIRST}", 0)),
-    ("edit", Pattern(rf"\bfileinput\.\w+\(\s*{VALUE}\s*, ?inplace", 0)),
-    ("append", Pattern(rf"\bappendFile(?:Sync)?{FIRST}", 0)),
-    ("delete", Pattern(rf"\b(?:os\.remove|unlink(?:Sync)?|File\.delete){FIRST}", 0)),
-    ("delete", Pattern(rf"(?<![\w§]){VALUE}\.unlink\((?!§)", 0)),
+FIRST = rf"\bNAME\(\s*{VALUE}\s*[,)]"
+SECOND = rf"\bNAME\([^(),]{{1,80}},\s*{VALUE}\s*[,)]"
+RECEIVER = rf"(?<![\w§]){VALUE}NAME\("
+
+
+class Calls:
+    """Calls of some library functions. Most scripts name none of them, and then are not searched."""
+
+    def __init__(self, names: str, form: str = FIRST) -> None:
+        self.names = names.split()
+        self.pattern = Pattern(form.replace("NAME", f"(?:{'|'.join(map(re.escape, self.names))})"), 0)
+
+    def named_in(self, text: str) -> bool:
+        return any(map(text.__contains__, self.names))
+
+    def found_in(self, skeleton: str) -> Iterable[re.Match[str]]:
+        return self.pattern.finditer(skeleton) if self.named_in(skeleton) else ()
+
+
+MOVES = "shutil.move os.rename os.replace renameSync"
+OPENS = (
+    Calls("open( fopen( openSync(", rf"\bNAME\s*{VALUE}\s*,\s*(?:mode ?= ?)?§(\d+)"),
+    Calls(".open", RECEIVER + r"§(\d+)"),
+)
+DELETES_TREE = Calls("rmtree rmSync rmdirSync fs.rm FileUtils.rm_r FileUtils.rm_rf")
+CHANGES: tuple[tuple[EffectKind, Calls], ...] = (
+    ("edit", Calls("writeFile writeFileSync writeTextFile writeTextFileSync WriteFile")),
+    ("edit", Calls("file_put_contents File.write Bun.write")),
+    ("edit", Calls(".write_text .write_bytes", RECEIVER)),
+    ("edit", Calls(f"shutil.copy shutil.copy2 shutil.copyfile shutil.copytree copyFileSync {MOVES}", SECOND)),
+    ("edit", Calls(MOVES)),
+    ("edit", Calls("fileinput.input fileinput.FileInput", rf"\bNAME\(\s*{VALUE}\s*, ?inplace")),
+    ("append", Calls("appendFile appendFileSync")),
+    ("delete", Calls("os.remove unlink unlinkSync File.delete")),
+    ("delete", Calls(".unlink", RECEIVER + "(?!§)")),
     ("delete", DELETES_TREE),
 )
-STARTS = Pattern(
-    r"\b(?:system|popen|execSync|shell_exec|subprocess\.\w+)\(\s*(§\d+(?=\s*[,)])|\[(?:\s*§\d+\s*,?)++\s*\])", 0
+WRITES = (*OPENS, *(calls for kind, calls in CHANGES if kind != "delete"))
+STARTS = Calls(
+    "system popen execSync shell_exec subprocess.",
+    r"\bNAME(?:(?<=\.)\w+)?\(\s*(§\d+(?=\s*[,)])|\[(?:\s*§\d+\s*,?)++\s*\])",
 )
-REQUESTS = Pattern(rf"\b(?:requests|httpx|axios)\.(post|put|patch|delete){FIRST}", 0)
-CONNECTS = Pattern(rf"\b(?:sqlite3|duckdb)\.connect{FIRST}", 0)
-EXECUTES = Pattern(rf"\.execute(?:script)?{FIRST}", 0)
+REQUESTS = Calls("requests. httpx. axios.", FIRST.replace("NAME", "NAME(post|put|patch|delete)"))
+CONNECTS = Calls("sqlite3.connect duckdb.connect")
+EXECUTES = Calls(".execute .executescript", FIRST.removeprefix(r"\b"))
 NUMBER = Pattern(r"§(\d+)")
 LOADS = Pattern(r"(?m)(?:^|;)[ \t]*(?:from ([\w.]+) import|import ([\w., ]+))|\brequire\(?\s*§(\d+)", 0)
 FILE_MODULES = word_set(
@@ -67,11 +91,6 @@ REACHES_OUT = any_of(
     r"urllib|http|socket|sqlite3|smtplib",
     flags=0,
 )
-WRITING_WORDS = word_set(
-    "open( openSync( .write_ riteFile writeTextFile File.write Bun.write appendFile copyFileSync renameSync file_put "
-    "fileinput. shutil. os.rename os.replace"
-)
-"""A script with none of these matches no row above that writes, and need not be read."""
 MAY_WRITE = Pattern(r"write|open\(|subprocess|system\(|shutil|rename|unlink|remove|exec|spawn|sed |>|\b(?:cp|mv|rm) ")
 
 
@@ -87,7 +106,7 @@ def inline_code(command: Command) -> str | None:
 def read_script(text: str, python: bool) -> Script:
     """What is worth keeping of a script, whose text is not kept."""
     text = text[:MOST_CHARS]
-    named = Code(text, "~").written_names() if any(word in text for word in WRITING_WORDS) else []
+    named = Code(text, "~").written_names() if any(calls.named_in(text) for calls in WRITES) else []
     sources = (name for name in named if file_kind(name.lstrip("/")) in ("code", "test", "build"))
     standalone = python and _modules(text, []) <= sys.stdlib_module_names and not REACHES_OUT.search(text)
     return Script(tuple(dict.fromkeys(sources))[:MOST_WRITES], standalone)
@@ -111,14 +130,17 @@ class Code:
     def __init__(self, code: str, home: str) -> None:
         self.home = home
         self.strings: list[str] = ["~"]
-        skeleton = HOME.sub(
-            "§0", STRING.sub(lambda match: self._lift(match[match.lastindex or 0], match.lastindex), code)
-        )
-        self.skeleton = AS_PATH.sub(r"\1", AS_PATH.sub(r"\1", skeleton))
+        self.skeleton = STRING.sub(self._lift, code)
+        if "home" in self.skeleton.lower():
+            self.skeleton = HOME.sub("§0", self.skeleton)
+        for _ in range(2):  # As in `str(Path("a"))`.
+            self.skeleton, found = AS_PATH.compiled.subn(r"\1", self.skeleton)
+            if not found:
+                break
 
     def effects(self, cwd: str) -> list[Effect]:
         return [
-            placed(Effect(kind, path, recursive=match.re is DELETES_TREE.compiled), cwd)
+            placed(Effect(kind, path, recursive=match.re is DELETES_TREE.pattern.compiled), cwd)
             for kind, token, match in self._file_calls()
             for path in self._paths(token, match.start())
         ]
@@ -129,36 +151,37 @@ class Code:
         return [name for token in list(tokens)[:MOST_WRITES] for name in self._candidates(token) if " " not in name]
 
     def lines(self) -> Iterator[str]:
-        for match in STARTS.finditer(self.skeleton):
+        for match in STARTS.found_in(self.skeleton):
             words = [self.strings[int(number[1])] for number in NUMBER.finditer(match[1])]
             yield shlex.join(words) if match[1].startswith("[") else words[0]
 
     def acts(self, program: str) -> list[Act]:
         found = []
-        for match in REQUESTS.finditer(self.skeleton):
+        for match in REQUESTS.found_in(self.skeleton):
             found += request_acts(
                 program, match[1].upper(), self._values(match[2], match.start()), " ".join(self.strings)
             )
-        if "connect(" in self.skeleton and (self.databases() or not CONNECTS.search(self.skeleton)):
+        if "connect(" in self.skeleton and (self.databases() or not CONNECTS.pattern.search(self.skeleton)):
             queries = [
-                text for match in EXECUTES.finditer(self.skeleton) for text in self._values(match[1], match.start())
+                text for match in EXECUTES.found_in(self.skeleton) for text in self._values(match[1], match.start())
             ]
             found += query_acts(program, ";".join(queries))
         return found
 
     def databases(self) -> list[str]:
-        paths = [path for match in CONNECTS.finditer(self.skeleton) for path in self._paths(match[1], match.start())]
+        paths = [path for match in CONNECTS.found_in(self.skeleton) for path in self._paths(match[1], match.start())]
         return [path for path in paths if path != ":memory:"]
 
     def only_handles_files(self) -> bool:
         return _modules(self.skeleton, self.strings) <= FILE_MODULES and not EVALUATES.search(self.skeleton)
 
     def _file_calls(self) -> Iterator[tuple[EffectKind, str, re.Match[str]]]:
-        for match in OPENS.finditer(self.skeleton):
-            if set(self.strings[int(match[2] or match[4])]) & set("wax+"):
-                yield "edit", match[1] or match[3], match
-        for kind, pattern in CALLS:
-            yield from ((kind, match[1], match) for match in pattern.finditer(self.skeleton))
+        for match in (match for calls in OPENS for match in calls.found_in(self.skeleton)):
+            if set(self.strings[int(match[2])]) & set("wax+"):
+                yield "edit", match[1], match
+        for kind, calls in CHANGES:
+            for match in calls.found_in(self.skeleton):
+                yield kind, match[1], match
 
     def _candidates(self, token: str) -> list[str]:
         if token.startswith("§"):
@@ -170,10 +193,10 @@ class Code:
         lasting = (line for line in assigned if "tmp" not in line and "temp" not in line.replace("templ", ""))
         return [self.strings[int(number[1])] for line in lasting for number in NUMBER.finditer(line)]
 
-    def _lift(self, text: str, group: int | None) -> str:
-        if group is None:
+    def _lift(self, match: re.Match[str]) -> str:
+        if match.lastindex is None:
             return ""
-        self.strings.append(text)
+        self.strings.append(match[match.lastindex])
         return f"§{len(self.strings) - 1}"
 
     def _values(self, token: str, position: int) -> list[str]:

@@ -34,7 +34,8 @@ def read_git(argv: tuple[str, ...]) -> tuple[str, Arguments]:
 
 
 def git_folders(argv: tuple[str, ...]) -> list[str]:
-    return _read(argv)[0].values("-C", "--work-tree") if _read(argv)[0].options else []
+    own = _read(argv)[0]
+    return own.values("-C", "--work-tree") if own.options else []
 
 
 def git_settings(argv: tuple[str, ...]) -> list[str]:

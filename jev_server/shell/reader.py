@@ -101,12 +101,14 @@ class Reader(Caller):
         elif kind in STATEMENTS and kind not in ("test_command", "unset_command"):
             self._branches(node, shell, flow)
         else:
-            self._expander(shell, flow.lost()).run_substitutions(node)
+            self._expander(shell, flow, lost=True).run_substitutions(node)
             if kind == "test_command":
-                self.call(rough_words(source(node)), source(node), (), shell, flow)
+                self.call(rough_words(text := source(node)), text, (), shell, flow)
         return SILENT
 
     def _block(self, nodes: Sequence[Node], shell: Shell, flow: Flow) -> Output:
+        if len(nodes) == 1 and nodes[0].type in STATEMENTS:
+            return self.statement(nodes[0], shell, flow)
         steps = [(at, node) for at, node in enumerate(nodes) if node.is_named and node.type != "comment"]
         outputs = []
         for number, (at, node) in enumerate(steps, 1):
@@ -148,17 +150,15 @@ class Reader(Caller):
 
     def _pipeline(self, node: Node, shell: Shell, flow: Flow, redirects: Sequence[Node]) -> Output:
         *feeders, last = (child for child in node.named_children if child.type != "comment")
-        feeding, output = _feeding(shell, flow), flow.stdin
+        feeding, output = flow.feeding(flow.stdin, shell.pipefail), flow.stdin
         for stage in feeders:
             if stage.type == "redirected_statement" and stage.named_children[0].type == "list":
                 # The parser reads `a && b 2>&1 | c` as if `a` fed the pipe too.
-                output = self._list(
-                    stage.named_children[0], shell, flow, stage.named_children[1:], feeding.fed(flow.stdin, piped=True)
-                )
+                output = self._list(stage.named_children[0], shell, flow, stage.named_children[1:], feeding)
                 flow = flow._replace(runs_if=self.commands[-1].runs_if if self.commands else "maybe")
                 feeding = feeding._replace(runs_if=flow.runs_if)
             else:
-                output = self.statement(stage, _stage_shell(stage, shell, feeding), feeding.fed(output, piped=True))
+                output = self.statement(stage, _stage_shell(stage, shell, feeding), feeding.fed(output))
         return self.statement(last, _stage_shell(last, shell, flow), flow.fed(output), redirects)
 
     def _plain(self, plain: Sequence[Stage], shell: Shell, flow: Flow) -> Output:
@@ -167,7 +167,7 @@ class Reader(Caller):
             text, words, redirects = stage
             own, own_shell = flow, shell
             if len(plain) > 1:
-                own = flow.fed(output) if stage is last else _feeding(shell, flow).fed(output, piped=True)
+                own = flow.fed(output) if stage is last else flow.feeding(output, shell.pipefail)
                 own_shell = shell.child(own) if shell.functions or CHANGES_SHELL.match(text) else shell
             writes: list[Write] = []
             for descriptor, operator, target in redirects:
@@ -290,9 +290,9 @@ class Reader(Caller):
 
         return Expander(shell.variables, substitute)
 
-    def _salvage(self, text: str, shell: Shell, flow: Flow) -> Output:
+    def _salvage(self, text: str, shell: Shell, flow: Flow, small: bool = False) -> Output:
         """Bash runs the lines before a syntax error, and the parser rejects some valid lines. So read every piece."""
-        found = pieces(text)
+        found = pieces(text, small)
         if len(found) > 1:
             flow = flow.lost()._replace(runs_if="maybe")
         self.depth += 1
@@ -300,7 +300,9 @@ class Reader(Caller):
             if self.depth < DEEPEST and (plain := plain_stages(piece)):
                 self._plain(plain, shell, flow)
             elif self.depth < DEEPEST and (root := parse(piece)):
-                self.statement(root, shell, flow)
+                self._block(root.children, shell, flow)
+            elif not small and ("(" in piece or "`" in piece):
+                self._salvage(piece, shell, flow, small=True)
             elif self.depth < 2 * DEEPEST:
                 self._rough(piece, shell, flow)
         self.depth -= 1
@@ -316,13 +318,8 @@ class Reader(Caller):
                 words = [expander.rough(word) for word in without_assignments(rough_words(stage))]
             writes = [Write(path, sign == ">>", True) for sign, path in pairwise(words) if sign in (">", ">>")]
             argv = words[: next((at for at, word in enumerate(words) if word in (">", ">>")), len(words))]
-            inner = flow.lost().fed(output, piped=True) if at < len(parts) else flow.fed(output)
+            inner = flow.feeding(output, pipefail=False) if at < len(parts) else flow.fed(output)
             output = self.call(argv or [":"], stage, writes, shell, inner)
-
-
-def _feeding(shell: Shell, flow: Flow) -> Flow:
-    """The status of a stage before the last counts only with `pipefail`."""
-    return flow if shell.pipefail else flow.lost()
 
 
 def _stage_shell(stage: Node, shell: Shell, flow: Flow) -> Shell:

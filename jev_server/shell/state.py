@@ -39,14 +39,20 @@ class Flow(NamedTuple):
     stdin: Output = SILENT
     as_root: bool = False
 
-    # These three are used for nearly every command, and `_replace` takes three times as long.
+    # These are used for nearly every command, and `_replace` takes three times as long.
 
     def lost(self) -> "Flow":
         return Flow(self.runs_if, True, True, *self[3:])
 
-    def fed(self, stdin: Output, piped: bool = False) -> "Flow":
-        runs_if, masked, tested, was_piped, redirected, background, _, as_root = self
-        return Flow(runs_if, masked, tested, piped or was_piped, redirected, background, stdin, as_root)
+    def fed(self, stdin: Output) -> "Flow":
+        return Flow(*self[:6], stdin, self.as_root)
+
+    def feeding(self, stdin: Output, pipefail: bool) -> "Flow":
+        """For a stage before the last, whose status counts only with `pipefail`."""
+        runs_if, masked, tested, _, redirected, background, _, as_root = self
+        return Flow(
+            runs_if, masked or not pipefail, tested or not pipefail, True, redirected, background, stdin, as_root
+        )
 
     def captured(self) -> "Flow":
         runs_if, masked, tested, piped, _, background, stdin, as_root = self

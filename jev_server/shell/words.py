@@ -42,7 +42,9 @@ class Expander:
         if text.isascii():
             return [text] if text or node.type not in ("simple_expansion", "expansion") else []
         fields = [field for field in text.split(BLANK) if field]
-        return [self._tilde(word, node).translate(FROM_MARKS) for field in fields for word in _alternatives(field)]
+        if OPEN in text:
+            fields = [self._tilde(word, node) for field in fields for word in _alternatives(field)]
+        return [field.translate(FROM_MARKS) for field in fields]
 
     def text(self, node: Node) -> str:
         """For a place where the shell does not split: an assignment, a redirect."""
@@ -66,13 +68,15 @@ class Expander:
             text = source(node)
             if "{" in text or "}" in text or ("," in text and not first):
                 text = text.translate(TO_MARKS)
-            if first:
+            if first and text[:1] == "~":
                 text = self._home(text)
             return ESCAPE.sub(r"\1", text) if "\\" in text and not WINDOWS_PATH.match(text) else text
         if kind == "raw_string":
             return source(node)[1:-1]
         if kind == "string":
             return self._string(node)
+        if kind == "command_name" and node.child_count == 1:
+            return self._marked(node.children[0])
         if kind in ("concatenation", "command_name", "translated_string"):
             return "".join([self._marked(child, first and not index) for index, child in enumerate(node.children)])
         if kind == "ansi_c_string":
@@ -102,7 +106,8 @@ class Expander:
         return self._parameter(source(node).strip())
 
     def run_substitutions(self, node: Node) -> None:
-        waiting = node.named_children[::-1]
+        raw = node.text or b""
+        waiting = node.named_children[::-1] if b"(" in raw or b"`" in raw else []
         while waiting:
             child = waiting.pop()
             if child.type in SUBSTITUTIONS:

@@ -28,6 +28,7 @@ COMMANDS = {
     "a 'x y' \"$HOME/z\" b\\ c $'d\\x41' ~ '~'": "a x y /home/u/z b c dA /home/u ~",
     "a $(b `c`) <(d)": "c; b ?; d; a ? ?",
     "a > f 1 2": "a 1 2",
+    "a - 2> f": "a -",
     "X=1; a $X ${X} ${Y:-2} $Y $X$X": "a 1 1 2 ? 11",
     'X="a 1"; $X; b "$X"': "a 1; b a 1",
     "f=x.c; a ${f%.c}.o": "a x.o",
@@ -169,6 +170,7 @@ HUGE = {
     "doubling": "x=aa; " + "x=$x$x; " * 60 + "LAST",
     "braces": "a " + "{1,2}" * 40 + "; LAST",
     "heredoc": "a <<E\n" + "x $(( \"' " * 10_000 + "\nE\nLAST",
+    "unclosed substitutions": "LAST\n" + '"$(a $(b) ' * 5000,
     "unclosed": "LAST\n" + "${ [[ ( " * 3000,
 }
 
@@ -176,6 +178,22 @@ HUGE = {
 @pytest.mark.parametrize("name", HUGE)
 def test_size_and_depth_hide_nothing(name):
     assert ("rm", "x") in [command.argv for command in read(HUGE[name].replace("LAST", "rm x"))]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'a "b $(c "$(d "$e")") f"',
+        'a "`b \\`c\\``"',
+        "a $'it\\'s'",
+        'a "$(( $(b) + 1 ))"',
+        "a | while b; do c; done",
+        "for x in $(a); do b; done",
+    ],
+)
+def test_a_script_that_is_read_piece_by_piece_keeps_its_commands(line):
+    pieces = read(f"{line}\nrm x\ne \"f\" 'g'\nif (")
+    assert {command.program for command in read(line)} | {"rm"} <= {command.program for command in pieces}
 
 
 SYNTAX = "a x=1 $x ${ } { ( ) $( (( ` ' \" \\ ; ;; & && | || ! < > << <<E E <<< # [[ ]]"

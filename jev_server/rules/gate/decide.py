@@ -6,6 +6,7 @@ A denial anywhere ends it. Otherwise one question names all that a yes would app
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import Literal
 
 from attrs import frozen
@@ -69,6 +70,8 @@ RULES: tuple[GateRule, ...] = (
     outside_plan.RULE,
 )
 PROGRAMS = {program for rule in RULES for program in rule.programs}
+MOST_NAMED = 12
+"""No more phrases than this fit in a question."""
 NEVER_MUTED = ("other-hook", "wipe", "own-settings")
 NO_COMMAND = Command("", (), "", "/")
 
@@ -136,10 +139,10 @@ def _weigh(scenes: Iterable[tuple[Scene, Sequence[GateRule]]], trial: Trial) -> 
     if not asked:
         return None
     rule, scene, first = min(asked, key=lambda each: RULES.index(each[0]))
-    others = dict.fromkeys(_phrase(each.act) for _, _, each in asked if each.act.phrase != first.act.phrase)
-    also = f" The call would also {shortened(', and '.join(others), 200)}." if others else ""
-    grants = tuple(dict.fromkeys(each.grant or approval(each.act) for _, _, each in asked))
-    return Objection("ask", _reason(scene, first) + also + _recourse(rule, scene, first.act), rule.id, grants)
+    concerns = list(dict.fromkeys(concern for _, _, concern in asked))
+    others = (each.act for each in concerns if each.act.phrase != first.act.phrase)
+    grants = tuple(dict.fromkeys(each.grant or approval(each.act) for each in concerns))
+    return Objection("ask", _reason(scene, first) + _also(others) + _recourse(rule, scene, first.act), rule.id, grants)
 
 
 def _reason(scene: Scene, concern: Concern) -> str:
@@ -151,6 +154,12 @@ def _reason(scene: Scene, concern: Concern) -> str:
         else ". jev-server does not read the language of the request, so it asks."
     )
     return f"{subject} would {_phrase(concern.act)}{concern.because or unasked}"
+
+
+def _also(acts: Iterable[Act]) -> str:
+    phrases = list(islice(dict.fromkeys(act.phrase for act in acts), MOST_NAMED))
+    named = ", and ".join(dict.fromkeys(clip(phrase, 500) for phrase in phrases))
+    return f" The call would also {shortened(named, 200)}." if phrases else ""
 
 
 def _phrase(act: Act) -> str:

@@ -7,7 +7,10 @@ from jev_server.rules.gate.scene import Concern, Scene
 
 def approved(scene: Scene, concern: Concern) -> bool:
     """The user was asked this before, and said yes."""
-    return not concern.denies and is_approved(concern.grant or approval(concern.act), scene.session)
+    session = scene.session
+    if concern.denies or not (session.grants or session.consent.passed):
+        return False
+    return is_approved(concern.grant or approval(concern.act), session)
 
 
 def asked_for(scene: Scene, concern: Concern) -> bool:
