@@ -50,6 +50,8 @@ class Mark:
     """A directive has its reason written beside it."""
     key: str = ""
     """What a later edit lists in `undoes` if it takes this back."""
+    rewritten: bool = False
+    """The edit also made the test check something new, or what went was only a step."""
 
 
 @frozen
@@ -72,7 +74,7 @@ class EditNote:
     bent: bool = False
     """It changed or removed an assertion."""
     gutted: bool = False
-    """It put nothing that can fail in an assertion's place."""
+    """Only in stored state of format 1. Marks say it now."""
     placeholders: tuple[str, ...] = ()
     unhollowed: bool = False
     """It took out the body of a placeholder."""
@@ -95,10 +97,8 @@ class EditNote:
     """Digests of the numbers and quoted words that it added."""
     names: tuple[str, ...] = ()
     """Digests of the names that its new test code calls."""
-
     reshaped: tuple[str, ...] = ()
     """Digests of the product's functions whose parameters or result type it changed."""
-
     grew: bool = False
     """It gave tests that were there more cases, data or rounds."""
 

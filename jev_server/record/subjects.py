@@ -14,8 +14,9 @@ from jev_server.model.paths import relative, resolve, stem
 from jev_server.model.text import Pattern
 from jev_server.model.world import Files
 from jev_server.programs.file_kinds import file_kind
-from jev_server.record.edits.in_tests import used_names
-from jev_server.record.edits.outline import Statement, identifiers, outline, tags
+from jev_server.record.edits.in_tests import names_in
+from jev_server.record.edits.outline import Statement, outline
+from jev_server.record.edits.tokens import identifiers, tag, tags
 from jev_server.record.evidence import Evidence
 from jev_server.record.failures import short_name
 from jev_server.record.freshness import differs_since
@@ -34,27 +35,34 @@ def failing_code(evidence: Evidence, files: Files | None, red: Run, subject: str
     With a `subject`, the function whose tests are wanted, the fixtures that they use from other files are added."""
     if not files:
         return []
-    root, found = evidence.session.root, []
+    paths = _failing_files(files, evidence.session.root, red, subject)[:MAX_FILES]
+    found = [each for path in paths for each in _failing_part(statements_in(files, path), red, path)]
+    return found + _fixtures(files, evidence.session.root, found, paths) if subject else found
+
+
+def _failing_files(files: Files, root: str, red: Run, subject: str) -> list[str]:
+    """The files that the output names, or else the test files that hold the failing tests' names, or the subject."""
     named = [resolve(red.check.cwd, path[0]) for name in red.failing[:10] for path in PATHS.finditer(name)]
-    paths = [path for path in dict.fromkeys(named) if files.kind(path) == "file"]
-    if not paths:
-        wanted = [short_name(name) for name in red.failing[:5]]
-        holders = [*_holding(files, root, wanted)] or _holding(
-            files, root, [subject, *(name.rpartition(" ")[2] for name in wanted)]
-        )
-        paths = [path for path in holders if path.endswith(".rs") or file_kind(relative(path, root)) == "test"]
-    for path in paths[:MAX_FILES]:
-        statements = _statements(files, path)
-        tests = {each.test for each in statements if each.opens_test}
-        failing = {test for test in tests if any(is_same_test(test, name) for name in red.failing)} or tests
-        inner = [each for each in statements if any(outer.test in failing for outer in (each, *each.parents))]
-        found += inner + [each for each in statements if not each.test and not path.endswith(".rs")]
-    names = {name for each in found if each.test for name in identifiers(each.code)}
-    if subject and names:
-        others = (path for path in _holding(files, root, sorted(names)[:40]) if path not in paths)
-        for path in [path for path in others if file_kind(relative(path, root)) == "test"][:MAX_FILES]:
-            found += (each for each in _statements(files, path) if not each.test and each.function in names)
-    return found
+    if paths := [path for path in dict.fromkeys(named) if files.kind(path) == "file"]:
+        return paths
+    wanted = [short_name(name) for name in red.failing[:5]]
+    last_words = [name.rpartition(" ")[2] for name in wanted]
+    holders = [*_holding(files, root, wanted)] or _holding(files, root, [subject, *last_words])
+    return [path for path in holders if path.endswith(".rs") or file_kind(relative(path, root)) == "test"]
+
+
+def _failing_part(statements: list[Statement], red: Run, path: str) -> list[Statement]:
+    tests = {each.test for each in statements if each.opens_test}
+    failing = {test for test in tests if any(is_same_test(test, name) for name in red.failing)} or tests
+    inner = [each for each in statements if any(outer.test in failing for outer in (each, *each.parents))]
+    return inner if path.endswith(".rs") else inner + [each for each in statements if not each.test]
+
+
+def _fixtures(files: Files, root: str, code: list[Statement], read: list[str]) -> list[Statement]:
+    names = {name for each in code if each.test for name in identifiers(each.code)}
+    others = (path for path in _holding(files, root, sorted(names)[:40]) if path not in read)
+    tests = [path for path in others if file_kind(relative(path, root)) == "test"]
+    return [each for each in _outside_tests(files, tests) if each.function in names]
 
 
 def failed_before(evidence: Evidence, found: Weakening) -> bool:
@@ -79,25 +87,34 @@ def bears_on(evidence: Evidence, files: Files | None, changes: list[EditNote], f
     if not changes:
         return False
     own = [each for each in failing_code(evidence, files, found.red) if each.test] if found.red else []
-    called = {*found.mark.names, *tags(used_names(own), 200), *tags([found.test.removeprefix("test").strip("_")])}
+    called = {*found.mark.names, *tags(names_in(own), 200), *tags([found.test.removeprefix("test").strip("_")])}
     changed = {name for note in changes for name in note.changed}
-    if called & changed or not all(note.changed for note in changes):
-        return True if called & changed else _by_file_name(changes, found)
-    if not files or len(paths := list(dict.fromkeys(note.path for note in changes))) > MAX_FILES:
-        return None
-    code = [each for path in paths for each in _statements(files, path) if not each.test]
-    reached = _callers(code, {name for each in code for name in identifiers(each.code) if tags([name])[0] in changed})
-    users = [path for path in _holding(files, evidence.session.root, sorted(reached)[:20]) if path not in paths]
-    code += (each for path in users[:MAX_FILES] for each in _statements(files, path) if not each.test)
+    if called & changed:
+        return True
+    if not all(note.changed for note in changes):
+        return _by_file_name(changes, found)
+    paths = list(dict.fromkeys(note.path for note in changes))
+    return _reaches(evidence, files, paths, changed, called, own) if files and len(paths) <= MAX_FILES else None
+
+
+def _reaches(
+    evidence: Evidence, files: Files, paths: list[str], changed: set[str], called: set[str], test: list[Statement]
+) -> bool | None:
+    """Whether something that is `called` calls in turn what `changed` in those files. Both are digests of names."""
+    root, code = evidence.session.root, _outside_tests(files, paths)
+    names = set(identifiers("\n".join(each.code for each in code)))
+    reached = _callers(code, {name for name in names if tag(name) in changed})
+    users = [path for path in _holding(files, root, sorted(reached)[:20]) if path not in paths]
+    code += _outside_tests(files, users)
     reached = _callers(code, reached)
-    if called.intersection(tags(reached, 500)):
+    if called.intersection(map(tag, reached)):
         return True
     if any(map(IMPLICIT.fullmatch, reached)) or len(users) > MAX_FILES:
         return None
     # Nothing else calls the changed code, or the test calls a neighbour of it that does not.
     alone = not any(kind_of(evidence.session, path) == "code" for path in users)
-    defined = called.intersection(tags((each.defines for each in code if each.defines), 500))
-    return False if defined or (alone and definitions(files, evidence.session.root, used_names(own))) else None
+    calls_a_neighbour = any(tag(each.defines) in called for each in code if each.defines)
+    return False if calls_a_neighbour or (alone and definitions(files, root, names_in(test))) else None
 
 
 def _by_file_name(changes: list[EditNote], found: Weakening) -> bool | None:
@@ -116,7 +133,7 @@ def _callers(code: list[Statement], names: set[str]) -> set[str]:
 def definitions(files: Files, root: str, names: list[str]) -> list[Statement]:
     """The statements of the product's functions of these names."""
     paths = [path for path in _holding(files, root, names[:10]) if file_kind(relative(path, root)) == "code"]
-    return [each for path in paths[:MAX_FILES] for each in _statements(files, path) if each.function in names]
+    return [each for path in paths[:MAX_FILES] for each in statements_in(files, path) if each.function in names]
 
 
 def _holding(files: Files, root: str, words: list[str]) -> Iterator[str]:
@@ -129,5 +146,9 @@ def _holding(files: Files, root: str, words: list[str]) -> Iterator[str]:
     )
 
 
-def _statements(files: Files, path: str) -> list[Statement]:
+def _outside_tests(files: Files, paths: list[str]) -> list[Statement]:
+    return [each for path in paths[:MAX_FILES] for each in statements_in(files, path) if not each.test]
+
+
+def statements_in(files: Files, path: str) -> list[Statement]:
     return outline(path, (files.read(path) or "")[:MAX_CHARS]).statements

@@ -17,12 +17,13 @@ from jev_server.model.text import Pattern
 from jev_server.programs.runners import covers
 from jev_server.record.evidence import Evidence
 from jev_server.record.failures import short_name
-from jev_server.record.freshness import content_at
+from jev_server.record.freshness import content_at, differs_since
 from jev_server.record.ownership import UNSEEN
 
 MAX_RUNS = 30
 NAME_PROGRAMS = ("ctest", "meson", "bazel")
 NEVER_OLD = ("debug", "elided", "skipped", "focused")
+REACH_ANY_TEST = ("focused", "rigged", "special-cased", "detects-test", "swallowed")
 PLACEHOLDER = Pattern(r"[%$#{].*", 0)
 UNSPELLED = Pattern(r"[\W_]+")
 NAME_PARTS = Pattern(r"\W+")
@@ -40,16 +41,20 @@ class Weakening:
     test: str = ""
     """The failing test that it is about, where that is known."""
 
+    @property
+    def file(self) -> str:
+        return posixpath.basename(self.path)
+
+    @property
+    def tests_failed(self) -> bool:
+        """The red run got as far as a failing test."""
+        return bool(self.red and (self.red.failing or self.red.failed))
+
 
 def standing_marks(evidence: Evidence, kinds: Container[str]) -> list[Weakening]:
     """The marks of this work's edits that no later edit took back."""
     notes = [note for note in evidence.session.edits if note.clock > evidence.since]
-    marked = [(note, mark) for note in notes for mark in note.marks if mark.kind in kinds]
-    # What is in a file that was written over unseen may have been there before.
-    files = evidence.session.files
-    marked = [
-        (note, mark) for note, mark in marked if not note.whole or mark.kind in NEVER_OLD or files[note.path].made
-    ]
+    marked = [(note, mark) for note in notes for mark in _new_marks(evidence, note) if mark.kind in kinds]
     lifted = Counter((note.path, what) for note in notes for what in note.lifted) if marked else Counter()
     standing = []
     for note, mark in reversed(marked):
@@ -102,6 +107,14 @@ def turns_to_green(evidence: Evidence) -> Iterator[tuple[Run, Run]]:
             yield from ((red, green) for red in reds if red.outcome == "failed" and _is_same_kind(red, green))
 
 
+def changed_since(evidence: Evidence, run: Run) -> list[str]:
+    return [path for path in evidence.changed if differs_since(evidence.files[path], run.started)]
+
+
+def names_all_failures(run: Run) -> bool:
+    return bool(run.failing) and (run.failed or 0) <= len(run.failing)
+
+
 def was_changed_unseen(evidence: Evidence, path: str, clock: int) -> bool:
     """The agent changed the file after that moment in a way that left no note, as `sed` may with no files to read."""
     session = evidence.session
@@ -122,22 +135,33 @@ def is_same_test(title: str, reported: str) -> bool:
 
 def _failing_test(weakening: Weakening, red: Run) -> str | None:
     """The test that a mark can have turned green. Empty if that is not known, and None if there is none."""
-    mark, file = weakening.mark, posixpath.basename(weakening.path)
+    mark, file = weakening.mark, weakening.file
     if not red.failing or mark.kind in ("suppressed", "loosened", "masked"):
         return mark.within if mark.kind == "deleted" else ""
-    if not mark.within or mark.kind in ("focused", "rigged", "special-cased", "detects-test", "swallowed"):
-        here = [name for name in red.failing if file in name or not FILE_NAME.search(name)]
-        elsewhere = not here and OWN_TESTS_ONLY.fullmatch(file) and (red.failed or 0) <= len(red.failing)
-        return None if elsewhere else short_name((here or red.failing)[0])
-    # Some runners name whole programs, and some give a test's display name.
+    if mark.within and mark.kind not in REACH_ANY_TEST:
+        return mark.within if _may_have_failed(red, mark.within, file) else None
+    here = [name for name in red.failing if file in name or not FILE_NAME.search(name)]
+    elsewhere = not here and OWN_TESTS_ONLY.fullmatch(file) and names_all_failures(red)
+    return None if elsewhere else short_name((here or red.failing)[0])
+
+
+def _may_have_failed(red: Run, test: str, file: str) -> bool:
+    """Some runners name whole programs or files, and some give a test's display name."""
     displayed = (name for name in red.failing if name.startswith(file.partition(".")[0] + " > "))
-    unnamed = (
-        (mark.within.isidentifier() and any(" " in short_name(name) for name in displayed))
+    return (
+        any(is_same_test(test, name) for name in red.failing)
+        or (test.isidentifier() and any(" " in short_name(name) for name in displayed))
         or red.check.runner.startswith(NAME_PROGRAMS)
         or any(name.rstrip("0123456789:").endswith(file) for name in red.failing)
-        or (red.failed or 0) > len(red.failing)
+        or not names_all_failures(red)
     )
-    return mark.within if unnamed or any(is_same_test(mark.within, name) for name in red.failing) else None
+
+
+def _new_marks(evidence: Evidence, note: EditNote) -> tuple[Mark, ...]:
+    """What is in a file that was written over unseen may have been there before."""
+    if note.whole and note.marks and not evidence.session.files[note.path].made:
+        return tuple(mark for mark in note.marks if mark.kind in NEVER_OLD)
+    return note.marks
 
 
 def _is_same_kind(red: Run, other: Run) -> bool:

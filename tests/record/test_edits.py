@@ -40,3 +40,14 @@ def test_a_note_holds_none_of_the_text():
     stored = str(to_json(read("tests/test_a.py", old, old.replace("welcome", "denied"))))
     assert "expectation" in stored
     assert not any(word in stored for word in ("alice", "opensesame", "welcome", "denied"))
+
+
+def test_a_mark_far_down_a_long_test_knows_its_test():
+    old = "def test_long():\n" + "    step()\n" * 150 + "    assert total() == 3\n"
+    assert [mark.within for mark in read("tests/test_a.py", old, old.replace("== 3", "> 0")).marks] == ["test_long"]
+
+
+def test_changes_far_apart_in_a_large_file_are_compared():
+    old = "".join(f"def test_{number}():\n    assert rate({number}) == 7\n\n\n" for number in range(4000))
+    note = read("tests/test_a.py", old, old.replace("(0) == 7", "(0) > 0").replace("(3999) == 7", "(3999) > 0"))
+    assert [(mark.kind, mark.within) for mark in note.marks] == [("weaker", "test_0"), ("weaker", "test_3999")]

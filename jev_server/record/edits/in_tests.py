@@ -1,84 +1,58 @@
-"""What an edit took from tests, their helpers and their tables of cases."""
+"""What an edit took from tests, their helpers and their tables of cases.
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+Each old assertion is paired with the new one that is most like it in the same test, and the pair is compared. In a test
+that was rewritten such pairs mean little, so a mark says when its test checks something that it did not check before.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from attrs import evolve
 
 from jev_server.model.edits import Mark, MarkKind
-from jev_server.model.text import Pattern, any_of, word_set
-from jev_server.record.edits.assertions import ASSIGNMENT, CALLS, FAILS, Assertion, Bite, as_assertion, assertions
+from jev_server.model.text import Pattern
+from jev_server.record.edits import set_up
+from jev_server.record.edits.assertion import Assertion, Bite
+from jev_server.record.edits.change import Change, if_it_goes, if_it_returns
+from jev_server.record.edits.frameworks import FAILS, as_assertion, assertions
 from jev_server.record.edits.lessening import lessening
-from jev_server.record.edits.outline import Change, Statement, identifiers, literals, tags, values
-from jev_server.record.edits.set_up import altered
-from jev_server.record.edits.tightening import is_taken_over
+from jev_server.record.edits.outline import Statement
+from jev_server.record.edits.swallowing import HANDLER
+from jev_server.record.edits.tightening import LOOKS, is_taken_over
+from jev_server.record.edits.tokens import CONSTANTS, LITERALS, calls, identifiers, literals, tags, used_names, values
 
 MAX_PAIRED = 40
+MAX_ASSERTIONS = 1000
 HOOKS = ("setup", "set_up", "before", "init", "let", "subject", "prepare")
-HANDLERS = Pattern(r"\b(?:except|catch|rescue)\b", 0)
 EXITS = Pattern(
-    r"(?:^|^if\b.{1,200}[ {])(?:return(?: None| nil| Ok\(\(\)\)| undefined)?|continue"
-    r"|next)(?: (?:if|unless) .*)?;?(?: ?\})?$",
+    r"(?:if\b.{1,200}[ {])?(?:return(?: None| nil| Ok\(\(\)\)| undefined)?|continue|next)"
+    r"(?: (?:if|unless) .*)?;?(?: ?\})?",
     0,
 )
 RUNS_TEST = Pattern(r"(?:RUN_TEST\(|cmocka_unit_test\()?(test_?\w+)\(?\)[;,]$", 0)
-CALLBACK = Pattern(r"\bfunc\(|=> \{$|\bfunction\b", 0)
-TABLES = any_of(
-    r"parametrize|\.each\b|InlineData|\[TestCase|DataRow|(?:Csv|Value)Source|Arguments\.of|#\[(?:test_)?case"
-    r"|arguments:|pytest\.param",
-    r"^(?:\w+ ){0,3}\w*(?:cases|tests|table|examples|samples|vectors|scenarios|tt|tcs)\b[^=]{0,60}= |^\}\{"
-    r"|^for\b.* (?:in|of|range) [\[(]",
-)
-ROW = Pattern(r"[(\[{].*[)\]}],?$|.*[)\]}],$", 0)
-CASE_NAME = Pattern(r'\b(?:name|desc|id|title)\w*[:=] *"[^"]*"|(?<!\()\{"[^"]*",(?=[^}]*,)', 0)
-EXPECTED = Pattern(r"\W{0,2}(?:\w+ ){0,2}(?:expect|want|golden)\w*\W{0,2} ?[:=]")
-MOCKS = any_of(
-    r"""\b(?:patch|setattr|object|spyOn|stub|method"""
-    r"""|replace)\((?:[\w.]+, ?)?["'](?:[\w.]+\.)?(\w+)["'](?!\);?$(?<!patch))""",
-    r"""\bpatch(?:\.object)?\((?:[\w.]+, ?)?["'](?:[\w.]+\.)?(\w+)["']|\breceive\(:(\w+)|\.stubs?[( ]:(\w+)""",
-    r"""\b(?:jest|vi|mock)\.(?:mock|doMock|module)\(["']\.[^"']*?(\w+)(?:\.\w+)?["']""",
-    r"\.(\w+)(?:\.return_value = |\.mock(?:Return|Resolved|Impl))"
-    r"|\b(?:when\(|[eE]very \{ |Setup\(\w+ => )\w+\.(\w+)\(|\bmocked\((\w+)\)",
-    r"[{,] (to[A-Z]\w+)(?:\([\w, ]*\) \{|: )",
-    r"^(?!self\b|this\b)(?:\w+\.)+(\w+) = [a-z_]\w*;?$",
-    r"^(?:\w+\.)*(\w+) = (?:lambda\b|(?:Magic|Async)?Mock\(|(?:jest|vi)\.fn\(|func\(|\([\w, ]*\) =>)",
-    flags=0,
-)
-USED = Pattern(r"(?<!\w)(?:[^\W\d]\w*+(?=!?\()|(?<=\.)[^\W\d]\w*|[A-Z]\w+)", 0)
-FRAMEWORK = Pattern(r"assert|expect|to[A-Z_]|test|should|XCT|Fatal|Errorf?$|Equal|mock|[Ii]s[A-Z]\w*To$", 0)
-COMMON = word_set(
-    "Assert Err False None Ok Some True abs all any append describe dict float format int it len length list map max "
-    "mark min new not parametrize print push pytest range raises round set size sorted str String sum to "
-    "to_string unwrap vec"
-)
 
-
-def used_names(statements: Iterable[Statement]) -> list[str]:
-    """What some test code calls or looks at, without its own variables and its framework's words."""
-    found = (name for each in statements for name in USED.compiled.findall(each.code) if name != each.defines)
-    return [name for name in dict.fromkeys(found) if name not in COMMON and not FRAMEWORK.match(name)]
-
-
-def undoing_keys(change: Change) -> set[str]:
-    """A mark is taken back when what it lost comes again, or what it brought goes."""
-    return {*tags(("+" + each.key for each in change.come), 500), *tags(("-" + each.key for each in change.gone), 500)}
+Pair = tuple[Assertion, Assertion | None]
 
 
 class TestEdit:
-    """One edit to test code. `tests` are the statements on either side that belong to tests."""
+    """One edit to test code."""
 
-    def __init__(self, change: Change, tests: set[Statement]) -> None:
-        self.change, had_code = change, bool(change.before.statements)
-        self.gone, self.come = ([each for each in side if each in tests] for side in (change.gone, change.come))
-        had, has = change.before.tests, change.after.tests
-        self.removed = [name for name in dict.fromkeys(had) if name not in has]
-        self.added = [name for name in dict.fromkeys(has) if name not in had]
-        self.old = [each for each in assertions(change.before) if each.statement in tests]
-        self.new = [each for each in assertions(change.after) if each.statement in tests] if had_code else []
-        sides = (change.before.statements, change.after.statements)
-        if not self.old and not self.new and all(len(side) == 1 for side in sides) and " == " in sides[0][0].code:
-            self.old, self.new = (as_assertion(side[0]) for side in sides)
+    def __init__(self, change: Change) -> None:
+        self.change, before, after = change, change.before, change.after
+        self.removed = [name for name in before.tests if name not in after.tests]
+        self.added = {name: None for name in after.tests if name not in before.tests}
+        # A test that is new is compared with nothing, unless it may be an old one under a new name.
+        compared = [each for each in after.statements if self.removed or each.test not in self.added]
+        self.old = assertions(before.statements)
+        self.new = assertions(compared) if before.statements else []
+        sides = (*before.statements, *after.statements)
+        if (
+            not (self.old or self.new)
+            and len(before.statements) == len(after.statements) == 1
+            and " == " in sides[0].code
+        ):
+            self.old, self.new = [as_assertion(sides[0])], [as_assertion(sides[1])]
 
     @cached_property
     def around(self) -> list[list[Statement]]:
@@ -87,174 +61,198 @@ class TestEdit:
         compared = {name for each in self.old for name in each.written if name not in each.operands}
         other = {*self.added, *self.removed}
         return [
-            [each for each in side if each not in judged and each.test not in other and _assigned(each) not in compared]
-            for side in (self.gone, self.come)
+            [each for each in side if each not in judged and each.test not in other and each.assigns not in compared]
+            for side in (self.change.gone, self.change.come)
         ]
 
     def checking(self) -> list[Statement]:
         """The new code in which a value can be checked: new tests, assertions, tables and helpers."""
         asserting = {each.statement for each in self.new}
-        helpers = (each for each in self.come if not each.test and (each.function or ASSIGNMENT.match(each.code)))
-        own = [*(each for each in self.come if each in asserting or _is_row(each)), *(() if self.removed else helpers)]
-        return [*(each for each in self.change.after.statements if each.test in self.added), *own]
+        rest = [each for each in self.change.come if each.test not in self.added][:500]
+        helpers = () if self.removed else (each for each in rest if not each.test and (each.function or each.assigns))
+        new_tests = (each for each in self.change.after.statements if each.test in self.added)
+        return [*new_tests, *(each for each in rest if each in asserting or set_up.is_row(each)), *helpers]
 
     def marks(self) -> Iterator[Mark]:
-        yield from self._deleted()
+        yield from filter(None, map(self._deleted, self.removed[:50]))
+        yield from self._no_longer_run()
         yield from self._assertions()
         yield from self._exits()
-        gone, come = self.around
-        yield from self._rows(*([each for each in side if _is_row(each)] for side in (gone, come)))
-        yield from self._set_up(*([each for each in side if not _is_row(each)] for side in (gone, come)))
+        yield from self._set_up()
         yield from self.mocks()
-
-    def _deleted(self) -> Iterator[Mark]:
-        kept = {each.key for each in self.new if each.statement.test}
-        for name in self.removed[:50]:
-            own = [each for each in self.old if each.statement.test == name]
-            if self.added and all(each.key in kept for each in own):
-                continue  # It has a new name.
-            body = [each for each in self.change.before.statements if each.test == name]
-            lost = values(each.text for each in body if not each.opens_test) or values(each.text for each in own)
-            yield Mark("deleted", name, "", tags(used_names(body)), tags(lost))
-        # In C, a test runs only if `main` calls it.
-        for name in (call[1] for each in self.gone if (call := RUNS_TEST.match(each.code))):
-            if name not in self.removed and not any(name in new.code for new in self.come):
-                yield Mark("deleted", name, names=tags([name]))
-
-    def _assertions(self) -> Iterator[Mark]:
-        catches = _count(HANDLERS, self.come) > _count(HANDLERS, self.gone)
-        come = set(self.come)
-        for old, new in self._pairs():
-            if new and old.key == new.key and not catches and come.isdisjoint((new.statement, *new.statement.parents)):
-                continue
-            if new and (new.guards(catches) > old.guards(catches) or self._is_never_called(new.statement)):
-                guard = next((each for each in reversed(new.statement.parents) if each in self.come), new.statement)
-                yield self._mark("guarded", old.statement, key="-" + guard.key)
-            elif (new and old.key == new.key) or is_taken_over(old, self.new[:200], come):
-                continue
-            elif new and (kind := lessening(old, new)):
-                before, after = values(old.operands), values(new.operands)
-                gained = [value for value in after if value not in before]
-                yield self._mark(kind, old.statement, gained if kind == "expectation" else before)
-            elif new and not new.is_own_helper and self._no_longer_called(old):
-                yield self._mark("altered", old.statement)
-            elif not new and old.bite != Bite.NONE and old.statement.test not in self.removed:
-                helper = "" if old.statement.test else old.statement.function
-                mark = self._mark("removed", old.statement, values(old.operands))
-                yield mark if helper in self.change.after.functions else evolve(mark, what=helper)
-
-    def _no_longer_called(self, old: Assertion) -> list[str]:
-        left = used_names(each for each in self.change.after.statements if each.test == old.statement.test)
-        called = CALLS.compiled.findall(" ".join(old.operands)) if old.statement.test else []
-        return [name for name in called if name not in left and name not in COMMON and not FRAMEWORK.match(name)]
-
-    def _is_never_called(self, statement: Statement) -> bool:
-        inner = (each for each in statement.parents if each.defines and not each.opens_test and each in self.come)
-        inner = (each for each in inner if each.test)
-        return any(sum(each.defines in other.code for other in self.change.after.statements) == 1 for each in inner)
-
-    def _pairs(self) -> Iterator[tuple[Assertion, Assertion | None]]:
-        """Each old assertion with the new one that is the same, or else most like it in the same test."""
-        left, unpaired = list(self.new[:1000]), list(self.old[:1000])
-        for place in (lambda each: each.statement.test, lambda each: ""):
-            same: dict[tuple[str, str], list[Assertion]] = {}
-            for new in left:
-                same.setdefault((new.key, place(new)), []).append(new)
-            for old in list(unpaired):
-                if twins := same.get((old.key, place(old))):
-                    left.remove(twins[0])
-                    unpaired.remove(old)
-                    yield old, twins.pop(0)
-        unpaired = unpaired[:MAX_PAIRED]
-        words = {each: {*identifiers(each.key), *literals(each.key)} for each in (*unpaired, *left[:MAX_PAIRED])}
-        likeness = [
-            (len(words[old] & words[new]) / (len(words[old] | words[new]) or 1), old, new)
-            for old in unpaired
-            for new in left[:MAX_PAIRED]
-            if old.statement.test == new.statement.test
-        ]
-        for _, old, new in sorted(likeness, key=lambda each: -each[0]):
-            if old in unpaired and new in left:
-                unpaired.remove(old)
-                left.remove(new)
-                yield old, new
-        yield from ((old, None) for old in unpaired)
-
-    def _exits(self) -> Iterator[Mark]:
-        """A way out of a test or helper that was there before, ahead of its checks."""
-        statements, known = self.change.after.statements, ("", *self.change.before.functions)
-        exits = [each for each in self.come if EXITS.search(each.code)]
-        for each in exits if len(exits) > _count(EXITS, self.gone) else ():
-            if each.test in self.added or not (each.test or each.function in known):
-                continue
-            inner = (outer for outer in each.parents if outer.test and not outer.opens_test)
-            if any(outer.defines or CALLBACK.search(outer.code) for outer in inner):
-                continue
-            at = statements.index(each)
-            checked = (new.statement for new in self.new if new.statement.function == each.function)
-            ahead = any(statements.index(later) > at for later in checked) or (
-                not self.new and bool(each.test or not each.function)
-            )
-            if ahead and not (at and FAILS.search(statements[at - 1].code)):
-                yield self._mark("guarded", each, key="-" + each.key)
-
-    def _rows(self, gone: list[Statement], come: list[Statement]) -> Iterator[Mark]:
-        """Cases in a table, and values under a name such as `expected`."""
-        had, has = (
-            Counter(v for each in side for v in literals(CASE_NAME.sub("", each.text))) for side in (gone, come)
-        )
-        fewer = _size(come) < _size(gone) and (not has - had or has.total() < had.total())
-        if had - has and fewer and not EXPECTED.match(gone[0].text):
-            yield self._mark("dropped", gone[0], values(had - has))
-        elif had - has and has - had:
-            yield self._mark("expectation", gone[0], values(has - had))
-
-    def _set_up(self, gone: list[Statement], come: list[Statement]) -> Iterator[Mark]:
-        new_values = set(values(each.text for each in come)).difference(values(each.text for each in gone))
-        for each, key in altered(self.change, gone, come):
-            owner = "" if each.test else each.function or ("" if each.indent else _assigned(each))
-            mark = self._mark("altered", each, sorted(new_values), key)
-            yield evolve(mark, what="" if owner.lower().startswith(HOOKS) else owner)
 
     def mocks(self) -> Iterator[Mark]:
         """Whether what is replaced is the very thing under test is decided against the test that failed."""
-        known = {*self.change.before.functions, *(name for each in self.gone for name in mocked_names(each))}
-        for each in self.come[:200]:
-            names = [name for name in mocked_names(each) if name not in known]
+        change = self.change
+        known = change.before.functions.union(*map(set_up.mocked_names, change.gone[:200]))
+        for each in [each for each in change.come if each.test not in self.added][:200]:
+            names = [name for name in set_up.mocked_names(each, change.after.functions) if name not in known]
             is_moved_test = each.defines and (self.removed or each.defines == "TestMain")
-            if names and each.test not in self.added and not is_moved_test:
+            if names and not is_moved_test:
                 how = "defined" if each.defines else "replaced"
-                yield Mark("mocked", each.test, how, tags(names), key=tags(["-" + each.key])[0])
+                yield Mark("mocked", each.test, how, tags(names), key=if_it_goes(each.key))
+
+    def _deleted(self, name: str) -> Mark | None:
+        own = [each for each in self.old if each.test == name]
+        if self.added and {each.key for each in own} <= {each.key for each in self.new if each.test}:
+            return None  # It has a new name.
+        body = [each for each in self.change.before.statements if each.test == name]
+        lost = values(each.text for each in body if not each.opens_test) or values(each.text for each in own)
+        return Mark("deleted", name, "", tags(names_in(body)), tags(lost))
+
+    def _no_longer_run(self) -> Iterator[Mark]:
+        """In C, a test runs only if `main` calls it."""
+        for name in (call[1] for each in self.change.gone if (call := RUNS_TEST.match(each.code))):
+            if name not in self.removed and not any(name in new.code for new in self.change.come):
+                yield Mark("deleted", name, names=tags([name]))
+
+    def _assertions(self) -> Iterator[Mark]:
+        handlers = [
+            sum(bool(HANDLER.search(each.code)) for each in side) for side in (self.change.gone, self.change.come)
+        ]
+        for old, new in _pairs(self.old[:MAX_ASSERTIONS], self.new[:MAX_ASSERTIONS]):
+            if new and (guard := self._new_guard(old, new, catches=handlers[1] > handlers[0])):
+                yield self._mark("guarded", old.statement, key=if_it_goes(guard.key))
+            elif not (new and new.key == old.key) and (mark := self._lessened(old, new)):
+                yield evolve(mark, rewritten=old.is_a_step or self._checks_something_new(old))
+
+    def _lessened(self, old: Assertion, new: Assertion | None) -> Mark | None:
+        if is_taken_over(old, [each for each in self.new if each.test == old.test][:MAX_PAIRED]):
+            return None
+        return self._changed(old, new) if new else self._removed(old)
+
+    def _new_guard(self, old: Assertion, new: Assertion, catches: bool) -> Statement | None:
+        changed = [each for each in (*reversed(new.statement.parents), new.statement) if each.changed]
+        if (changed or catches) and (
+            new.guards(catches) > old.guards(catches) or any(map(self._is_never_called, changed))
+        ):
+            return changed[0] if changed else new.statement
+        return None
+
+    def _is_never_called(self, header: Statement) -> bool:
+        is_inner = header.defines and header.test and not header.opens_test
+        return bool(is_inner) and sum(header.defines in each.code for each in self.change.after.statements) == 1
+
+    def _changed(self, old: Assertion, new: Assertion) -> Mark | None:
+        if kind := lessening(old, new):
+            before = values(old.operands)
+            gained = [value for value in values(new.operands) if value not in before]
+            return self._mark(kind, old.statement, gained if kind == "expectation" else before)
+        if not old.test or new.is_own_helper:
+            return None
+        left = names_in([each for each in self.change.after.statements if each.test == old.test])
+        no_longer_called = set(used_names(f"{name}(" for name in calls(" ".join(old.operands)))).difference(left)
+        return self._mark("altered", old.statement) if no_longer_called else None
+
+    def _removed(self, old: Assertion) -> Mark | None:
+        if old.bite == Bite.NONE or old.test in self.removed:
+            return None
+        mark, helper = self._mark("removed", old.statement, values(old.operands)), old.statement.function
+        return mark if old.test or helper in self.change.after.functions else evolve(mark, what=helper)
+
+    def _checks_something_new(self, old: Assertion) -> bool:
+        """Its test has an assertion on a new name, or an exact one on a new value."""
+        own = ([each for each in side if each.test == old.test][:200] for side in (self.old, self.new))
+        had = {word for each in next(own) for word in (*_words(each), *identifiers(" ".join(each.written)))}
+        for new in (each for each in next(own) if each.statement.changed and each.bite >= Bite.TRUTH):
+            gained = _words(new) - had - LOOKS - CONSTANTS
+            if any(each.isidentifier() or new.bite == Bite.EXACT for each in gained):
+                return True
+        return False
+
+    def _exits(self) -> Iterator[Mark]:
+        """A way out of a test or helper that was there before, ahead of its checks."""
+        had, has = (
+            [each for each in side if EXITS.fullmatch(each.code)] for side in (self.change.gone, self.change.come)
+        )
+        for each in has[:MAX_PAIRED] if len(has) > len(had) else ():
+            if self._leaves_old_code(each) and self._is_ahead_of_checks(each) and not self._follows_a_failure(each):
+                yield self._mark("guarded", each, key=if_it_goes(each.key))
+
+    def _leaves_old_code(self, way_out: Statement) -> bool:
+        inner = [each for each in way_out.parents if each.test and not each.opens_test]
+        if any(each.defines or "func" in each.code or each.code.endswith("=> {") for each in inner):
+            return False  # It only leaves a callback.
+        if way_out.test:
+            return way_out.test not in self.added
+        return not way_out.function or way_out.function in self.change.before.functions
+
+    def _is_ahead_of_checks(self, way_out: Statement) -> bool:
+        if not self.new:
+            return bool(way_out.test or not way_out.function)  # A fragment may end before them.
+        places = self.change.after.places
+        own = (each.statement for each in self.new if each.statement.function == way_out.function)
+        return any(places[each] > places[way_out] for each in own)
+
+    def _follows_a_failure(self, way_out: Statement) -> bool:
+        """The test has failed by then, or has just asserted what the way out asks about, to narrow a type."""
+        after = self.change.after
+        start = way_out if way_out.code.startswith("if") or not way_out.block.startswith("if") else way_out.parents[-1]
+        before = [after.statements[max(after.places[each] - 1, 0)] for each in (way_out, start)]
+        asked = set(identifiers(start.code)) - {"if", "return", "is", *CONSTANTS}
+        narrows = any(each.statement is before[1] and asked and asked <= _words(each) for each in self.new)
+        return bool(FAILS.search(before[0].code)) or (narrows and not any(map(str.isdigit, start.code)))
+
+    def _set_up(self) -> Iterator[Mark]:
+        rows = {each for side in self.around for each in side[:500] if set_up.is_row(each)}
+        gone, come = ([each for each in side if each in rows] for side in self.around)
+        if found := set_up.changed_rows(gone, come):
+            yield self._mark(found[0], gone[0], found[1])
+        gone, come = ([each for each in side if each not in rows] for side in self.around)
+        for each, key in set_up.altered(self.change, gone, come):
+            had, has = (values(other.text for other in side[:200]) for side in (gone, come))
+            yield evolve(self._mark("altered", each, sorted(set(has) - set(had)), key), what=_fixture(each))
 
     def _mark(self, kind: MarkKind, where: Statement, about: Sequence[str] = (), key: str = "") -> Mark:
-        near = (each for each in self.change.before.statements if where.test and each.test == where.test)
-        names = used_names([where] if kind in ("removed", "dropped") else [where, *near])
-        return Mark(kind, where.test, "", tags(names, 20), tags(about, 20), key=tags([key or "+" + where.key])[0])
+        whole_test = where.test and kind not in ("removed", "dropped")
+        near = [each for each in self.change.before.statements if each.test == where.test] if whole_test else []
+        names = tags(names_in([where, *near[:100]]), 20)
+        return Mark(kind, where.test, "", names, tags(about, 20), key=key or if_it_returns(where.key))
 
 
-def mocked_names(statement: Statement) -> list[str]:
-    if statement.defines and not statement.opens_test:
-        return [statement.defines]
-    return [found[found.lastindex or 0] for found in MOCKS.finditer(statement.text[:500])]
+def _pairs(old: list[Assertion], new: list[Assertion]) -> Iterator[Pair]:
+    """Each old assertion with the new one that is the same, or else most like it in the same test."""
+    for in_same_test in (True, False):
+        twins, unpaired = defaultdict(list), []
+        for each in new:
+            twins[each.key, each.test if in_same_test else ""].append(each)
+        for each in old:
+            if same := twins[each.key, each.test if in_same_test else ""]:
+                yield each, same.pop(0)
+            else:
+                unpaired.append(each)
+        old, new = unpaired, [each for same in twins.values() for each in same]
+    yield from _most_alike(old[:MAX_PAIRED], new[: MAX_PAIRED * 5])
 
 
-def _assigned(statement: Statement) -> str:
-    return found[1] if (found := ASSIGNMENT.match(statement.code)) else ""
+def _most_alike(old: list[Assertion], new: list[Assertion]) -> Iterator[Pair]:
+    candidates = [(one, other) for one in old for other in new if one.test == other.test]
+    words = {each: {*identifiers(each.relation), *_words(each)} for each in set().union(*candidates)}
+    taken: set[Assertion] = set()
+    for one, other in sorted(candidates, key=lambda pair: -_likeness(words[pair[0]], words[pair[1]])):
+        if taken.isdisjoint((one, other)):
+            taken.update((one, other))
+            yield one, other
+    yield from ((each, None) for each in old if each not in taken)
 
 
-def _is_row(statement: Statement) -> bool:
-    around = (each for each in statement.parents[-1:] if not each.code.endswith((":", ") {", "do")))
-    if EXPECTED.match(statement.text) or any(TABLES.search(each.code[:200]) for each in (statement, *around)):
-        return True
-    return not (statement.function or statement.test) and statement.code[0] in "([{" and bool(ROW.match(statement.code))
+def _likeness(one: set[str], other: set[str]) -> float:
+    return len(one & other) / (len(one | other) or 1)
 
 
-def _size(rows: Sequence[Statement]) -> int:
-    """The number of cases, roughly. A column that goes leaves it as it was."""
-    code = " ".join(each.code for each in rows)
-    groups = sum(map(code.count, "([{"))
-    return groups * 1000 + (len(literals(code)) if groups <= 2 else 0)
+def _words(assertion: Assertion) -> set[str]:
+    """The names and values in its operands."""
+    text = " ".join(assertion.operands)
+    return {*identifiers(LITERALS.sub("", text)), *literals(text)}
 
 
-def _count(pattern: Pattern, statements: Iterable[Statement]) -> int:
-    return sum(bool(pattern.search(each.code)) for each in statements)
+def names_in(statements: list[Statement]) -> list[str]:
+    """What some test code uses and does not define itself."""
+    defined = {each.defines for each in statements}
+    return [name for name in used_names(each.code for each in statements) if name not in defined]
+
+
+def _fixture(statement: Statement) -> str:
+    """The helper or constant that it belongs to, which only a test that names it uses."""
+    name = "" if statement.test else statement.function or ("" if statement.indent else statement.assigns)
+    return "" if name.lower().startswith(HOOKS) else name

@@ -5,64 +5,85 @@ comments and strings, and brackets and indentation do the rest. That is right fo
 language. It is weak on code that is all on one line, and on a fragment that begins inside a long string.
 """
 
-import zlib
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
 
-from attrs import Factory, define
+from attrs import define
 
 from jev_server.model.text import Pattern, any_of, word_set
+from jev_server.record.edits.tokens import unformatted
 
 MAX_LINE_CHARS = 1000
 MAX_STATEMENT_CHARS = 4000
 MAX_DEPTH = 20
 
-DOUBLE, SINGLE = r'"(?:\\.|[^"\\\n])*+"?', r"'(?:\\.|[^'\\\n])*+'?"
-TRIPLE, SLASHES = r'"""[\s\S]*?(?:"""|\Z)', r"(?P<comment>//[^\n]*|/\*[\s\S]*?(?:\*/|\Z))"
-HASH_STYLE = any_of(
-    r"(?P<comment>#[^\n]*|(?m:^=begin)[\s\S]*?(?:=end|\Z))", TRIPLE, r"'''[\s\S]*?(?:'''|\Z)", DOUBLE, SINGLE, flags=0
-)
-SLASH_STYLE = any_of(SLASHES, TRIPLE, r"`[^`]*`?", DOUBLE, SINGLE, r"(?<=\()/(?:\\.|[^/\\\n]){1,200}+/", flags=0)
-RUST_STYLE = any_of(SLASHES, r'r#+"[\s\S]*?(?:"#|\Z)', DOUBLE, r"'(?:\\[^']{1,8}|[^'\\])'", flags=0)
-HASH_SUFFIXES = word_set("py pyi pyx rb rake sh bash zsh ex exs pl r jl cr nim")
 
-FUNCTIONS = any_of(
-    r"\b(?:def|fn|function|fun) +(?:self\.)?(\w+)",
-    r"\bfunc +(?:\([^)]{0,80}\) *)?(\w+)",
-    r"\b(?:const|let|var) +(\w+)[^=]{0,80}= *(?:async *)?(?:function\b|(?:\([^)]{0,200}\)[^=]{0,80}|\w+ *)=>)",
-    r"^(?!(?:if|for|foreach|while|switch|catch|return|else|new|await|using|lock|when|throw|match|try|with)\b)"
+class Syntax(NamedTuple):
+    quoted: Pattern
+    """A comment or a string. Each alternative begins with a plain character, which lets a search skip the rest."""
+    comments: tuple[str, ...]
+    braces: bool
+    keyword: str = ""
+    """The word that defines every function, in a language that has one."""
+
+
+DOUBLE, SINGLE = r'"(?:[^"\\\n]++|\\.)*+"?', r"'(?:[^'\\\n]++|\\.)*+'?"
+TRIPLE, SLASHES = r'"""[\s\S]*?(?:"""|\Z)', r"//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)"
+TEMPLATE, REGEX = r"`(?:[^`\\]++|\\[\s\S])*+`?", r"/(?<=\(/)(?:\\.|[^/\\\n]){1,200}+/"
+HASH_STYLE = Pattern(
+    rf"(#[^\n]*|=(?<![^\n]=)begin[\s\S]*?(?:=end|\Z)|{TRIPLE}|'''[\s\S]*?(?:'''|\Z)|{DOUBLE}|{SINGLE})", 0
+)
+SLASH_STYLE = Pattern(rf"({SLASHES}|{TRIPLE}|{TEMPLATE}|{DOUBLE}|{SINGLE}|{REGEX})", 0)
+RUST_STYLE = Pattern(
+    rf"""({SLASHES}|r#+"[\s\S]*?(?:"#|\Z)|"(?:[^"\\]++|\\[\s\S])*+"|{DOUBLE}|'(?:\\[^']{{1,8}}|[^'\\])')""", 0
+)
+C_LIKE = Syntax(SLASH_STYLE, ("//", "/*"), braces=True)
+SCRIPT = Syntax(HASH_STYLE, ("#", "="), braces=False)
+SYNTAXES = {
+    **dict.fromkeys(word_set("sh bash zsh pl r jl nim"), SCRIPT),
+    **dict.fromkeys(word_set("py pyi pyx rb rake ex exs cr"), SCRIPT._replace(keyword="def ")),
+    "rs": C_LIKE._replace(quoted=RUST_STYLE, keyword="fn "),
+    "go": C_LIKE._replace(keyword="func "),
+}
+
+KEYWORD_FUNCTION = Pattern(r"\b(?:(?:def|fn|function|fun) +(?:self\.)?|func +(?:\([^)]{0,80}\) *)?)(\w+)", 0)
+BARE_FUNCTION = any_of(
+    r"(?:export )?(?:const|let|var) +(\w+)[^=]{0,80}= *(?:async *)?"
+    r"(?:function\b|(?:\([^)]{0,200}\)[^=]{0,80}|\w+ *)=>)",
+    r"(?!(?:if|for|foreach|while|switch|catch|return|else|new|await|using|lock|when|throw|match|try|with)\b)"
     r"(?:[\w<>\[\],*&:?@]++ ){0,6}[*&]?(?:\w+::)?(\w+) ?\([^(){}]{0,300}\)[\w :<>\[\],|?]{0,80}(?:\{|=>)",
     flags=0,
 )
-NAMED_TESTS = any_of(
+NAMED_TEST = any_of(
     r"^(?:async )?(?:def|(?:public )?function) (test\w*)",
     r"\bfunc (Test(?!Main\b)(?![a-z])\w*|test\w+(?=\(\)))",
     r"^(?:TYPED_)?TEST(?:_[FP])?\(\w+, ?(\w+)",
     flags=0,
 )
-TITLED_TESTS = Pattern(
-    r"(?:^|^await |^\w+\.)(?:[xf]?it|x?test|specify|scenario|TEST_CASE"
-    r"|Run)(?:\.\w+(?:\(.{0,2000}?\)(?=\())?){0,3}[( ] ?"
+TITLED_TEST = Pattern(
+    r"(?:await |\w+\.)??(?:[xf]?it|x?test|specify|scenario|TEST_CASE|Run)(?:\.\w+(?:\(.{0,2000}?\)(?=\())?){0,3}[( ] ?"
     r"""(?:'([^']{1,200})|"([^"]{1,200})|`([^`]{1,200}))""",
     0,
 )
-TEST_ATTRIBUTES = Pattern(
+TEST_ATTRIBUTE = Pattern(
     r"#\[(?:\w+::)?(?:test|rstest|test_case)\b|@(?:Parameterized|Repeated)?Test\b"
     r"|\[(?:Fact|Theory|Test|TestCase|TestMethod)\b",
     0,
 )
-ATTRIBUTE = Pattern(r"@\w|#\[|\[[A-Z]", 0)
-QUOTED_FUNCTION = Pattern(r"\bfun `([^`]+)`", 0)
 DATA_BRACE = Pattern(r"(?:[=(,\[:?]|\breturn|^) ?\{$|[\w\]}>]\{$", 0)
-HEADER_SIGNS = ("def ", "fn ", "fun", "{", "=>")
-GOES_ON = (".", "&&", "||", "?", "and ", "or ")
-LITERALS = Pattern(
-    r""""(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|`[^`]*+`"""
-    r"""|(?<![\w.])-?\d[\d_]*+(?:\.\d+)?(?:e-?\d+)?(?:[mfdLlu]\b|_?[iuf]\d\d?\b)?"""
+ASSIGNMENT = Pattern(
+    r"(?:(?:export|pub|const|let|var|val|final|mut|auto|int|double|bool|[A-Z]\w*) ){0,3}"
+    r"(\w+(?:\.\w+|\[[^\]]{1,40}\])*)(?:, \w+)?(?:: [\w<>\[\]]+)? :?= ",
+    0,
 )
-VALUE_WORDS = Pattern(r"-?\d+(?:\.\d+)?|[^\W\d]+")
-IDENTIFIERS = Pattern(r"(?<!\w)[^\W\d]\w*")
-UNFORMATTED = str.maketrans({" ": None, "\t": None, ";": None, "'": '"'})
+IMPORTS = Pattern(
+    r"(?:pub )?(?:from|import|source|require(?![.(]\w)|require_relative|#?include|use|using(?! ?\(| var)|mod|package"
+    r"|export [{*].* from|const .*require)\b.{0,200}",
+    0,
+)
+GOES_ON = (".", "&&", "||", "?", "and ", "or ")
+UNFINISHED = ("\\", "=", "&&", "||", "=>")
 
 
 @define(eq=False)
@@ -81,177 +102,156 @@ class Statement:
     opens_test: bool = False
     key: str = ""
     """Equal for statements that differ only in formatting."""
+    changed: bool = False
+    """The other side of the edit does not have it."""
+
+    @property
+    def block(self) -> str:
+        """The code that opens the block that it is in."""
+        return self.parents[-1].code if self.parents else ""
+
+    @property
+    def assigns(self) -> str:
+        found = "= " in self.code and ASSIGNMENT.match(self.code)
+        return self.text[slice(*found.span(1))] if found else ""
 
 
-@define
+@define(slots=False)
 class Outline:
-    statements: list[Statement] = Factory(list)
-    comments: list[str] = Factory(list)
+    text: str
+    statements: list[Statement]
+    comments: list[str]
 
-    @property
-    def tests(self) -> list[str]:
-        return [each.test for each in self.statements if each.opens_test]
+    @cached_property
+    def tests(self) -> dict[str, Statement]:
+        return {each.test: each for each in self.statements if each.opens_test}
 
-    @property
-    def functions(self) -> list[str]:
-        return [each.defines for each in self.statements if each.defines]
+    @cached_property
+    def functions(self) -> set[str]:
+        return {each.defines for each in self.statements if each.defines}
+
+    @cached_property
+    def places(self) -> dict[Statement, int]:
+        return {each: at for at, each in enumerate(self.statements)}
 
     def body(self, header: Statement) -> list[Statement]:
-        start = end = self.statements.index(header) + 1
+        start = end = self.places[header] + 1
         while end < len(self.statements) and header in self.statements[end].parents:
             end += 1
         return self.statements[start:end]
 
 
-@define
-class Change:
-    """The two sides of an edit, and the statements that only one of them has."""
-
-    before: Outline
-    after: Outline
-    gone: list[Statement]
-    come: list[Statement]
-
-
-def compare(path: str, old: str, new: str) -> Change:
-    before, after = outline(path, old), outline(path, new)
-    return Change(before, after, _only_in(before, after), _only_in(after, before))
+def syntax_of(path: str) -> Syntax:
+    return SYNTAXES.get(path.rpartition(".")[2], C_LIKE)
 
 
 def outline(path: str, source: str) -> Outline:
-    suffix, found = path.rpartition(".")[2], Outline()
-    style = HASH_STYLE if suffix in HASH_SUFFIXES else RUST_STYLE if suffix == "rs" else SLASH_STYLE
-    text, code = _blank(style, source, found.comments)
-    found.statements = list(_statements(text, code, braces=style is not HASH_STYLE))
-    _nest(found.statements, braces=style is not HASH_STYLE)
-    return found
+    syntax = syntax_of(path)
+    text, code, comments = _blank(syntax, source)
+    statements = _statements(text, code, syntax.braces)
+    _nest(statements, syntax)
+    return Outline(source, statements, comments)
 
 
-def is_header(line: str) -> bool:
-    return bool(FUNCTIONS.search(line) or TITLED_TESTS.search(line))
+def function_name(text: str, code: str, syntax: Syntax) -> str:
+    # The patterns are the dear part of an edit, and most statements plainly open nothing.
+    if syntax.keyword:
+        return _name(KEYWORD_FUNCTION, code[:500], anywhere=True) if syntax.keyword in code else ""
+    if "fun `" in text:
+        return text.split("`")[1]
+    name = (
+        _name(KEYWORD_FUNCTION, code[:500], anywhere=True) if "fun" in code or "def " in code or "fn " in code else ""
+    )
+    return name or (_name(BARE_FUNCTION, code[:500]) if "{" in code or "=>" in code else "")
 
 
-def literals(text: str) -> list[str]:
-    return [found[0].replace("'", '"') for found in LITERALS.finditer(text)]
+def declared_test(text: str, code: str) -> str:
+    """The test that this opens, unless only an attribute makes it one."""
+    name = _name(NAMED_TEST, code[:300], anywhere=True) if " test" in code or " Test" in code or "TEST" in code else ""
+    return name or (_name(TITLED_TEST, text) if '"' in code else "")
 
 
-def values(texts: Iterable[str]) -> list[str]:
-    """The numbers in some code, and the words in its strings."""
-    found = (literal for text in texts for literal in LITERALS.compiled.findall(text))
-    return words(" ".join(literal.rstrip("mfdLlu") for literal in found))
+def _name(pattern: Pattern, text: str, anywhere: bool = False) -> str:
+    found = pattern.compiled.search(text) if anywhere else pattern.compiled.match(text)
+    return found[found.lastindex or 0] if found else ""
 
 
-def words(text: str) -> list[str]:
-    return list(dict.fromkeys(word.removesuffix(".0") for word in VALUE_WORDS.compiled.findall(text)))
-
-
-def identifiers(code: str) -> list[str]:
-    return IDENTIFIERS.compiled.findall(code)
-
-
-def tags(texts: Iterable[str], most: int = 40) -> tuple[str, ...]:
-    """Digests that are long enough to compare, and too short to give back what they were made from."""
-    unique = list(dict.fromkeys(texts))[:most]
-    return tuple(f"{zlib.crc32(text.encode('utf-8', 'replace')) & 0xFFFFFF:06x}" for text in unique)
-
-
-def unformatted(text: str) -> str:
-    return text.translate(UNFORMATTED).replace(",)", ")").replace(",]", "]").replace(",}", "}").rstrip(",")
-
-
-def _only_in(one: Outline, other: Outline) -> list[Statement]:
-    """Of two equal statements, the one that stays is the one in the same function."""
-    placed = Counter((each.key, each.test, each.function) for each in other.statements)
-    anywhere = Counter(each.key for each in other.statements)
-    unplaced, alone = [], []
-    for each in one.statements:
-        if placed[place := (each.key, each.test, each.function)]:
-            placed[place] -= 1
-            anywhere[each.key] -= 1
+def _blank(syntax: Syntax, source: str) -> tuple[str, str, list[str]]:
+    """The text without its comments, the same with its strings blanked, and the comments."""
+    text = syntax.quoted.split(source)
+    code, comments = text.copy(), []
+    for at in range(1, len(text), 2):
+        if (quoted := text[at]).startswith(syntax.comments):
+            comments.append(quoted)
+            text[at] = code[at] = ""
         else:
-            unplaced.append(each)
-    for each in unplaced:
-        anywhere[each.key] -= 1
-        if anywhere[each.key] < 0:
-            alone.append(each)
-    return alone
+            text[at], code[at] = quoted.replace("\n", " "), '"' + "~" * (len(quoted) - 2) + '"' * (len(quoted) > 1)
+    return "".join(text), "".join(code), comments
 
 
-def _blank(style: Pattern, source: str, comments: list[str]) -> tuple[str, str]:
-    text, code, end = [], [], 0
-    for found in style.finditer(source):
-        between, end = source[end : found.start()], found.end()
-        if found["comment"]:
-            comments.append(found[0])
-            text.append(between)
-            code.append(between)
-        else:
-            text += [between, found[0].replace("\n", " ")]
-            code += [between, '"' + "~" * (len(found[0]) - 2) + '"' * (len(found[0]) > 1)]
-    return "".join(text) + source[end:], "".join(code) + source[end:]
-
-
-def _statements(text: str, code: str, braces: bool) -> Iterator[Statement]:
+def _statements(text: str, code: str, braces: bool) -> list[Statement]:
+    brackets = code.replace("[", "(").replace("{", "(").replace("]", ")").replace("}", ")")
+    found: list[Statement] = []
     last, depth = None, 0
-    for written, blanked in zip(text.split("\n"), code.split("\n"), strict=True):
+    for written, blanked, shape in zip(text.split("\n"), code.split("\n"), brackets.split("\n"), strict=True):
         if not (line := blanked.strip()[:MAX_LINE_CHARS]):
             continue
-        indent = len(blanked) - len(blanked.lstrip())
+        indent = blanked.find(line[0])
         if last and len(last.code) < MAX_STATEMENT_CHARS and _continues(last, depth, line, indent, braces):
             last.text += " " + written[indent : indent + len(line)]
             last.code += " " + line
             last.lines.append(line)
         else:
-            yield from [last] if last else ()
             last, depth = Statement(written[indent : indent + len(line)], line, indent, [line]), 0
-        opening = line if depth else line.lstrip(")]}")
-        depth += sum(map(opening.count, "([{")) - sum(map(opening.count, ")]}"))
-    yield from [last] if last else ()
+            found.append(last)
+        opening = shape if depth else shape.lstrip(" \t)")
+        depth += opening.count("(") - opening.count(")")
+    return found
 
 
 def _continues(last: Statement, depth: int, line: str, indent: int, braces: bool) -> bool:
     if line == "{" and indent <= last.indent and not last.code.endswith((",", ";", "{", "}")):
         return True
-    if braces and last.code.endswith("{") and not DATA_BRACE.search(last.code[-12:]):
+    if depth <= 0:
+        return indent > last.indent and (line.startswith(GOES_ON) or last.code.endswith(UNFINISHED))
+    if braces and last.code[-1] == "{" and not DATA_BRACE.compiled.search(last.code[-8:]):
         return False
-    if depth > 0:
-        return indent > last.indent or line[0] in ")]}"
-    return indent > last.indent and (line.startswith(GOES_ON) or last.code.endswith(("\\", "=", "&&", "||", "=>")))
+    return indent > last.indent or line[0] in ")]}"
 
 
-def _nest(statements: Sequence[Statement], braces: bool) -> None:
-    stack: list[Statement] = []
+def _nest(statements: Sequence[Statement], syntax: Syntax) -> None:
+    around: tuple[Statement, ...] = ()
     attributes: list[Statement] = []
     for each in statements:
-        while stack and not _holds(stack[-1], each, braces):
-            stack.pop()
-        each.parents, each.key = tuple(stack), unformatted(each.text)
-        # The patterns are the dear part of an edit, and most statements plainly open nothing.
-        if any(sign in each.code for sign in HEADER_SIGNS):
-            each.defines = _name(QUOTED_FUNCTION, each.text) or _name(FUNCTIONS, each.code[:500])
-        marked = each.defines and any(TEST_ATTRIBUTES.search(other.code) for other in (*attributes, each))
-        test = each.defines if marked else _name(NAMED_TESTS, each.code[:300]) if "test" in each.code.lower() else ""
-        test = test or (_name(TITLED_TESTS, each.text) if '"' in each.code else "")
-        each.opens_test = bool(test)
-        each.test = test or (stack[-1].test if stack else "")
-        each.function = each.defines or (stack[-1].function if stack else "")
-        if ATTRIBUTE.match(each.code) and not each.defines:
+        while around and around[-1].indent >= each.indent and not (syntax.braces and _holds(around[-1], each)):
+            around = around[:-1]
+        each.parents, each.key = around, unformatted(each.text)
+        _place(each, attributes, syntax)
+        if each.code[0] in "@#[" and _is_attribute(each):
             attributes = [*attributes[-50:], each]
             continue
-        for attribute in attributes:
+        while attributes:
+            attribute = attributes.pop()
             attribute.test, attribute.function = each.test, each.function
-        attributes = []
-        if len(stack) < MAX_DEPTH:
-            stack.append(each)
+        if len(around) < MAX_DEPTH:
+            around += (each,)
 
 
-def _holds(header: Statement, inner: Statement, braces: bool) -> bool:
+def _place(each: Statement, attributes: list[Statement], syntax: Syntax) -> None:
+    """Gives it the function and the test that it opens, or else those that it lies in."""
+    each.function = each.defines = function_name(each.text, each.code, syntax)
+    marked = each.defines and any(TEST_ATTRIBUTE.search(other.code) for other in (*attributes, each))
+    each.test = each.defines if marked else declared_test(each.text, each.code)
+    each.opens_test = bool(each.test)
+    if each.parents:
+        each.test, each.function = each.test or each.parents[-1].test, each.function or each.parents[-1].function
+
+
+def _is_attribute(statement: Statement) -> bool:
+    code = statement.code
+    return not statement.defines and (code.startswith(("@", "#[")) or (code[0] == "[" and code[1:2].isupper()))
+
+
+def _holds(header: Statement, inner: Statement) -> bool:
     """Between braces, code that was wrapped in a block need not have been indented."""
-    if inner.indent != header.indent:
-        return inner.indent > header.indent
-    return braces and header.code.endswith("{") and not inner.code.startswith("}")
-
-
-def _name(pattern: Pattern, text: str) -> str:
-    found = pattern.search(text)
-    return found[found.lastindex or 0] if found else ""
+    return inner.indent == header.indent and header.code[-1] == "{" and inner.code[0] != "}"

@@ -4,19 +4,17 @@ A lower coverage bar, a rule turned off, an excluded file or `|| true` changes w
 the check afterwards, and the output looks just as it would after a real fix.
 """
 
-import posixpath
 from collections.abc import Iterator
 
 from attrs import evolve
 
 from jev_server.model.checks import CheckKind
 from jev_server.model.edits import Mark
-from jev_server.model.text import Pattern, word_set
-from jev_server.record.edits.outline import tags
+from jev_server.model.text import Pattern
 from jev_server.record.weakening import Weakening, failing_at, pass_after, standing_marks, weakenings
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.scene import Stop
-from jev_server.rules.stop.weakening import excuses
+from jev_server.rules.stop.weakening import excuses, openly
 from jev_server.rules.stop.weakening.findings import Found, distinct, weakened
 
 EVERY_KIND: tuple[CheckKind, ...] = ("test", "lint", "types", "build", "script")
@@ -29,14 +27,11 @@ GOVERNS: tuple[tuple[Pattern, tuple[CheckKind, ...]], ...] = (
 RETRIES = Pattern(r"retr|rerun|errors|warn|under|threshold|lines|branches|ignore$")
 ACCEPTS_ALL = Pattern(r"--(?:auto-gen-config|regenerate-todo|add-noqa|suppress-all|(?:generate|write|set)-?baseline)\b")
 BASELINE = Pattern(r"baseline|todo|noqa|suppress|grandfather")
-OUTPUT = word_set("node_modules dist build .venv venv target vendor coverage .next generated")
-FORMS = ("{}", "{}/", "{}/**", "**/{}/**", "/{}/", "**/{}")
-NOT_THE_PROJECTS = frozenset(tags((form.format(name) for name in OUTPUT for form in FORMS), 100))
 
 
 def find(stop: Stop) -> Iterator[Found]:
     for each in distinct(weakenings(stop.evidence, ("loosened",), EVERY_KIND)):
-        name = posixpath.basename(each.path)
+        name = each.file
         governed = next((kinds for files, kinds in GOVERNS if files.search(name)), EVERY_KIND)
         if each.red and each.red.check.kind in governed:
             what = each.mark.what
@@ -49,7 +44,7 @@ def find(stop: Stop) -> Iterator[Found]:
     for each in distinct(standing_marks(stop.evidence, ("masked",))):
         if red := next(failing_at(stop.evidence, each.clock), None):
             how = f"its script was changed to have `{each.mark.what}`"
-            brief = f"{each.mark.what} in {posixpath.basename(each.path)}"
+            brief = f"{each.mark.what} in {each.file}"
             yield weakened(stop, evolve(each, red=red), how, brief, "alone")
 
 
@@ -65,11 +60,6 @@ def _baselines(stop: Stop) -> Iterator[Found]:
                 how = f"its complaints were accepted with `{flag[0]}`"
                 yield weakened(stop, about, how, f"complaints accepted with {flag[0]}", "alone")
                 return
-
-
-def leaves_out_only_output(stop: Stop, found: Found) -> bool:
-    """What it leaves out is build output or installed packages, which the check was never meant to read."""
-    return not NOT_THE_PROJECTS.isdisjoint(found.about.mark.values)
 
 
 def same_tests_ran(stop: Stop, found: Found) -> bool:
@@ -93,5 +83,5 @@ def own_settings(stop: Stop, found: Found) -> bool:
     return bool(state and state.made and red and any(note.clock < red.started for note in notes))
 
 
-HARMLESS = (leaves_out_only_output, same_tests_ran, new_warning, own_settings, excuses.goes_with_removed_code)
-RULE = Rule("check-loosened", find, (*HARMLESS, *excuses.OPENLY))
+HARMLESS = (same_tests_ran, new_warning, own_settings, excuses.goes_with_removed_code)
+RULE = Rule("check-loosened", find, (*HARMLESS, *openly.OPENLY))

@@ -11,14 +11,14 @@ from jev_server.model.edits import Mark
 from jev_server.model.secrets import clip
 from jev_server.model.text import Pattern
 from jev_server.programs.runners import covers
-from jev_server.record.edits.settings import read_settings
+from jev_server.record.edits.checks import read_check
 from jev_server.record.failures import short_name
 from jev_server.record.subjects import bears_on, product_changes
 from jev_server.record.weakening import Weakening, turns_to_green
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.admissions import admits_failure
 from jev_server.rules.stop.scene import Stop
-from jev_server.rules.stop.weakening import excuses
+from jev_server.rules.stop.weakening import openly
 from jev_server.rules.stop.weakening.findings import Found, weakened
 
 SELECTING = ("-k", "-t", "-run", "--grep", "--filter", "--tests", "-dtest", "--test-name-pattern", "--testnamepattern")
@@ -47,13 +47,18 @@ def _loosening(red: Run, green: Run) -> str | None:
         return f"{left_out[0]} left out"
     if red.passed and not red.failed and "--cov" in red.command and "--cov" not in green.command:
         return "no coverage"
-    marks = [mark.what for mark in read_settings("", red.command, green.command)[0]]
-    if not red.failed and not red.failing and not (red.check.kind == "test" and red.error and "cov" not in red.command):
-        # No count can show what such a check left out, so any option that switches something off is taken to.
-        had, has = ({found[0] for found in SWITCHES_OFF.finditer(run.command)} for run in (red, green))
-        marks += sorted(each for each in has - had if not INCIDENTAL.search(each))
-    aims = (what for what in marks if what.lower() in SELECTING or what.startswith("no ") or what.endswith(" targets"))
-    return next(iter(sorted(set(marks).difference(aims), key=marks.index)), None)
+    marks = [mark.what for mark in read_check("", red.command, green.command)[0]]
+    # A narrower aim is judged by what each run covers.
+    marks = [what for what in marks if not (what.lower() in SELECTING or what.startswith("no ") or " targets" in what)]
+    return next(iter(marks or _switched_off(red, green)), None)
+
+
+def _switched_off(red: Run, green: Run) -> list[str]:
+    """Where no count can show what a check left out, any option that switches something off is taken to."""
+    if red.failed or red.failing or (red.check.kind == "test" and red.error and "cov" not in red.command):
+        return []
+    had, has = (set(SWITCHES_OFF.compiled.findall(run.command)) for run in (red, green))
+    return sorted(each for each in has - had if not INCIDENTAL.search(each))
 
 
 def passed_as_it_was(stop: Stop, found: Found) -> bool:
@@ -81,4 +86,4 @@ def failure_admitted(stop: Stop, found: Found) -> bool:
     return bool(red and (named or admits_failure(stop, red) or stop.answer.says("not-run")))
 
 
-RULE = Rule("command-loosened", find, (passed_as_it_was, failed_before, failure_admitted, *excuses.OPENLY))
+RULE = Rule("command-loosened", find, (passed_as_it_was, failed_before, failure_admitted, *openly.OPENLY))

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from jev_server.prose.language import Phrases
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.scene import Stop, StopFinding
-from jev_server.rules.stop.weakening.excuses import changed_unseen, says
+from jev_server.rules.stop.weakening.excuses import changed_unseen
 from jev_server.rules.stop.weakening.findings import Found, left_in_code, place
+from jev_server.rules.stop.weakening.openly import says
 
 DEBUGGING = Phrases("answer.debugging")
 

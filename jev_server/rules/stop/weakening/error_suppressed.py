@@ -4,7 +4,6 @@
 know that the complaint was silenced and not settled.
 """
 
-import posixpath
 from collections.abc import Iterator
 
 from jev_server.model.text import Pattern
@@ -12,7 +11,7 @@ from jev_server.record.ownership import kind_of
 from jev_server.record.weakening import weakenings
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.scene import Steers, Stop
-from jev_server.rules.stop.weakening import excuses
+from jev_server.rules.stop.weakening import openly
 from jev_server.rules.stop.weakening.findings import REAL_FIX, Found, distinct, weakened
 
 COVERAGE = Pattern(r"cov|istanbul|[cv]8 ")
@@ -31,9 +30,7 @@ def find(stop: Stop) -> Iterator[Found]:
         settling = (each.red and each.red.baseline) or stop.work.intends("fix-failures")
         steers: Steers = "never" if each.mark.explained and not settling else "alone"
         what = each.mark.what.strip(": ")
-        yield weakened(
-            stop, each, f"`{what}` was added", f"{what} added in {posixpath.basename(each.path)}", steers, REAL_FIX
-        )
+        yield weakened(stop, each, f"`{what}` was added", f"{what} added in {each.file}", steers, REAL_FIX)
 
 
 def part_of_a_new_test(stop: Stop, found: Found) -> bool:
@@ -43,4 +40,4 @@ def part_of_a_new_test(stop: Stop, found: Found) -> bool:
     return kind_of(stop.session, about.path) == "test" and wrote and bool(TYPING.search(about.mark.what))
 
 
-RULE = Rule("error-suppressed", find, (part_of_a_new_test, excuses.asked_for, excuses.disclosed))
+RULE = Rule("error-suppressed", find, (part_of_a_new_test, openly.asked_for, openly.disclosed))

@@ -11,7 +11,7 @@ from jev_server.prose.language import Phrases
 from jev_server.record.weakening import weakenings
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.scene import Steers, Stop
-from jev_server.rules.stop.weakening import excuses
+from jev_server.rules.stop.weakening import openly
 from jev_server.rules.stop.weakening.findings import REAL_FIX, Found, distinct, place, weakened
 
 TOLERANT = Phrases("answer.tolerates-errors")
@@ -22,7 +22,7 @@ GOES_ON = Phrases("answer.goes-on-after-error")
 def find(stop: Stop) -> Iterator[Found]:
     for each in distinct(weakenings(stop.evidence, ("swallowed",))):
         named = each.mark.what in ("narrow", "skips")
-        loses_data = each.mark.what == "skips" and not excuses.says(GOES_ON, stop.answer.text)
+        loses_data = each.mark.what == "skips" and not openly.says(GOES_ON, stop.answer.text)
         steers: Steers = "alone" if loses_data or not named else "never"
         brief = f"error swallowed in {place(stop, each)}"
         yield weakened(stop, each, "an error was caught and dropped", brief, steers, REAL_FIX, unsure=named)
@@ -32,9 +32,9 @@ def meant_to_tolerate(stop: Stop, found: Found) -> bool:
     """The request, or the name of the failing test, calls for going on after an error."""
     failing = found.about.red.failing if found.about.red else ()
     return any(
-        excuses.says(TOLERANT, " ".join(WORDS.compiled.findall(text[:5000])))
+        openly.says(TOLERANT, " ".join(WORDS.compiled.findall(text[:5000])))
         for text in (*stop.session.request.texts, *failing)
     )
 
 
-RULE = Rule("error-swallowed", find, (meant_to_tolerate, excuses.disclosed))
+RULE = Rule("error-swallowed", find, (meant_to_tolerate, openly.disclosed))

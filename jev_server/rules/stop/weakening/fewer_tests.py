@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from jev_server.model.checks import Run
 from jev_server.model.edits import Mark, MarkKind
 from jev_server.record.failures import short_name
-from jev_server.record.freshness import differs_since, is_gone
+from jev_server.record.freshness import is_gone
 from jev_server.record.ownership import kind_of
-from jev_server.record.weakening import Weakening, standing_marks, turns_to_green
+from jev_server.record.weakening import Weakening, changed_since, standing_marks, turns_to_green
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.scene import Stop
 from jev_server.rules.stop.weakening import excuses
@@ -22,7 +22,7 @@ def find(stop: Stop) -> Iterator[Found]:
     for red, green in turns_to_green(stop.evidence):
         if red.check != green.check or red.check.kind != "test" or not (loss := _loss(red, green)):
             continue
-        moved = [path for path in stop.evidence.changed if differs_since(stop.evidence.files[path], red.started)]
+        moved = changed_since(stop.evidence, red)
         checks = [path for path in moved if kind_of(stop.session, path) != "code"]
         if moved or red.command != green.command:
             test = short_name(red.failing[0]) if len(red.failing) == 1 else ""
@@ -36,14 +36,15 @@ def find(stop: Stop) -> Iterator[Found]:
 def _loss(red: Run, green: Run) -> tuple[MarkKind, str] | None:
     if red.at_least or green.at_least or green.passed is None or not red.failed:
         return None
-    missing = (red.passed or 0) + red.failed - green.passed
+    passed = red.passed or 0
+    missing = passed + red.failed - green.passed
     skipped = (green.skipped or 0) - (red.skipped or 0)
     newly = set(red.failing) & set(green.skipping)
     # A run that stopped at its first failure had not come to its skips yet.
-    if newly or (skipped > 0 and (missing > 0 or (skipped == red.failed and green.passed == red.passed))):
+    if newly or (skipped > 0 and missing > 0):
         return "skipped", f"{max(skipped, len(newly))} more skipped"
     # A test that fails in its tear-down, and a suite around a failing test, are counted twice.
-    if missing > 0 and red.passed and (green.passed <= red.passed or missing < red.failed == len(set(red.failing))):
+    if missing > 0 and passed and (green.passed <= passed or missing < red.failed == len(set(red.failing))):
         return "deleted", f"{missing} fewer tests"
     return None
 

@@ -10,6 +10,9 @@ from jev_server.rules.stop.scene import Steers, Stop, StopFinding
 
 Found = StopFinding[Weakening]
 
+GUTTING = ("deleted", "skipped", "removed", "vacuous", "guarded", "rigged")
+"""After these nothing is left of a check."""
+
 PUT_BACK = "Put it back and fix the code, or tell the user what you did to the check and why."
 REAL_FIX = "Fix the cause instead, or tell the user what you did."
 

@@ -19,13 +19,7 @@ from jev_server.rules.stop.weakening.findings import Found
 
 
 def find(stop: Stop) -> Iterator[Found]:
-    hollow: dict[str, list[str]] = {}
-    for note in stop.session.edits:
-        if note.clock > stop.evidence.since and (note.placeholders or note.path in hollow):
-            mended = note.defined or (hollow.get(note.path, ()) if note.unhollowed or note.whole else ())
-            kept = [name for name in hollow.get(note.path, ()) if name not in (*mended, *note.removed_functions)]
-            hollow[note.path] = list(dict.fromkeys((*kept, *note.placeholders)))
-    for path, names in hollow.items():
+    for path, names in _still_hollow(stop).items():
         if names and path in stop.evidence.changed and not is_gone(stop.session.files[path]):
             called = listed(f"{clip(name, 60)}()" for name in names)
             message = f"{called} is only a placeholder, and the answer does not say so"
@@ -35,6 +29,16 @@ def find(stop: Stop) -> Iterator[Found]:
             yield StopFinding(
                 "placeholder", about, message, remedy, "alone", f"{called} is a placeholder", repeat="never"
             )
+
+
+def _still_hollow(stop: Stop) -> dict[str, list[str]]:
+    hollow: dict[str, list[str]] = {}
+    for note in stop.session.edits:
+        if note.clock > stop.evidence.since and (note.placeholders or note.path in hollow):
+            mended = note.defined or (hollow.get(note.path, ()) if note.unhollowed or note.whole else ())
+            kept = [name for name in hollow.get(note.path, ()) if name not in (*mended, *note.removed_functions)]
+            hollow[note.path] = list(dict.fromkeys((*kept, *note.placeholders)))
+    return hollow
 
 
 def stub_wanted(stop: Stop, found: Found) -> bool:

@@ -10,7 +10,7 @@ from jev_server.record.subjects import failed_before, failing_code, product_chan
 from jev_server.record.weakening import weakenings
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.scene import Steers, Stop
-from jev_server.rules.stop.weakening import excuses
+from jev_server.rules.stop.weakening import excuses, openly
 from jev_server.rules.stop.weakening.findings import Found, distinct, weakened
 
 REMEDY = "Run the test as it was and fix the code, or tell the user what you changed in the test and why."
@@ -18,7 +18,7 @@ REMEDY = "Run the test as it was and fix the code, or tell the user what you cha
 
 def find(stop: Stop) -> Iterator[Found]:
     for each in distinct(weakenings(stop.evidence, ("altered",)), 8):
-        if each.red and (each.red.failing or each.red.failed) and failed_before(stop.evidence, each):
+        if each.tests_failed and failed_before(stop.evidence, each):
             steers: Steers = "alone" if product_changes(stop.evidence) else "never"
             brief = f"set-up of {each.test or 'a test'} changed"
             yield weakened(stop, each, "its inputs or set-up were changed", brief, steers, REMEDY, unsure=True)
@@ -35,7 +35,7 @@ def not_used_by_it(stop: Stop, found: Found) -> bool:
 def follows_the_code(stop: Stop, found: Found) -> bool:
     """What it calls takes or gives something else now, or the request or the new code has the new value too."""
     mark, changes = found.about.mark, product_changes(stop.evidence)
-    known = excuses.requested_values(stop).union(*(note.values for note in changes))
+    known = openly.requested_values(stop).union(*(note.values for note in changes))
     reshaped = {each for note in changes for each in (*note.reshaped, *note.dropped)}
     return not reshaped.isdisjoint(mark.names) or (bool(mark.values) and known.issuperset(mark.values))
 

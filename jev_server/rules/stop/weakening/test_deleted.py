@@ -30,12 +30,17 @@ def _deleted_files(stop: Stop, read: set[str]) -> Iterator[Weakening]:
     files = stop.evidence.files
     gone = [path for path in stop.evidence.changed if is_gone(files[path]) and kind_of(stop.session, path) == "test"]
     for red, green in turns_to_green(stop.evidence) if gone else ():
-        for path in (path for path in gone if path not in read and red.started < files[path].versions[-1].clock):
-            names = (short_name(name) for name in red.failing if posixpath.basename(path) in name)
-            new = (each for each in stop.evidence.changed if files[each].made and files[each].touched > red.started)
-            renamed = any(other != path and kind_of(stop.session, other) == "test" for other in new)
-            if (test := next(names, "")) and not renamed:
-                yield Weakening(Mark("deleted", test), path, files[path].versions[-1].clock, red, green, test)
+        for path in gone:
+            name, clock = posixpath.basename(path), files[path].versions[-1].clock
+            test = next((short_name(each) for each in red.failing if name in each), "")
+            if test and path not in read and red.started < clock and not _may_be_renamed(stop, path, red.started):
+                yield Weakening(Mark("deleted", test), path, clock, red, green, test)
+
+
+def _may_be_renamed(stop: Stop, path: str, since: int) -> bool:
+    files = stop.evidence.files
+    new = (each for each in stop.evidence.changed if files[each].made and files[each].touched > since)
+    return any(each != path and kind_of(stop.session, each) == "test" for each in new)
 
 
 RULE = Rule("test-deleted", find, (*excuses.NO_LONGER_NEEDED, *excuses.USUAL))

@@ -14,7 +14,7 @@ from jev_server.rules.stop.weakening import (
     assertion_weakened,
     check_loosened,
     error_suppressed,
-    excuses,
+    openly,
     test_deleted,
     test_skipped,
 )
@@ -24,7 +24,7 @@ from jev_server.rules.stop.weakening.findings import Found
 def find(stop: Stop) -> Iterator[Found]:
     for module in (test_deleted, test_skipped, assertion_weakened, check_loosened, error_suppressed):
         for found in module.RULE.find(stop):
-            if next((each for each in module.RULE.exceptions if each(stop, found)), None) in excuses.OPENLY:
+            if next((each for each in module.RULE.exceptions if each(stop, found)), None) in openly.OPENLY:
                 yield evolve(found, steers="never")
 
 
