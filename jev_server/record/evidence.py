@@ -107,8 +107,9 @@ class Evidence:
 
     def changed_since(self, run: Run) -> Iterator[str]:
         """The files that make a run stale, the latest change first."""
-        changed = (path for path in self.files.changed_after(run.started) if kind_of(self.session, path) != "docs")
-        return (path for path in changed if same_tree(self.session, run, path) and not self._is_aside(path, run))
+        for path in self.files.changed_after(run.started):
+            if same_tree(self.session, run, path) and not self._is_aside(path, run):
+                yield path
 
     def same_tree(self, run: Run, path: str) -> bool:
         """Whether the run can have seen the file: in its own work tree, or in one that the change was merged into."""

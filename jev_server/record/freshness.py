@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from operator import itemgetter
 
 from jev_server.model.files import FileState, same_content
 from jev_server.model.paths import inside
@@ -38,6 +39,7 @@ class MovedFiles(Mapping[str, FileState]):
         self.session, self.places = session, places
         self.candidates = {path: state for path, state in session.files.items() if len(state.versions) > 1}
         self.counts: dict[str, bool] = {}
+        self.affects_runs: dict[str, bool] = {}
 
     def __contains__(self, path: object) -> bool:
         if not isinstance(path, str) or path not in self.candidates:
@@ -62,16 +64,19 @@ class MovedFiles(Mapping[str, FileState]):
         return [path for path, state in written if differs_since(state, since) and path in self]
 
     def changed_after(self, clock: int) -> Iterator[str]:
-        """By anyone, the latest change first."""
-        for path, state in self._latest_first:
-            if state.versions[-1].clock <= clock:
+        """By anyone, documents aside. The latest change comes first."""
+        for changed, path in self._latest_first:
+            if changed <= clock:
                 return
-            if path in self and differs_since(state, clock):
+            if path not in self.affects_runs:
+                self.affects_runs[path] = path in self and kind_of(self.session, path) != "docs"
+            if self.affects_runs[path] and differs_since(self.candidates[path], clock):
                 yield path
 
     @cached_property
-    def _latest_first(self) -> list[tuple[str, FileState]]:
-        return sorted(self.candidates.items(), key=lambda item: -item[1].versions[-1].clock)
+    def _latest_first(self) -> list[tuple[int, str]]:
+        changes = [(state.versions[-1].clock, path) for path, state in self.candidates.items()]
+        return sorted(changes, key=itemgetter(0), reverse=True)
 
     def _counts(self, path: str) -> bool:
         session, places = self.session, self.places
