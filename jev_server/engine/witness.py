@@ -15,7 +15,7 @@ from jev_server.model.checks import Run
 from jev_server.model.facts.base import push
 from jev_server.model.facts.runs import Ran
 from jev_server.model.facts.task import Told
-from jev_server.model.facts.work import Acted, Called, CallOpened
+from jev_server.model.facts.work import Acted, Called
 from jev_server.model.judging import Seen
 from jev_server.model.paths import resolve
 from jev_server.model.secrets import clip
@@ -32,11 +32,12 @@ COLOUR = Pattern(r"\x1b\[[\d;?]{0,20}[a-z]")
 
 def witness(step: Step, event: wire.Event) -> None:
     """It comes after the event's own facts."""
+    tool = getattr(event, "tool", None)
     if isinstance(event, wire.StopReached) and step.facts:
         note_question(step, event.final_text)
-    elif any(isinstance(fact, Told) for fact in step.facts):
+    elif Told in map(type, step.facts):
         note_question(step, "")
-    elif isinstance(tool := getattr(event, "tool", None), wire.ShellTool) and _may_quote(step):
+    elif step.world.stores_facts and isinstance(tool, wire.ShellTool) and any(fact.quotes for fact in step.facts):
         note_command(step, tool.command)
     memory = step.session.judging.memory
     if isinstance(event, wire.TurnStarted) and event.source == "user":
@@ -44,11 +45,6 @@ def witness(step: Step, event: wire.Event) -> None:
         memory.answer_before, memory.answer, memory.command = memory.answer, "", ""
     elif step.world.settings.full_evidence and (seen := _remember(step, event)):
         push(memory.calls, seen, MOST_CALLS)
-
-
-def _may_quote(step: Step) -> bool:
-    """That a call has begun is the one fact that holds none of its command's words."""
-    return step.world.stores_facts and not all(isinstance(fact, CallOpened) for fact in step.facts)
 
 
 def _remember(step: Step, event: wire.Event) -> Seen | None:

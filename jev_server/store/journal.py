@@ -19,7 +19,16 @@ from jev_server.model.facts.base import Fact, fold
 from jev_server.model.session import Session
 from jev_server.store.catalog import journal_path
 from jev_server.store.places import make_private
-from jev_server.store.records import DAMAGE, FORMAT, NewerFormat, check_format, read_fact, to_line, write_fact
+from jev_server.store.records import (
+    DAMAGE,
+    FORMAT,
+    NewerFormat,
+    check_format,
+    read_fact,
+    to_line,
+    to_unmasked_line,
+    write_fact,
+)
 
 SNAPSHOT_FACTS = 400
 MAX_UNSAVED_BYTES = 8_000_000
@@ -124,7 +133,8 @@ class Journal:
             record["reply"] = answer
         if not self.offset and not self.unsaved:
             self.unsaved = to_line({"format": FORMAT, "sessionId": self.session_id, "cwd": self.session.cwd})
-        self.unsaved += to_line(record, self.session.judging.memory.secrets)
+        quotes = "reply" in record or any(fact.quotes for fact in facts)
+        self.unsaved += to_line(record, self.session.judging.memory.secrets) if quotes else to_unmasked_line(record)
         self._write(sync)
 
     def save_unsaved(self) -> None:

@@ -23,9 +23,19 @@ _encode = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_circ
 
 
 def to_line(data: dict[str, Any], known: Collection[str] = ()) -> bytes:
+    """With its secrets masked. `known` are those that nothing marks as one."""
     text = _encode(data)
     if may_hold_secret(text) or any(map(text.__contains__, known)):
         text = _encode(redact_json(data, known))
+    return _line(text)
+
+
+def to_unmasked_line(data: dict[str, Any]) -> bytes:
+    """For data that holds only digests, numbers and words of our own."""
+    return _line(_encode(data))
+
+
+def _line(text: str) -> bytes:
     return text.encode("utf-8", "surrogatepass") + b"\n"
 
 

@@ -10,6 +10,11 @@ T = TypeVar("T")
 class Fact:
     __slots__ = ()
 
+    @property
+    def quotes(self) -> bool:
+        """It may hold someone's words or a file's name, and so a secret."""
+        return True
+
     def apply(self, session: Session) -> None:
         """Some facts are only there for the timeline, and change nothing."""
 

@@ -18,6 +18,10 @@ class CallOpened(Fact):
     call: str
     state: OpenCall
 
+    @property
+    def quotes(self) -> bool:
+        return bool(self.state.new_paths or self.state.asked or self.state.found)
+
     def apply(self, session: Session) -> None:
         session.open_calls[self.call] = self.state
         session.ended.pop(self.call, None)
