@@ -13,7 +13,7 @@ environment = {
     key: value for key, value in os.environ.items() if key not in ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
 }
 compileall.compile_dir("jev_server", quiet=1)
-names = sys.argv[1:] or ("peers", "hook", "methods", "acp", "audit")
+names = sys.argv[1:] or ("peers", "hook", "methods", "first_prompt", "acp", "audit")
 sys.exit(
     max(
         subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}"], env=environment).returncode for name in names

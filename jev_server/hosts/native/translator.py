@@ -137,7 +137,7 @@ class Translator:
         return [
             (
                 f"{call.id}#{index}" if index else call.id,
-                evolve(tool, cwd=call.cwd) if isinstance(tool, wire.ShellTool) and not tool.cwd else tool,
+                evolve(tool, cwd=call.cwd) if call.cwd and isinstance(tool, wire.ShellTool) and not tool.cwd else tool,
             )
             for index, tool in enumerate(tools)
         ]
@@ -154,7 +154,10 @@ class Translator:
 
 def text_at(data: Json, *keys: str) -> str | None:
     """The first of these members that is a string. Models and hosts both send other things."""
-    return next((data[key] for key in keys if isinstance(data.get(key), str)), None)
+    for key in keys:
+        if isinstance(value := data.get(key), str):
+            return value
+    return None
 
 
 def members(value: Any) -> Json:
