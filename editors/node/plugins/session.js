@@ -69,7 +69,7 @@ export class Session {
     this.inTurn = true;
     this.#prompts += 1;
     if (source === "user") this.#incomplete = false;
-    const { attended = ["", "0", "false"].includes(process.env.CI ?? ""), forkedFrom } = this.#setting;
+    const { attended = ["", "0", "false"].includes(process.env.CI?.toLowerCase() ?? ""), forkedFrom } = this.#setting;
     const started = this.#send("turn/started", { cwd, prompt, source, round, attended, forkedFrom });
     const [reply] = await Promise.all([started, this.#loadInstructions()]);
     return reply?.context;

@@ -111,6 +111,19 @@ test("the user gets the receipt, in which a test that they ran counts", async (t
   assert.match(told.join(), /^jev-server: ✓ pytest: 3 passed/);
 });
 
+test("CI is read in any letter case, as the server reads it", async (t) => {
+  const before = process.env.CI;
+  t.after(() => (before === undefined ? delete process.env.CI : (process.env.CI = before)));
+  for (const [value, attended] of [["False", true], ["0", true], ["True", false]]) {
+    process.env.CI = value;
+    const { cwd, sidecar, session } = await begin(t, SERVER, {});
+    await session.stop({ finalText: "Nothing to do." });
+    const request = t.mock.method(sidecar.client, "request");
+    await session.prompt(cwd, "Go on.", "user");
+    assert.equal(request.mock.calls[0].arguments[1].attended, attended, value);
+  }
+});
+
 test("the user's global file holds", async (t) => {
   const path = join(project(), "AGENTS.md");
   writeFileSync(path, "Never commit.\n");

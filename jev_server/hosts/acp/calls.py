@@ -145,10 +145,16 @@ def file_tools(report: Report) -> Iterator[wire.Tool]:
     elif report.kind == "delete":
         yield from map(wire.DeleteTool, paths)
     elif report.kind == "read":
-        partial = any(report.input.get(key) for key in ("offset", "limit", "start_line", "end_line", "view_range"))
-        yield from (wire.ReadTool(path, partial) for path in paths)
+        yield from (wire.ReadTool(path, _is_partial(report.input)) for path in paths)
     elif report.kind == "edit" or report.diffs:
         yield from list(_edits(report, named)) or (wire.EditTool(path, "", None) for path in paths)
+
+
+def _is_partial(data: Json) -> bool:
+    """Agents count lines from 0 or from 1, and -1 stands for the last."""
+    starts_later = any(data.get(key) not in (None, 0, 1) for key in ("offset", "line", "start_line"))
+    ends_sooner = any(data.get(key) not in (None, 0, -1) for key in ("limit", "end_line"))
+    return starts_later or ends_sooner or data.get("view_range") not in (None, [], [0, -1], [1, -1])
 
 
 def _edits(report: Report, path: str | None) -> Iterator[wire.Tool]:

@@ -1,6 +1,5 @@
 """Picks out the few messages that supervision needs. Every other line goes on as it came, byte for byte."""
 
-import json
 import logging
 import time
 from collections.abc import Awaitable, Callable
@@ -57,7 +56,7 @@ class Proxy:
         says: Callable[[Message, Json, Conversation | None], Awaitable[bool]],
         onward: Send,
     ) -> None:
-        message = Message(line, _parse(line))
+        message = Message(line, members(line.decode(errors="replace").lstrip()))
         params = members(message.members.get("params"))
         conversation = self.conversations.get(text_at(params, "sessionId") or "")
         sent = False
@@ -147,14 +146,6 @@ class Proxy:
         elif terminal := terminals.get(text_at(params, "terminalId") or ""):
             terminal.take(result)
         self.to_agent(reply.line)
-
-
-def _parse(line: bytes) -> Json:
-    try:
-        value = json.loads(line.decode(errors="replace"))
-    except (ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}
 
 
 def _key(request_id: object) -> str:

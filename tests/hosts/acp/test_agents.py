@@ -64,6 +64,11 @@ FILES = {
     "only a place": ({"kind": "edit", "locations": [{"path": "/a"}]}, EditTool("/a", "", None)),
     "a deletion": ({"kind": "delete", "locations": [{"path": "/a"}]}, DeleteTool("/a")),
     "some lines": ({"kind": "read", "rawInput": {"path": "/a", "limit": 5}}, ReadTool("/a", True)),
+    "from a later line": ({"kind": "read", "rawInput": {"path": "/a", "offset": 2}}, ReadTool("/a", True)),
+    "a range": ({"kind": "read", "rawInput": {"path": "/a", "view_range": [1, 9]}}, ReadTool("/a", True)),
+    "from the first line": ({"kind": "read", "rawInput": {"path": "/a", "offset": 1}}, ReadTool("/a")),
+    "to the last line": ({"kind": "read", "rawInput": {"path": "/a", "start_line": 1, "end_line": -1}}, ReadTool("/a")),
+    "a range of all": ({"kind": "read", "rawInput": {"path": "/a", "view_range": [1, -1]}}, ReadTool("/a")),
 }
 
 
