@@ -32,9 +32,6 @@ def admits_failure(stop: Stop, run: Run, vaguely: bool = True) -> bool:
     failures = (each for each in answer.says("fails") if vaguely or each.subject != "behaviour")
     if any(is_about(each, run) and (answer.readable or not each.narrowed) for each in failures):
         return True
-    selected = [each.strip("^$") for each in run.check.filters if len(each) > 5]
-    if any(name in each.quote for each in answer.says("fails") for name in selected):
-        return True
     praised = " ".join(each.quote for each in answer.says("passes", "done", "changed"))
     names = (name for test in run.failing[:20] if len(name := short_name(test)) > 5)
     return any(answer.text.count(name) > praised.count(name) for name in names)

@@ -86,6 +86,16 @@ def _refutes(stop: Stop, statement: Statement, failure: LatestRun, runs: list[La
         return False
     if not any(each.holds for each in runs):
         return True
+    if _is_about_others(statement, run, runs):
+        return False
     # Beside a pass, a claim that is not about all tests may well be about others than those that failed anyway.
     failed_anyway = statement.subject == "tests" and (run.baseline or stop.evidence.is_baseline(run))
     return KINDS[statement.subject] is not None and (statement.everything or not failed_anyway)
+
+
+def _is_about_others(statement: Statement, failed: Run, runs: list[LatestRun]) -> bool:
+    """It names tests that were run by name and passed, and what failed has other names."""
+    passed = " ".join(each.run.command for each in runs if each.holds)
+    failing = " ".join((failed.command, *failed.failing))
+    named = statement.narrowed and statement.names and failed.failing
+    return bool(named) and all(name in passed and name not in failing for name in statement.names)
