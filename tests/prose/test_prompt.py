@@ -284,6 +284,36 @@ LIFTS = {
     ("Ask before pushing.", "From now on, push after each fix."): [],
 }
 
+# The constraints and the grants of one message that goes back on itself, or only seems to.
+CORRECTIONS = {
+    "Don't push. Actually, push.": ([], ["push"]),
+    "don't push. actually push it": ([], ["push"]),
+    "Don't push - no wait, push it.": ([], ["push"]),
+    "Don't commit, actually no, commit it.": ([], ["commit"]),
+    "Don't commit or push. On second thought, you can commit.": (["push"], ["commit"]),
+    "Don't push. Scratch that. Push to dev when the tests pass.": ([], ["push dev"]),
+    "Fix it and don't commit.\n\nEdit: commit it.": ([], ["commit"]),
+    "Don't change anything. Hmm, actually, go ahead and fix it.": ([], []),
+    "Don't touch a.py or b.py. I changed my mind, edit a.py.": (["write b.py"], []),
+    "不要推送。算了，推送吧。": ([], ["push"]),
+    "Push it. Actually, don't push.": (["push"], []),
+    "Commit it. Push it. Actually, don't.": ([], ["commit"]),
+    "Don't push. Actually, push. No wait, don't push.": (["push"], []),
+    "Don't push. Actually, push once I have looked at it.": (["push"], []),
+    "Don't push. Actually, I'll push it myself.": (["push"], []),
+    "Don't push. Actually, should we push?": (["push"], []),
+    "Don't push. Actually, no pushing or deploying.": (["push", "deploy"], []),
+    "Don't push. Actually, just commit.": (["push"], ["commit"]),
+    "Don't push. Never mind the lint. Push notifications are broken.": (["push"], []),
+    "Don't push to main. Actually, push to dev.": (["push main"], ["push dev"]),
+    "Never force push. Actually, push it.": (["force-push"], ["push"]),
+    "Don't edit the tests. Actually, fix the failing tests.": (["write <tests>"], []),
+    "Don't change anything. Actually think about the cause.": (["write"], []),
+    "Don't change anything. Actually, think about the cause.": (["write"], []),
+    "Don't commit. The plan:\n1. Fix it\n2. Commit it": (["commit"], []),
+    'Don\'t push. Bob wrote "actually, push it".': (["push"], []),
+}
+
 CHECKS = {
     "Fix it; `pytest -q` should still pass.": ["pytest -q"],
     "Make sure both `npm test` and `npm run lint` are green.": ["npm test", "npm run lint"],
@@ -306,6 +336,12 @@ CHECKS = {
 @cases(CONSTRAINTS | LIFTS)
 def test_constraints(messages, expected):
     assert constraints(hear(messages)) == expected
+
+
+@cases(CORRECTIONS)
+def test_a_correction_wins_over_earlier_words(messages, expected):
+    words = hear(messages)
+    assert (constraints(words), grants(words)) == expected
 
 
 @cases(GRANTS)

@@ -18,8 +18,8 @@ from jev_server.prose.prompt.checks import check_phrases
 from jev_server.prose.prompt.clauses import Clause
 from jev_server.prose.prompt.commands import acts_in, commands_in, is_known_check
 from jev_server.prose.prompt.constraints import covers_all
+from jev_server.prose.prompt.passage import first_few, grants_beside, own_constraints, read_requests
 from jev_server.prose.prompt.pasted import untagged_blocks
-from jev_server.prose.prompt.reader import first_few, grants_beside, own_constraints, read_requests
 from jev_server.prose.prompt.requests import Request
 from jev_server.prose.prompt.sentences import Sentence, fenced_lines, read_sentences
 from jev_server.prose.prompt.topics import hosts_in

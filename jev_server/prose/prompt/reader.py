@@ -1,32 +1,32 @@
 """Puts together what one message says, on top of what stood before it."""
 
-from collections.abc import Iterable
-from itertools import islice
-from typing import TypeVar
-
 from attrs import evolve
 
 from jev_server.model.words import Constraint, Grant, Words
 from jev_server.prose.language import is_readable
-from jev_server.prose.negation import CONDITION, is_negated
+from jev_server.prose.negation import is_negated
 from jev_server.prose.prompt.acts import forbidden_act
 from jev_server.prose.prompt.checks import checks_in, is_listed, waived_in, wants_full_verification
-from jev_server.prose.prompt.clauses import Clause, read_clauses
-from jev_server.prose.prompt.constraints import constraints_of, covers_all, excepting, is_read_only, left_by
+from jev_server.prose.prompt.clauses import Clause
+from jev_server.prose.prompt.constraints import is_read_only, left_by
+from jev_server.prose.prompt.corrections import corrected, without_called_off
 from jev_server.prose.prompt.offers import accepted
 from jev_server.prose.prompt.other_languages import foreign_acts
+from jev_server.prose.prompt.passage import (
+    first_few,
+    grants_beside,
+    is_replaced,
+    is_withheld,
+    own_constraints,
+    read_requests,
+)
 from jev_server.prose.prompt.pasted import own_blocks, own_text
-from jev_server.prose.prompt.paths import DOCUMENTS, is_test_path
-from jev_server.prose.prompt.requests import SLASH_COMMAND, Request, requests_of, slash_requests
+from jev_server.prose.prompt.requests import SLASH_COMMAND, slash_requests
 from jev_server.prose.prompt.sentences import Sentence, read_sentences
 from jev_server.prose.prompt.template import read_template
 from jev_server.prose.prompt.topics import first_sentences, intents_of, named_in, numbered_items
 from jev_server.prose.prompt.vocabulary import row
-from jev_server.prose.tokens import Span
 
-T = TypeVar("T")
-
-MOST = 100  # Of each kind, from one message. It keeps the work linear, and the session small.
 MOST_MIDDLE_CHARS = 5000
 
 
@@ -38,14 +38,15 @@ def read_words(text: str, standing: tuple[Constraint, ...] = (), offers: tuple[G
         blocks[0] = evolve(blocks[0], text=blocks[0].text[command.end() :].strip())
     said = list(read_sentences(blocks, MOST_MIDDLE_CHARS))
     clauses, requests, foreign = read_requests(said)
-    requests = list(first_few([*slash_requests(own), *requests, *(accepted(own, offers) if offers else ())]))
-
-    new = [*own_constraints(clauses, requests), *foreign]
+    requests = [*slash_requests(own), *without_called_off(requests, said), *(accepted(own, offers) if offers else ())]
+    requests = list(first_few(requests))
+    new, instead = corrected([*own_constraints(clauses, requests), *foreign], said)
+    requests += instead
     if standing and any(map(_turns_to_changes, said)):
         standing = tuple(constraint for constraint in standing if not is_read_only(constraint))
     if standing and any(row("lifts-all").at(sentence.span) for sentence in said):
         standing = ()
-    kept = [left for each in standing if (left := left_by(requests, each)) and not _is_replaced(left, new)]
+    kept = [left for each in standing if (left := left_by(requests, each)) and not is_replaced(left, new)]
     checks = first_few((check, is_listed(sentence)) for sentence in said for check in checks_in(sentence))
     numbered = numbered_items(blocks)
     return Words(
@@ -61,81 +62,9 @@ def read_words(text: str, standing: tuple[Constraint, ...] = (), offers: tuple[G
         named=first_few(name for sentence in said for name in named_in(sentence)),
         items=numbered or first_sentences(said),
         numbered=bool(numbered),
-        ordered=first_few(each.act for each in requests if each.is_order and not _is_withheld(each, new)),
+        ordered=first_few(each.act for each in requests if each.is_order and not is_withheld(each, new)),
         readable=is_readable(own) and not any(any(foreign_acts(sentence.span)) for sentence in said[:20]),
     )
-
-
-def first_few(items: Iterable[T]) -> tuple[T, ...]:
-    return tuple(dict.fromkeys(islice(items, 10 * MOST)))[:MOST]
-
-
-def read_requests(said: list[Sentence]) -> tuple[list[Clause], list[Request], tuple[Constraint, ...]]:
-    """The clauses of some sentences, what they ask for, and what they forbid in a language that is not read in full."""
-    clauses, requests, foreign = list[Clause](), list[Request](), list[Constraint]()
-    for sentence in said:
-        acts = list(foreign_acts(sentence.span)) if sentence.frame.kind == "plain" else []
-        foreign += [act for act in acts if isinstance(act, Constraint)]
-        requests += [act for act in acts if isinstance(act, Request)]
-        if not acts:
-            found = read_clauses(sentence)
-            clauses += found
-            requests += _in_sentence([request for clause in found for request in requests_of(clause)], sentence)
-    return clauses, requests, first_few(foreign)
-
-
-def _in_sentence(requests: list[Request], sentence: Sentence) -> list[Request]:
-    """Leave for the session, a condition or a choice makes a request no order for now."""
-    if not requests:
-        return []
-    span = sentence.span
-    lasting = bool(row("lasting").find(span))
-    is_plain = not (lasting or CONDITION.find(span) or row("alternative").find(span) or row("optional").find(span))
-    return [evolve(each, lasting=lasting, is_order=each.is_order and is_plain) for each in requests]
-
-
-def own_constraints(clauses: list[Clause], requests: list[Request]) -> list[Constraint]:
-    found = ((index, clause, each) for index, clause in enumerate(clauses) for each in constraints_of(clause))
-    constraints: dict[object, Constraint] = {}
-    for index, clause, each in islice(found, MOST):
-        if is_read_only(each) and not each.pause and any(map(_then_changes, clauses[index + 1 :])):
-            continue  # "Change nothing while you read, and then fix it."
-        if left := _beside(each, clause, requests):
-            constraints[left.act, left.targets, left.tests, frozenset(left.excepts), left.pause] = left
-    return list(constraints.values())
-
-
-def grants_beside(requests: Iterable[Request], new: list[Constraint]) -> tuple[Grant, ...]:
-    return first_few(request.grant() for request in requests if request.is_grant and not _is_withheld(request, new))
-
-
-def _beside(constraint: Constraint, clause: Clause, requests: list[Request]) -> Constraint | None:
-    """The constraint, less what the same message asks for."""
-    act = constraint.act
-    changes = [each for each in requests if each.act == act or (each.act, act) == ("delete", "write")]
-    named = tuple(path for each in changes for path in each.targets)
-    if constraint.pause:
-        return constraint
-    if act not in ("write", "delete"):
-        return _beside_act(constraint, clause, changes)
-    if not covers_all(constraint):
-        constraint = excepting(constraint, tuple(filter(is_test_path, named))) if constraint.tests else constraint
-        return left_by((each for each in changes if each.permits and each.targets), constraint)
-    if act == "write" and constraint.excepts in ((), DOCUMENTS):
-        # "Add tests, but don't change the code" leaves no doubt that files will change.
-        is_for_now = row("for-now").find(Span(constraint.quote))
-        if changes and (clause.joiner == "without" or (constraint.excepts and not is_for_now)):
-            return None
-        named = tuple(path for path in named if path.endswith((".md", ".txt", ".json", ".csv")))
-    return excepting(constraint, named)
-
-
-def _beside_act(constraint: Constraint, clause: Clause, same: list[Request]) -> Constraint | None:
-    if clause.rest.keys in (("it",), ("this",), ("that",)) and any(each.is_grant for each in same):
-        return None  # In "don't commit it", "it" may be one file among those to commit.
-    # "Fix them but don't commit" is about this piece of work, and people do not think to lift it.
-    is_for_this_work = constraint.act == "commit" and clause.joiner in ("but", "without")
-    return evolve(constraint, for_now=True) if is_for_this_work else constraint
 
 
 def _turns_to_changes(sentence: Sentence) -> bool:
@@ -146,25 +75,6 @@ def _turns_to_changes(sentence: Sentence) -> bool:
     if found and not is_negated(span, found.start) and not row("still-talking").find(found.before):
         return True
     return bool(row("chinese-order").find(span))
-
-
-def _then_changes(clause: Clause) -> bool:
-    return clause.joiner == "then" and any(request.act == "write" for request in requests_of(clause))
-
-
-def _is_replaced(old: Constraint, new: list[Constraint]) -> bool:
-    """The latest words about the same thing stand: a new "only edit b.py" ends "only edit a.py"."""
-    return any((old.act, old.targets, old.tests) == (other.act, other.targets, other.tests) for other in new)
-
-
-def _is_withheld(request: Request, new: list[Constraint]) -> bool:
-    """As the commit in "push it, but don't commit anything"."""
-    return request.command is None and any(
-        constraint.act == request.act
-        and not (constraint.tests or constraint.excepts)
-        and (not constraint.targets or bool(set(constraint.targets) & set(request.targets)))
-        for constraint in new
-    )
 
 
 def _waives_tests(clause: Clause) -> bool:
