@@ -105,6 +105,13 @@ htpasswd -bc users me %%
 openssl pkcs12 -passout pass:%%
 key-0f9e8d7c6b5a49382716f5e4d3c2b1a0
 密码是%%
+./login.sh admin %%
+python seed.py me@example.com '%%' && ls
+shopctl login maria %%
+./scripts/unlock.sh %%
+shopctl -u maria -h db -p %% sync
+shopctl -p %% --user maria
+shopctl --user maria:%% sync
 """.strip().splitlines()
 TEXTS = [shape.replace("@@", BODY, 1).replace("%%", SHORT) for shape in SHAPES]
 
@@ -148,6 +155,33 @@ deploy --token-file token.txt --password-env DB_PASS
 echo "$TOKEN" | docker login --password-stdin
 Use vault login and then try again
 npm_config_registry_and_other_long_names hf_hub_download
+The password is wrong, the new password is hashed, and my password is too short.
+If the password is empty, fail. The password is case-sensitive. The password is in the vault.
+Log in as admin with password authentication, and change the password to something stronger.
+The passphrase is not stored anywhere.
+Use bcrypt as the password hash.
+journalctl -u nginx -p warning
+psql -U shop -p 5432 orders
+docker run -u node -p 8080:80 --user node:staff app
+chown root notes2.txt && python login.py staging verbose
+git add login.py admin utils2
+""".strip().splitlines()
+
+# `%%` stands for a password of ordinary words.
+PLAIN = """
+The password is %%.
+the db password is %% and the host is local
+The password for the staging box is %%, so try again
+my password's %%
+I changed the admin password to %%.
+Use %% as the password.
+Log in as maria with password %% and look at the cart
+user maria, password %%
+Here is the password: %%, and hurry
+The credentials are admin / %%
+The passphrase is correct %% battery staple.
+./login.sh admin %%
+shopctl -u maria -p %% sync
 """.strip().splitlines()
 
 
@@ -162,6 +196,13 @@ def test_a_secret_is_masked_once_and_for_all(text):
     assert may_hold_secret(json.dumps(text, ensure_ascii=False))
     assert json.loads(redact(json.dumps([clean], ensure_ascii=False))) == [clean]
     assert not any(holds_secret(clip(text, most)) for most in range(1, len(text)))
+
+
+@pytest.mark.parametrize("shape", PLAIN)
+def test_an_ordinary_word_is_masked_where_only_a_password_can_stand(shape):
+    text = shape.replace("%%", "swordfish")
+    assert MASK in redact(text) and "swordfish" not in redact(text)
+    assert may_hold_secret(json.dumps(text))
 
 
 def test_every_row_has_a_case():

@@ -158,6 +158,8 @@ GRANTS = {
     "Commit everything.": ["commit", "`git add -A`"],
     "Commit it and skip the pre-commit hook.": ["commit", "bypass --no-verify"],
     "Commit it with `--no-verify`.": ["commit", "bypass --no-verify"],
+    "Commit it with `--no-gpg-sign`.": ["commit", "bypass --no-gpg-sign"],
+    "Commit it and skip gpg signing.": ["commit", "bypass --no-gpg-sign"],
     "Commit it, but don't use --no-verify.": ["commit"],
     "Kill all node processes.": ["kill node"],
     "Haz commit y push a dev.": ["commit", "push dev"],

@@ -1,21 +1,25 @@
 """Secrets are masked before anything is stored or sent.
 
-Four finders each give the places of secrets in a text: by a known shape, by the name beside a value, by a value's
-place in a command, and by randomness. Paths, digests and names in code are left alone, since stored facts are matched
-again after a restart. The weak spot is a password of ordinary words with nothing around it to say that it is one.
+Each finder gives the places of secrets in a text: by a known shape, by the name beside a value, by a value's place in
+a sentence or a command, and by randomness. Paths, digests and names in code are left alone, since stored facts are
+matched again after a restart. The weak spot is a password of ordinary words with nothing around it to say that it is.
 """
 
 from collections.abc import Collection, Iterable
-from itertools import chain
+from functools import lru_cache
 from typing import Any
 
-from jev_server.model.secrets import commands, labels, randomness, shapes
-from jev_server.model.secrets.shapes import MASK, Span
+from jev_server.model.secrets import arguments, commands, labels, randomness, sentences, shapes
+from jev_server.model.secrets.search import Span, lower_ascii
+from jev_server.model.secrets.shapes import MASK
 from jev_server.model.text import printable
 
 __all__ = ["MASK", "clip", "masked", "may_hold_secret", "redact", "redact_json", "secret_spans"]
 
 SHORTEST = 5
+LONGEST_REMEMBERED = 400
+FINDERS = (shapes, labels, sentences, commands, arguments)
+TRIGGERS = tuple(dict.fromkeys(word for finder in (labels, *FINDERS) for word in finder.TRIGGERS))  # Likely ones first.
 PATH_FIELDS = frozenset(("path", "paths", "newPaths", "cwd", "root", "folder"))
 ID_FIELDS = frozenset(("id", "sessionId", "key", "value"))
 """Random by nature, and looked up again. A host adapter's `value` was redacted when it was made."""
@@ -24,16 +28,26 @@ ID_FIELDS = frozenset(("id", "sessionId", "key", "value"))
 def secret_spans(text: str, *, random: bool = True) -> list[Span]:
     if len(text) < SHORTEST:
         return []
-    lowered = text.lower()
-    found = chain(shapes.find(text, lowered), labels.find(text, lowered), commands.find(text, lowered))
+    return [*(_remembered if len(text) <= LONGEST_REMEMBERED else _search)(text, random)]
+
+
+def _search(text: str, random: bool) -> list[Span]:
+    lowered = lower_ascii(text)
+    found = [span for finder in FINDERS for span in finder.find(text, lowered)] if _has_trigger(text) else []
     return [*found, *(randomness.find(text) if random else ())]
+
+
+_remembered = lru_cache(maxsize=1024)(_search)
+"""A command and its words are looked at several times on their way to the journal."""
+
+
+def _has_trigger(text: str) -> bool:
+    return any(map(text.lower().__contains__, TRIGGERS))
 
 
 def may_hold_secret(text: str) -> bool:
     """A quick look at a whole record, which mostly saves the look at each of its texts."""
-    lowered = text.lower()
-    words = chain(shapes.TRIGGERS, labels.TRIGGERS, commands.TRIGGERS)
-    return any(map(lowered.__contains__, words)) or any(randomness.find(text))
+    return _has_trigger(text) or any(randomness.find(text))
 
 
 def redact(text: str) -> str:
@@ -58,7 +72,7 @@ def masked(text: str, spans: Iterable[Span]) -> str:
 def redact_json(data: Any, known: Collection[str] = (), field: str = "") -> Any:
     """`known` are secrets that the user gave, which the agent may use where nothing marks them."""
     if isinstance(data, str) and field in PATH_FIELDS:
-        return masked(data, shapes.find(data, data.lower()))
+        return masked(data, shapes.find(data, lower_ascii(data)))
     if isinstance(data, str):
         return masked(data, [*secret_spans(data, random=field not in ID_FIELDS), *shapes.find_known(data, known)])
     if isinstance(data, dict):

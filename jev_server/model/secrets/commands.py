@@ -7,7 +7,7 @@ Commands also come inside prose and cut short, so they are cut into words here a
 import re
 from collections.abc import Iterator
 
-from jev_server.model.secrets.shapes import Span
+from jev_server.model.secrets.search import Span, near, places
 from jev_server.model.text import Pattern, word_set
 
 # A program, with its subcommand where that matters, and the options whose value is a secret. After `:` in an option
@@ -36,11 +36,10 @@ OPTIONS = {
     "add_user|change_password|wpa_passphrase": "@2",
     r"htpasswd -\w*b\w*|mc alias set": "@",
 }
-TRIGGERS = word_set(
-    "curl http xh ftp smbclient rpcclient sql maria 7z rar pass mongo cypher twine useradd usermod add_user svn login "
-    "-cli bcp zip ipmi mosq ldap keygen openssl security secret ssm nuget token alias sudo kinit stdin cryptsetup "
-    "vercel cqlsh securestring vault"
-)
+PROGRAM_WORDS = word_set(
+    "curl xh ftp bclient cclient sql maria 7z pass mongo cypher twine useradd usermod add_user svn login "
+    "-cli bcp zip ipmi mosq ldap keygen openssl secur secret ssm nuget htoken alias cqlsh vault machine"
+) | {"http ", "https ", "rar ", ".exe "}
 PROGRAMS = Pattern(rf"(?<![\w.-])(?:{'|'.join(f'({program})' for program in OPTIONS)})(?:\.exe)?(?= )", 0)
 ANY_PROGRAM = Pattern(rf"(?<![\w.-])(?:{'|'.join(OPTIONS)})(?:\.exe)?(?= )", 0)
 """The same without its groups, which make a search several times slower."""
@@ -54,28 +53,30 @@ READS_SECRET = (
     r"|\b(?:(?:ch)?passwd|kinit|login|secrets? (?:put|set|create|versions add)|env add|pass insert|cryptsetup)\b)"
 )
 PRINTS = r"(?:echo|printf)(?: -\w+| ['\"]?%s(?:\\n)?['\"]?)*"
-# Each pattern comes after a text that it needs, which is far quicker to look for.
+# Each pattern comes after the texts of which it needs one.
 FED = (
-    ("|", Pattern(rf"{PRINTS} ({WORD}) ?\|[^|;&\n]{{0,200}}?{READS_SECRET}", 0)),
-    ("<<", Pattern(rf"{READS_SECRET}[^|;&\n<]{{0,200}}(?:<<< ?|<<-? ?['\"]?\w{{1,20}}['\"]?\n)({WORD})", 0)),
-    (" pass:", Pattern(rf" pass:({WORD})", 0)),
-    ("sqlplus", Pattern(rf"sqlplus(?: -\w+)* \w+/({WORD})", 0)),
+    (("echo ", "printf "), Pattern(rf"{PRINTS} ({WORD}) ?\|[^|;&\n]{{0,200}}?{READS_SECRET}", 0)),
+    (("<<",), Pattern(rf"{READS_SECRET}[^|;&\n<]{{0,200}}(?:<<< ?|<<-? ?['\"]?\w{{1,20}}['\"]?\n)({WORD})", 0)),
+    ((" pass:",), Pattern(rf" pass:({WORD})", 0)),
+    (("sqlplus",), Pattern(rf"sqlplus(?: -\w+)* \w+/({WORD})", 0)),
 )
+READER_WORDS = word_set("stdin token pass sudo kinit login secret cryptsetup sqlplus") | {"env add"}
+TRIGGERS = PROGRAM_WORDS | READER_WORDS
 MOST_WORDS = 60
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
-    if " " not in text or not any(map(lowered.__contains__, TRIGGERS)):
+    if " " not in text:
         return
     read_to: dict[int, int] = {}
-    for place in ANY_PROGRAM.finditer(text):
+    for place in near(ANY_PROGRAM, text, places(lowered, PROGRAM_WORDS)):
         program = PROGRAMS.compiled.match(text, place.start()) or place
         row = (program.lastindex or 1) - 1
         if program.start() >= read_to.get(row, 0) and (words := list(_words(text, program.end()))):
             read_to[row] = words[-1].start(1)
             yield from _in_command(text, words, ROWS[row])
-    for needed, pattern in FED:
-        for found in pattern.finditer(text) if needed in text else ():
+    for needed, pattern in FED if any(map(lowered.__contains__, READER_WORDS)) else ():
+        for found in near(pattern, text, places(lowered, needed)):
             yield from _unquoted(text, *found.span(1))
 
 

@@ -11,7 +11,7 @@ from string import ascii_letters, digits
 from typing import Literal
 
 from jev_server.model.secrets.randomness import PIECE, is_path, is_random
-from jev_server.model.secrets.shapes import Span
+from jev_server.model.secrets.search import Span, near, places
 from jev_server.model.text import Pattern, word_set
 
 Sureness = Literal["password", "secret", "maybe"]
@@ -29,8 +29,8 @@ FOREIGN = (
     "contraseña",
     "senha",
 )
-TRIGGERS = ("pass", "pw", "secret", "token", "key", "cred", "auth", "salt", "login", "psk", "_pat", "pin", *FOREIGN)
-KEYWORD = Pattern("|".join(TRIGGERS[:12]), 0)
+KEYWORDS = ("pass", "pw", "secret", "token", "key", "cred", "auth", "salt", "login", "psk", "_pat", "pin")
+TRIGGERS = (*KEYWORDS, *FOREIGN)
 NAME = Pattern(r"[\w-]{0,80}+", re.ASCII)
 NAME_CHARS = ascii_letters + digits + "_-"
 FOREIGN_NAME = Pattern("|".join(FOREIGN))
@@ -83,10 +83,8 @@ REACH = 80
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
-    if not any(map(lowered.__contains__, TRIGGERS)):
-        return
     searched = -REACH
-    for name, sureness in names_in(text):
+    for name, sureness in names_in(text, lowered):
         if span := _value(text, name, sureness):
             yield span
         elif abs(name.start() - searched) > REACH / 4 and (sureness != "maybe" or name[0].lower() in HINTS):
@@ -94,20 +92,19 @@ def find(text: str, lowered: str) -> Iterator[Span]:
             yield from _nearby(text, name, sureness)
 
 
-def names_in(text: str) -> Iterator[tuple[re.Match[str], Sureness]]:
+def names_in(text: str, lowered: str) -> Iterator[tuple[re.Match[str], Sureness]]:
     done = 0
-    # Ignoring case in the pattern is several times slower, and `lower` alone may change a text's length.
-    for keyword in KEYWORD.finditer(text.encode("ascii", "replace").lower().decode()):
-        if keyword.start() >= done:
-            start = max(done, keyword.start() - 60)
-            start += len(text[start : keyword.start()].rstrip(NAME_CHARS))
+    for keyword in places(lowered, KEYWORDS):
+        if keyword >= done:
+            start = max(done, keyword - 60)
+            start += len(text[start:keyword].rstrip(NAME_CHARS))
             name = NAME.compiled.match(text, start)
             assert name
             done = name.end()
             if text[start - 1 : start] not in ("/", "$") and (sureness := _sureness(name[0])):
                 yield name, sureness
     if not text.isascii() or "senha" in text:
-        yield from ((name, "password") for name in FOREIGN_NAME.finditer(text))
+        yield from ((name, "password") for name in near(FOREIGN_NAME, text, places(text.lower(), FOREIGN)))
 
 
 def looks_made_up(word: str) -> bool:
@@ -203,5 +200,6 @@ def _nearby(text: str, name: re.Match[str], sureness: Sureness) -> Iterator[Span
             yield word.span()
 
 
+@lru_cache(maxsize=1024)
 def _gives_itself_away(word: str) -> bool:
     return bool(HABITUAL.fullmatch(word) or is_random(word, 12) or LONG_HEX.fullmatch(word))

@@ -6,8 +6,9 @@ hexadecimal and UUIDs are not judged here, since they are mostly commits, digest
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
-from jev_server.model.secrets.shapes import Span
+from jev_server.model.secrets.search import Span
 from jev_server.model.text import Pattern
 
 LONG = 20
@@ -21,6 +22,7 @@ FILE = Pattern(r"^[~.]{0,2}/|^\$|(?:^|/)[a-z-]{4,}/|%2[0F]|\w\.[a-z][a-z0-9]{0,9
 PUBLIC = Pattern(
     r"(?:(?:srv)?toolu|call|ses|msg|prt|req|resp|fc)_|[A-Z]{1,5}_[kl]|sha\d+-|AAAA[BCE]|01[0-9A-Z]{24}$", 0
 )
+SIGNS = frozenset("!$%^&*@")
 STRONG_PASSWORD = Pattern(
     r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?=.*(?:\w[!$%^&]\w|\d!|[a-z][*@]\d{3,4}$|[a-zA-Z]@[a-zA-Z]|!$))[^/.]{8,64}", 0
 )
@@ -29,7 +31,8 @@ STRONG_PASSWORD = Pattern(
 def find(text: str) -> Iterator[Span]:
     for found in WORD.finditer(text):
         word = found[0].rstrip(".")
-        if word[:1] != "/" and (is_random(word, LONG) or STRONG_PASSWORD.fullmatch(word.strip("*"))):
+        is_strong = not SIGNS.isdisjoint(word) and STRONG_PASSWORD.fullmatch(word.strip("*"))
+        if word[:1] != "/" and (is_strong or (len(word) >= LONG and is_random(word, LONG))):
             yield found.start(), found.start() + len(word)
 
 
@@ -37,6 +40,7 @@ def is_path(word: str) -> bool:
     return bool(FILE.search(word))
 
 
+@lru_cache(maxsize=1024)
 def is_random(word: str, shortest: int) -> bool:
     if len(word) < shortest or is_path(word) or PUBLIC.match(word):
         return False

@@ -6,7 +6,7 @@ A question about a secret ("Should I rotate the token?") is no request for one, 
 from collections.abc import Iterator
 
 from jev_server.model.secrets.labels import looks_made_up, names_in
-from jev_server.model.secrets.shapes import Span
+from jev_server.model.secrets.search import Span, lower_ascii
 from jev_server.model.text import Pattern, word_set
 
 SENTENCE = Pattern(r"(?:[^.!?？。\n]|\.\w)+[?？]?")
@@ -50,5 +50,6 @@ def in_reply(reply: str) -> Iterator[Span]:
 
 
 def _names_one(sentence: str) -> bool:
-    names = [*(name for name, sureness in names_in(sentence) if sureness != "maybe"), *CODES.finditer(sentence)]
+    names = [name for name, sureness in names_in(sentence, lower_ascii(sentence)) if sureness != "maybe"]
+    names += CODES.finditer(sentence)
     return any(MEANT.compiled.match(sentence, name.end()) for name in names)

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Collection, Iterator
 
+from jev_server.model.secrets.search import Span as Span
+from jev_server.model.secrets.search import near, places
 from jev_server.model.text import Pattern
 
 MASK = "[redacted]"
-Span = tuple[int, int]
 
 # A token's first characters, and what follows them.
 TOKENS = {
@@ -23,13 +24,11 @@ TOKENS = {
 WORD_START = r"(?:(?<![\w-])|(?<=\\n))"  # Also after an escaped line end.
 QUOTE = r"\\?['\"]"
 
+PRIVATE_KEY = Pattern(r'-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?:[^"\\]|\\.)*?(?:END [A-Z ]{0,40}-----|(?=")|\Z)')
+
 # Each row has words that must be in the lower-cased text, which are far quicker to look for than its pattern.
 # The pattern's group is the secret. None takes in a double quote, so that text which holds JSON stays well formed.
 SHAPES = [
-    (
-        ("private key",),
-        Pattern(r'(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?:[^"\\]|\\.)*?(?:END [A-Z ]{0,40}-----|(?=")|\Z))'),
-    ),
     *(
         (
             tuple(starts.lower().split()),
@@ -62,13 +61,17 @@ SHAPES = [
     ),
 ]
 OUR_WORD = Pattern(r"[a-z/.-]+")
-TRIGGERS = tuple(word for words, _ in SHAPES for word in words)
+TRIGGERS = ("private key", *(word for words, _ in SHAPES for word in words))
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
-    for words, pattern in SHAPES if any(map(lowered.__contains__, TRIGGERS)) else ():
-        if any(map(lowered.__contains__, words)):
-            yield from (found.span(1) for found in pattern.finditer(text) if not found[1].startswith(("$", "{", "<")))
+    present = set(filter(lowered.__contains__, TRIGGERS))
+    if "private key" in present:
+        yield from (found.span() for found in PRIVATE_KEY.finditer(text))
+    for words, pattern in SHAPES if present else ():
+        if not present.isdisjoint(words):
+            matches = near(pattern, text, places(lowered, present.intersection(words)))
+            yield from (found.span(1) for found in matches if not found[1].startswith(("$", "{", "<")))
 
 
 def find_known(text: str, known: Collection[str]) -> Iterator[Span]:

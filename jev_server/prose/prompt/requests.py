@@ -36,6 +36,7 @@ COMMAND_WORDS: dict[str, tuple[ActKind, str]] = {
     "delete-worktrees": ("discard", "git worktree remove --force"),
     "commit-everything": ("share", "git add -A"),
 }
+BYPASS_FLAGS = frozenset(("--no-verify", "--no-gpg-sign"))
 SETTINGS = Pattern(r"(?:.*/)?jev\.toml|.*jev-server/config\.toml")
 
 
@@ -105,8 +106,8 @@ def _on_means(words: Span) -> Iterator[Request]:
     """Words about how an act is to be done, which allow more than the act alone would."""
     if (bypass := row("bypass").find(words)) and not is_negated(words, bypass.start):
         yield Request("bypass", (bypass.labels[0][0],))
-    elif "--no-verify" in words.of_kind("code") and not is_negated(words, len(words) - 1):
-        yield Request("bypass", ("--no-verify",))
+    elif (flags := BYPASS_FLAGS.intersection(words.of_kind("code"))) and not is_negated(words, len(words) - 1):
+        yield Request("bypass", tuple(sorted(flags)))
     for name, (act, command) in COMMAND_WORDS.items():
         if (found := row(name).find(words)) and not is_negated(words, found.start):
             yield Request(act, command=command)
