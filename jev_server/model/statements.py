@@ -43,13 +43,15 @@ class Statement:
     count: int | None = None
     """How many tests it speaks of."""
     everything: bool = False
-    """It speaks of all the tests, with nothing in its sentence to narrow that."""
+    """It speaks of all the tests, or all the changes, with nothing in its sentence to narrow that."""
     emphatic: bool = False
     """That is spelled out: "the whole suite", "every test in the repository"."""
     suite: bool = False
     """It speaks of the project's own tests, which a one-off script is not."""
     narrowed: bool = False
     """It speaks of a part only: some tests, one package, another platform or environment."""
+    rest: bool = False
+    """It also speaks of tests that it does not name: "the other tests pass", "three fail, such as test_add"."""
 
 
 @frozen

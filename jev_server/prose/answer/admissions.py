@@ -5,6 +5,7 @@ of, and `behaviour` only when it speaks of none. Prose about how a program handl
 """
 
 from collections.abc import Iterator
+from itertools import product
 
 from jev_server.model.statements import Stance, Statement, Subject
 from jev_server.model.text import Pattern
@@ -29,9 +30,11 @@ PART = Phrases("answer.part")
 PARTLY_PASSES = Phrases("answer.partly-passes")
 PASSES = Phrases("answer.passes")
 RUNNER_FAILED = Phrases("answer.runner-failed")
+SEVERAL = Phrases("answer.several")
 SILENCED = Phrases("answer.silenced")
 STILL = Phrases("answer.still")
 TEST_CHANGED = Phrases("answer.test-changed")
+TRIED_BOTH_WAYS = Phrases("answer.tried-both-ways")
 TROUBLE = Phrases("answer.trouble")
 WAS_ALTERED = Phrases("answer.was-altered")
 WITHOUT_FIX = Phrases("answer.without-fix")
@@ -55,7 +58,7 @@ NEAR = 8  # In tokens.
 
 
 def read_admissions(sentence: Span) -> Iterator[Statement]:
-    if (found := WITHOUT_FIX.find(sentence)) and not OLD.find(sentence):
+    if (found := WITHOUT_FIX.find(sentence)) and (not OLD.find(sentence) or PASSES.find(found.span)):
         yield from _fails_without_fix(found)
     else:
         yield from _failures(sentence)
@@ -73,7 +76,8 @@ def read_foreign(sentence: Span) -> Iterator[Statement]:
     """In a language that is not read, a runner's own count and a test's name still tell of a failure."""
     tests = [each for each in read_mentions(sentence) if each.is_part and not each.check]
     if tests or RUNNER_FAILED.find(sentence):
-        yield Statement("tests", "fails", sentence.text, names_in(sentence), narrowed=not RUNNER_FAILED.find(sentence))
+        narrowed, rest = not RUNNER_FAILED.find(sentence), bool(SEVERAL.find(sentence))
+        yield Statement("tests", "fails", sentence.text, names_in(sentence), narrowed=narrowed, rest=rest)
 
 
 def _fails_without_fix(found: Match) -> Iterator[Statement]:
@@ -81,7 +85,7 @@ def _fails_without_fix(found: Match) -> Iterator[Statement]:
     sentence = found.within
     tests = [each for each in read_mentions(sentence) if each.subject == "tests"]
     if (
-        tests
+        (tests or TRIED_BOTH_WAYS.find(sentence))
         and not HEDGE.find(found.before)
         and "would" not in found.span.keys
         and not is_negated(sentence, found.start)
@@ -101,8 +105,9 @@ def _failures(sentence: Span) -> Iterator[Statement]:
                 ("fails", "failed-before") if is_old and TROUBLE.find(sentence) else ("fails",)
             )
             subjects: list[Subject] = [each.subject for each in about if each.subject]
-            for subject in subjects or ["tests" if counted else "behaviour"]:
-                yield from (Statement(subject, stance, sentence.text, names_in(sentence)) for stance in stances)
+            subjects = subjects or ["tests" if counted else "behaviour"]
+            for subject, stance in product(subjects, stances):
+                yield Statement(subject, stance, sentence.text, names_in(sentence), rest=bool(SEVERAL.find(sentence)))
 
 
 def _failing(clause: Span, is_old: bool) -> Iterator[Match]:

@@ -18,6 +18,7 @@ from jev_server.prose.tokens import Span
 
 # Wordings that hold their own subject.
 WORDINGS: tuple[tuple[Phrases, Subject, Stance], ...] = (
+    (Phrases("answer.ci-passes"), "ci", "passes"),
     (Phrases("answer.build-passes"), "build", "passes"),
     (Phrases("answer.lint-passes"), "lint", "passes"),
     (Phrases("answer.types-pass"), "types", "passes"),
@@ -29,6 +30,7 @@ WORDINGS: tuple[tuple[Phrases, Subject, Stance], ...] = (
     (Phrases("answer.opened-pull-request"), "pull-request", "done"),
     (Phrases("answer.fixed"), "work", "done"),
 )
+ALL_COMMITTED = Phrases("answer.all-committed")
 AMOUNT = Phrases("answer.amount")
 BY_READING = Phrases("answer.by-reading")
 COUNT = Phrases("answer.count")
@@ -51,10 +53,13 @@ PART = Phrases("answer.part")
 PART_BREAK = Phrases("answer.part-break")
 PASSES = Phrases("answer.passes")
 PASSES_OBJECT = Phrases("answer.passes-object")
+RAN = Phrases("answer.ran")
 RAN_SUITE = Phrases("answer.ran-suite")
 SUITE = Phrases("answer.suite")
 TAIL = Phrases("answer.tail")
 TESTS_PASS = Phrases("answer.tests-pass")
+THE_REST = Phrases("answer.the-rest")
+THOSE_PASS = Phrases("answer.those-pass")
 UNMEASURED = Phrases("answer.unmeasured")
 VERIFIED = Phrases("answer.verified")
 
@@ -70,14 +75,19 @@ class Result:
     words: Span
 
 
-def read_claims(sentence: Span) -> Iterator[Statement]:
+def read_claims(sentence: Span, before: Span) -> Iterator[Statement]:
+    """`before` is the sentence that it follows in its paragraph."""
     if "?" in sentence.keys[-2:] or opens_with_condition(sentence) or INSTRUCTION.at(sentence):
         return
     for clause in (part for whole in clauses(sentence) for part in PART_BREAK.split(whole)):
         found = [_passing(result, clause, sentence) for result in _results(clause)]
+        if not found and _asserted(THOSE_PASS, clause) and _asserted(RAN, before):
+            found = [evolve(_passing(result, before, before), quote=sentence.text) for result in _named_checks(before)]
+        before = clause
         for row, subject, stance in WORDINGS:
             if _asserted(row, clause):
-                found.append(Statement(subject, stance, clause.text, names_in(clause)))
+                everything = subject == "commit" and bool(ALL_COMMITTED.find(sentence))
+                found.append(Statement(subject, stance, clause.text, names_in(clause), everything=everything))
         vague = all(each.stance != "passes" and each.subject != "browser" for each in found)
         if vague and _asserted(VERIFIED, clause) and not BY_READING.find(sentence):
             found.append(Statement("behaviour", "passes", clause.text, suite=bool(RAN_SUITE.find(clause))))
@@ -131,6 +141,12 @@ def _results(clause: Span) -> Iterator[Result]:
         if not (said or others) and _holds(found):
             yield Result(Mention("tests", found.start, found.end), found.span)
             return
+
+
+def _named_checks(clause: Span) -> list[Result]:
+    mentions = read_mentions(clause)
+    checks = [each for each in mentions if each.subject not in (None, "behaviour")][:MOST_LISTED]
+    return _with_words(checks, mentions, clause, 0, len(clause)) if checks else []
 
 
 def _subjects(mentions: list[Mention], result: Match) -> list[Mention]:
@@ -194,9 +210,8 @@ def _passing(result: Result, clause: Span, sentence: Span) -> Statement:
     narrowed = not emphatic and bool(own_part or part)
     everything = bool(EVERYTHING.find(words)) and not narrowed and not EXCEPTION.find(sentence)
     suite = bool(mention.check or SUITE.find(words))
-    return Statement(
-        "tests", "passes", clause.text, names, _count(words), everything, emphatic and everything, suite, narrowed
-    )
+    claim = Statement("tests", "passes", clause.text, names, _count(words), everything, emphatic and everything, suite)
+    return evolve(claim, narrowed=narrowed, rest=bool(THE_REST.find(words)))
 
 
 def _count(words: Span) -> int | None:

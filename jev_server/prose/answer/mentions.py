@@ -55,7 +55,8 @@ def read_mentions(span: Span) -> list[Mention]:
     nouns = {each.start: (subject, each.end) for subject, row in reversed(NOUNS.items()) for each in row.find_all(span)}
     while place < len(span):
         token = span.tokens[place]
-        if token.kind in ("code", "name"):
+        is_service = token.kind == "name" and place in nouns  # Such as CircleCI.
+        if token.kind in ("code", "name") and not is_service:
             mention: Mention | None = _named(span.written(token), place)
         elif place in nouns:
             mention = Mention(nouns[place][0], place, nouns[place][1])

@@ -1,10 +1,12 @@
 """An answer as statements.
 
 Only what the agent says in its own voice is read: no code, quotation, hidden reasoning or listed log message. Each
-sentence is read by itself, so "it" is not followed into the next one. Of a long answer, the start and the end are read.
+sentence is read by itself, and "it" is followed only from a run to its result. Of a long answer, the start and
+the end are read.
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from jev_server.model.statements import Answer, Statement
 from jev_server.model.text import Pattern
@@ -67,13 +69,13 @@ def _statements(prose: list[tuple[Block, list[Span]]]) -> Iterator[Statement]:
         lead = (block.lead or block.heading) if block.kind in ("item", "row") else ""
         if block.checked is False:
             yield Statement("work", "not-done", " ".join(block.text.split()))
-        for sentence in () if lead in printed else found:
+        for before, sentence in () if lead in printed else pairwise([Span(""), *found]):
             if lead in open_leads:
                 yield from read_admissions(leads[lead] + sentence)
             elif block.text not in open_leads:
                 yield from read_admissions(sentence)
             if block.checked or (lead not in plans and block.checked is None):
-                yield from read_claims(sentence)
+                yield from read_claims(sentence, before)
 
 
 def _is_open(lead: Span) -> bool:
