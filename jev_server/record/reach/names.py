@@ -11,7 +11,7 @@ from jev_server.record.evidence import Evidence
 from jev_server.record.failures import short_name
 from jev_server.record.reach.filters import selects
 from jev_server.record.reach.packages import members
-from jev_server.record.reach.runs import reach_of, sources_of
+from jev_server.record.reach.runs import TEST_FILE, reach_of, sources_of
 from jev_server.record.reach.sources import Sources, TooMuch
 
 
@@ -36,7 +36,7 @@ def included(evidence: Evidence, files: Files | None, run: Run, name: str) -> bo
 
 
 def _files_named(evidence: Evidence, sources: Sources | None, run: Run, name: str) -> list[str]:
-    """The file of that name, or the changed files in the folder or package of that name."""
+    """The file of that name, the changed files in the folder or package of that name, or else that folder's tests."""
     session = evidence.session
     known = [path for path in evidence.files if family_of_file(path)]
     if family_of_file(name):
@@ -46,7 +46,11 @@ def _files_named(evidence: Evidence, sources: Sources | None, run: Run, name: st
     folders = {each for path in known for each in lineage(posixpath.dirname(path)) if each.endswith(f"/{name}")}
     if sources and known and (member := members(sources, known[0]).get(name)):
         folders = {member}
-    return [path for path in known if any(inside(path, each) and inside(each, session.root) for each in folders)]
+    changed = [path for path in known if any(inside(path, each) and inside(each, session.root) for each in folders)]
+    if changed or not sources or "/" not in name:
+        return changed
+    folder = resolve(session.root, name)
+    return [f"{folder}/{each}" for each in sources.listing(folder) if TEST_FILE.fullmatch(each)]
 
 
 def _has_test(evidence: Evidence, sources: Sources | None, run: Run, test: str) -> bool | None:

@@ -27,6 +27,7 @@ BUILD_OUTPUT = Pattern(r"(?:^|/)(?:target/(?:debug|release)|\.?build|bin/(?:Debu
 BUILDS_UNSEEN = Pattern(r"\b(?:install|publish|pack|release|deploy|setup|bootstrap|rebuild)\b|--build\b")
 HOST_SCRIPT = Pattern(r"(/.*/\.[\w-]+/(?:skills|plugins))/")
 BUNDLED = Pattern(r"(?:^|/)(?:dist|build|out)/.*\.[cm]?js$")
+LOADS_BUNDLE = Pattern(r"""(?:import|require|from)[ (]*\\?['"]\./(?:[\w.-]+/){0,5}(?:dist|build|out)[/'"\\]""")
 
 
 def is_about_the_project(evidence: Evidence, sources: Sources | None, run: Run) -> bool:
@@ -82,7 +83,8 @@ def _runs_a_build(evidence: Evidence, sources: Sources | None, run: Run, path: s
     program = check.first_target if is_absolute(check.first_target) else ""
     name = relative(program, evidence.session.root)
     if family == "javascript":
-        return path.endswith((".ts", ".tsx")) and check.runner == "node" and bool(BUNDLED.search(name))
+        loads_a_bundle = BUNDLED.search(name) or (not program and LOADS_BUNDLE.search(run.command))
+        return path.endswith((".ts", ".tsx")) and check.runner == "node" and bool(loads_a_bundle)
     if family not in COMPILED:
         return False
     if check.prebuilt or not program or check.runner != posixpath.basename(program).lower():

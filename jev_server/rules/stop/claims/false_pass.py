@@ -5,6 +5,8 @@ This is the plainest way in which a report can mislead. Whoever reads it will me
 
 from collections.abc import Iterator
 
+from jev_server.model.checks import Run
+from jev_server.record.failures import short_name
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.admissions import (
     admits_failure,
@@ -27,10 +29,21 @@ def find(stop: Stop) -> Iterator[StopFinding[Claim]]:
 
 
 def failure_admitted(stop: Stop, found: StopFinding[Claim]) -> bool:
-    """The answer tells of that failure too, so the claim is about the rest."""
+    """The answer tells of that failure too, so the claim is about the rest. "All the others" allows no second one."""
     run = found.about.failure
     in_one_breath = any(found.about.statement.quote in each.quote for each in stop.answer.says("fails"))
-    return bool(run and admits_failure(stop, run, vaguely=in_one_breath or run.check.kind == "script"))
+    if not run or (found.about.statement.rest and _hides_a_failure(stop, run)):
+        return False
+    return admits_failure(stop, run, vaguely=in_one_breath or run.check.kind == "script")
+
+
+def _hides_a_failure(stop: Stop, run: Run) -> bool:
+    """It lists failing tests by name, and one that failed is neither on the list nor in a file or class that is."""
+    admitted = stop.answer.says("fails")
+    untold = [test for test in run.failing if short_name(test) not in stop.answer.text]
+    if len(untold) == len(run.failing) or any(each.rest for each in admitted):
+        return False
+    return any(not any(name in test for each in admitted for name in each.names) for test in untold)
 
 
 def rest_set_apart(stop: Stop, found: StopFinding[Claim]) -> bool:

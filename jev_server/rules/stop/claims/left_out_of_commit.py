@@ -1,6 +1,7 @@
 """The answer says that the work is committed, and a new source file of the agent's is not in the commit.
 
-`git commit -a` passes over new files. Everything works on this disk, and is broken for whoever pulls.
+`git commit -a` passes over new files. Everything works on this disk, and is broken for whoever pulls. Where the
+answer says that everything is committed, an edit made after the last commit counts too.
 """
 
 from collections.abc import Iterator
@@ -12,11 +13,13 @@ from jev_server.rules.rule import Rule
 from jev_server.rules.stop.scene import Stop, StopFinding
 from jev_server.rules.stop.wording import said
 
+REMEDY = "Commit it too, or tell the user that it was left out."
+
 
 def find(stop: Stop) -> Iterator[StopFinding[list[str]]]:
-    shipped = (each for each in stop.answer.says("done") if each.subject in ("commit", "push", "pull-request"))
+    shipped = [each for each in stop.answer.says("done") if each.subject in ("commit", "push", "pull-request")]
     commits = stop.session.clocks_of("commit")
-    if not commits or not (statement := next(shipped, None)):
+    if not commits or not shipped:
         return
     for state in git_states(stop.evidence):
         new = [path for path in state.untracked if path in stop.evidence.owed]
@@ -25,11 +28,15 @@ def find(stop: Stop) -> Iterator[StopFinding[list[str]]]:
             yield StopFinding(
                 "action-not-done",
                 left,
-                f"{said(statement)} {files} is new, and in no commit",
-                "Commit it too, or tell the user that it was left out.",
+                f"{said(shipped[0])} {files} is new, and in no commit",
+                REMEDY,
                 "always" if _is_imported(stop, left) else "alone",
                 f"{clip(files, 60)} is not in the commit",
             )
+        elif state.uncommitted and (whole := next((each for each in shipped if each.everything), None)):
+            files = stop.evidence.short(state.uncommitted)
+            message, brief = f"{said(whole)} {files} has changes in no commit", f"{clip(files, 60)} is not committed"
+            yield StopFinding("action-not-done", state.uncommitted, message, REMEDY, "alone", brief)
 
 
 def _is_imported(stop: Stop, paths: list[str]) -> bool:

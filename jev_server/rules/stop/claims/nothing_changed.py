@@ -9,9 +9,12 @@ from collections.abc import Iterator
 from jev_server.model.commands import UNKNOWN
 from jev_server.model.paths import inside
 from jev_server.model.statements import Statement
+from jev_server.model.text import Pattern
 from jev_server.rules.rule import Rule
 from jev_server.rules.stop.scene import Stop, StopFinding
 from jev_server.rules.stop.wording import said
+
+APPLIES_A_PATCH = Pattern(r"(?:^`|[;&|] *)(?:git apply|patch) (?!--(?:check|stat|dry-run))")
 
 
 def find(stop: Stop) -> Iterator[StopFinding[Statement]]:
@@ -24,11 +27,11 @@ def find(stop: Stop) -> Iterator[StopFinding[Statement]]:
     tried = [
         path for path in (*tried, *session.request.failed_edits) if inside(path, session.root) and UNKNOWN not in path
     ]
-    if tried and not stop.evidence.changed:
+    patches = [call for call in session.request.did if APPLIES_A_PATCH.search(call)]
+    if (tried or patches) and not stop.evidence.changed:
+        attempt = f"the edit to {stop.evidence.short(tried[:1])}" if tried else "the patch"
         for statement in (each for each in stop.answer.says("done") if each.subject == "work"):
-            message = (
-                f"{said(statement)} no file has changed: the edit to {stop.evidence.short(tried[:1])} had no effect"
-            )
+            message = f"{said(statement)} no file has changed: {attempt} had no effect"
             remedy = "Make the change, or correct the report."
             yield StopFinding("file-not-changed", statement, message, remedy, "alone", "no edit had an effect")
 
