@@ -15,23 +15,24 @@ A phrase is slots with spaces between. It matches tokens, and never looks inside
 The longest match at the earliest place wins. There is no grammar behind this, so a wording that no row has is missed.
 """
 
-from collections.abc import Iterator
 from functools import cache, cached_property, partial
+from pathlib import Path
 from typing import Any
 
-from attrs import frozen
+from attrs import define
 
 from jev_server.model.text import Pattern
 from jev_server.prose.matching import Labels, Resolve, Row, only_marks
 from jev_server.prose.tokens import Span
 
+LANGUAGES = Path(__file__).with_name("languages")
 SAMPLE_CHARS = 1500
-HAN = Pattern(r"[\u4e00-\u9fff]")
+HAN = Pattern(r"[\u4e00-\u9fff]", 0)
 LETTERS = Pattern(r"[^\W\d]+", 0)
-KANA = Pattern(r"[\u3040-\u30ff]")
+KANA = Pattern(r"[\u3040-\u30ff]", 0)
 
 
-@frozen
+@define
 class Match:
     within: Span
     start: int
@@ -66,18 +67,23 @@ class Phrases:
         return _row(*self.name.split("."))
 
     def find(self, span: Span) -> Match | None:
-        return next(self.find_all(span), None) if not self._row.needs.isdisjoint(span.lookups) else None
+        row = self._row
+        for start in () if row.needs.isdisjoint(span.lookups) else row.places(span):
+            if ends := row.ends(span, start):
+                return Match(span, start, end := max(ends), ends[end])
+        return None
 
-    def find_all(self, span: Span) -> Iterator[Match]:
-        row, end = self._row, 0
-        for start in row.places(span):
-            if start >= end and (found := self.at(span, start)):
-                end = found.end
-                yield found
+    def find_all(self, span: Span) -> list[Match]:
+        row, found, end = self._row, [], 0
+        for start in () if row.needs.isdisjoint(span.lookups) else row.places(span):
+            if start >= end and (ends := row.ends(span, start)):
+                found.append(Match(span, start, end := max(ends), ends[end]))
+        return found
 
     def at(self, span: Span, start: int = 0) -> Match | None:
-        ends = self._row.ends(span, start)
-        return Match(span, start, *max(ends, key=lambda each: each[0])) if ends else None
+        row = self._row
+        ends = None if row.needs.isdisjoint(span.lookups) else row.ends(span, start)
+        return Match(span, start, end := max(ends), ends[end]) if ends else None
 
     def whole(self, span: Span) -> Match | None:
         """A match of all of it, but for closing punctuation."""
@@ -88,6 +94,22 @@ class Phrases:
         """The pieces between matches, without the empty ones."""
         edges = [0, *(edge for found in self.find_all(span) for edge in (found.start, found.end)), len(span)]
         return [span[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end]
+
+
+class Family:
+    """Rows that are tried in turn. One look at a text's words rules out most of them at once."""
+
+    def __init__(self, rows: dict[str, Phrases]) -> None:
+        self._rows = list(rows.items())
+        self._needing: dict[str, list[int]] = {}
+        for index, phrases in enumerate(rows.values()):
+            for key in phrases._row.needs:
+                self._needing.setdefault(key, []).append(index)
+
+    def likely(self, span: Span) -> list[tuple[str, Phrases]]:
+        """Those that may be in it, with their names, in order."""
+        indices = {index for key in span.lookups if key in self._needing for index in self._needing[key]}
+        return [self._rows[index] for index in sorted(indices)]
 
 
 def is_readable(text: str) -> bool:
@@ -101,7 +123,7 @@ def is_readable(text: str) -> bool:
     letters = "".join(words)
     han, kana = (sum(1 for _ in script.finditer(letters)) for script in (HAN, KANA))
     other_script = sum(1 for word in words if word[0] > "ɏ") - han
-    english, foreign = (sum(1 for _ in Phrases(f"grammar.{row}").find_all(span)) for row in ("common", "foreign"))
+    english, foreign = (len(Phrases(f"grammar.{row}").find_all(span)) for row in ("common", "foreign"))
     if other_script >= 4 and (5 * kana > han or other_script > han) and other_script > 3 * english:
         return False
     accented = sum(1 for word in words if not word.isascii() and word[0] <= "ɏ")
@@ -112,9 +134,8 @@ def is_readable(text: str) -> bool:
 def tables(topic: str) -> dict[str, dict[str, dict[str, Any]]]:
     """The rows of a topic by name, for each language that has a file for it."""
     import tomllib
-    from importlib.resources import files
 
-    found = {folder.name: folder / f"{topic}.toml" for folder in (files(__package__) / "languages").iterdir()}
+    found = {folder.name: folder / f"{topic}.toml" for folder in LANGUAGES.iterdir()}
     return {name: tomllib.loads(file.read_text("utf-8")) for name, file in sorted(found.items()) if file.is_file()}
 
 

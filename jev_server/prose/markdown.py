@@ -5,19 +5,22 @@ CommonMark reads, so an unmarked line after a quote or a list item is a paragrap
 and a line break ends a sentence unless the line looks wrapped.
 """
 
+from bisect import bisect
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
+from operator import attrgetter
 from typing import TYPE_CHECKING, Literal
 
 from attrs import evolve, frozen
 
 from jev_server.model.text import Pattern
 from jev_server.prose.language import Phrases
-from jev_server.prose.tokens import Span
+from jev_server.prose.tokens import Span, Token, tokens_of
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
-    from markdown_it.token import Token
+    from markdown_it.token import Token as Element
 
 Kind = Literal["paragraph", "heading", "item", "row", "fence", "indented", "quote", "rule"]
 
@@ -29,6 +32,8 @@ STRUCTURE = Pattern(r"(?m)^(?: {4}|\t| *(?:[-+*#>|_]|\d+[.)]|```|~~~))")
 OTHER_BULLET = Pattern(r"(?m)^( *)(?:•|(\d{1,3})、) *")
 BOLD_LINE = Pattern(r"\*\*([^*\n]{1,80})\*\*[:：]?")
 CHECKBOX = Pattern(r"\[([ x])\] +")
+CLOSING_MARKS = (".", "!", "?")
+LINE_BREAK = Pattern(r"\n", 0)
 RUNS_ON = Phrases("grammar.runs-on")
 
 
@@ -58,30 +63,30 @@ class Block:
 def read_blocks(text: str) -> list[Block]:
     """The blocks of the first `MOST_LINES` lines."""
     lines = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n", MOST_LINES)[:MOST_LINES]
-    text = OTHER_BULLET.sub(lambda found: found[1] + (f"{found[2]}. " if found[2] else "- "), "\n".join(lines))
+    text = "\n".join(lines)
+    if "•" in text or "、" in text:
+        text = OTHER_BULLET.sub(lambda found: found[1] + (f"{found[2]}. " if found[2] else "- "), text)
     blocks = _parsed(text) if STRUCTURE.search(text) else _paragraphs(lines)
     return list(_in_context(blocks))
 
 
 def sentences(text: str) -> list[Span]:
     """The sentences of one block's text."""
-    whole, found, start = Span(text), [], 0
-    for end in range(1, len(whole) + 1):
-        if end == len(whole) or _ends_sentence(whole, end):
-            if end - start <= LONGEST_SENTENCE:
-                found.append(Span(text, whole.tokens[start:end]))
-            start = end
-    return found
+    tokens = tokens_of(text)
+    ends = {end for end, token in enumerate(tokens[:-1], 1) if token.key in CLOSING_MARKS}
+    ends.update(bisect(tokens, found.start(), key=attrgetter("start")) for found in LINE_BREAK.finditer(text))
+    inner = (end for end in sorted(ends) if 0 < end < len(tokens) and _ends_sentence(text, *tokens[end - 1 : end + 1]))
+    bounds = pairwise((0, *inner, len(tokens)))
+    return [Span(text, tokens[start:end]) for start, end in bounds if 0 < end - start <= LONGEST_SENTENCE]
 
 
-def _ends_sentence(span: Span, end: int) -> bool:
-    last, following, text = span.tokens[end - 1], span.tokens[end], span.source
+def _ends_sentence(text: str, last: Token, following: Token) -> bool:
     gap = text[last.end : following.start]
     if "\n" in gap:
         is_long = last.end > WRAPPED_WIDTH and "\n" not in text[last.end - WRAPPED_WIDTH : last.end]
-        wrapped = RUNS_ON.whole(span[end - 1 : end]) or (is_long and text[following.start].islower())
+        wrapped = RUNS_ON.whole(Span(text, (last,))) or (is_long and text[following.start].islower())
         return last.key in ".!?" or not wrapped
-    if last.key not in (".", "!", "?"):
+    if last.key not in CLOSING_MARKS:
         return False
     # In "git add . and commit", the dot is an argument.
     return text[last.start] in "。！？" or (" " in gap and text[last.start - 1 : last.end] != " .")
@@ -144,7 +149,7 @@ def _quote(lines: list[str], start: int) -> Iterator[Block]:
         yield Block("paragraph", rest, start + marked)
 
 
-def _item(opening: "Token", content: str, lines: list[str], start: int, depth: int) -> Iterator[Block]:
+def _item(opening: "Element", content: str, lines: list[str], start: int, depth: int) -> Iterator[Block]:
     parts = content.split("\n")
     unmarked = (
         place for place, line in enumerate(lines) if place and not line[:1].isspace() and not line[:1].islower()

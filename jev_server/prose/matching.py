@@ -1,22 +1,30 @@
 """Matches phrases against tokens. `language.py` describes how a phrase is written.
 
-Each slot takes the set of places reached so far to the next set, so the work is bounded by slots times tokens.
+Each slot takes the set of places reached so far to the next set, so the work is bounded by slots times tokens. Most of
+the time goes into finding that a row is not there, so a row is first held against the set of a sentence's words.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 
 from jev_server.model.text import word_set
-from jev_server.prose.tokens import STEM, Span, stem_of
+from jev_server.prose.tokens import STEM, Span, tokens_of
 
 STOPS = word_set(", ， ; . ! ? —")
+FREQUENT = word_set(
+    "the a an to of in on for and or is are be it that this with not no i you as all , . : <code> <number>"
+)
+ANCHORS = ("^", "$")
 
 Labels = tuple[tuple[str, int, int], ...]
 Resolve = Callable[[str], "Row"]
 
 
 def only_marks(span: Span, start: int) -> bool:
-    return all(token.kind == "mark" for token in span.tokens[start:])
+    tokens = span.tokens
+    while start < len(tokens) and tokens[start].kind == "mark":
+        start += 1
+    return start >= len(tokens)
 
 
 class _Slot:
@@ -26,71 +34,81 @@ class _Slot:
         self.repeat = body[-1] if len(body) > 1 and body[-1] in "?+" and body[-2] != "|" else ""
         self.body = body = body[self.refuses : len(body) - len(self.repeat)]
         self.gap = int(body.lstrip(".~")) if body[0] in ".~" and body.lstrip(".~").isdigit() else 0
+        self.is_anchor = body in ANCHORS
+        self.is_required = not (self.refuses or self.repeat or self.gap or self.is_anchor)
         self.kinds: set[str] = set()
         self.stems: tuple[str, ...] = ()
         self.rows: list[Row] = []
         self.words: dict[str, list[tuple[str, ...]]] = {}
-        for choice in () if self.gap or body in ("^", "$") else body.split("|"):
-            if choice[0] == "{":
-                self.rows.append(resolve(choice[1:-1]))
-            elif choice[0] == "<" and choice[-1] == ">":
-                self.kinds.add(choice[1:-1])
-            elif len(choice) > 1 and choice[-1] == "*":
-                self.stems += (choice[:-1],)
-            else:
-                keys = (choice,) if choice.isascii() and choice.isalpha() and choice != "cannot" else _keys(choice)
-                self.words.setdefault(keys[0], []).append(keys)
+        for choice in () if self.gap or self.is_anchor else body.split("|"):
+            self._add(resolve, choice)
+        self.all_stems: set[str] = {stem[:STEM] for stem in self.stems}.union(*(row.stems for row in self.rows))
+        self.firsts = self._firsts()
+        """The keys and stems that it can start with. The empty key stands for any."""
+
+    def _add(self, resolve: Resolve, choice: str) -> None:
+        if choice[0] == "{":
+            self.rows.append(resolve(choice[1:-1]))
+        elif choice[0] == "<" and choice[-1] == ">":
+            self.kinds.add(choice[1:-1])
+        elif len(choice) > 1 and choice[-1] == "*":
+            self.stems += (choice[:-1],)
+        else:
+            keys = (choice,) if choice.isascii() and choice.isalpha() and choice != "cannot" else _keys(choice)
+            self.words.setdefault(keys[0], []).append(keys)
+
+    def _firsts(self) -> set[str]:
+        is_loose = self.gap or self.is_anchor or self.kinds - {"code", "quote", "number"}
+        if is_loose or any(len(stem) < STEM for stem in self.stems):
+            return {""}
+        own = {*self.words, *(f"<{kind}>" for kind in self.kinds), *(stem[:STEM] for stem in self.stems)}
+        return own.union(["0"] if "number" in self.kinds else (), *(row.by_first for row in self.rows))
 
     def ends(self, span: Span, start: int) -> list[int]:
         """Every place where it can end, the one to prefer first."""
         if self.gap:
-            last = min(start + self.gap, len(span.keys))
-            stops = (place for place in range(start, last) if self.body[0] == "." and span.keys[place] in STOPS)
-            return list(range(start, next(stops, last) + 1))
-        if self.body in ("^", "$"):
+            return self._over_gap(span, start)
+        if self.is_anchor:
             ends = [start] if (only_marks(span, start) if self.body == "$" else start == 0) else []
         else:
-            ends = self._once(span, start)
+            ends = self.once(span, start)
         if self.refuses:
             return [] if ends else [start]
         if self.repeat == "+":
             for end in ends:  # It grows as it is walked.
-                ends += [further for further in self._once(span, end) if further not in ends]
+                ends += [further for further in self.once(span, end) if further not in ends]
             ends.reverse()
         return [*ends, start] if self.repeat else ends
 
-    def _once(self, span: Span, start: int) -> list[int]:
-        if start >= len(span.keys):
-            return []
-        key = span.keys[start]
-        ends = []
-        for keys in self.words.get(key, ()):
-            if span.keys[start : start + len(keys)] == keys:
-                ends.append(start + len(keys))
-        if key.startswith(self.stems) or span.tokens[start].kind in self.kinds or "any" in self.kinds:
+    def _over_gap(self, span: Span, start: int) -> list[int]:
+        end, last = start, min(start + self.gap, len(span.keys))
+        while end < last and (self.body[0] == "~" or span.keys[end] not in STOPS):
+            end += 1
+        return list(range(start, end + 1))
+
+    def once(self, span: Span, start: int) -> list[int]:
+        keys = span.keys
+        ends: list[int] = []
+        if start >= len(keys):
+            return ends
+        key = keys[start]
+        for words in self.words.get(key, ()):
+            if len(words) == 1 or keys[start : start + len(words)] == words:
+                ends.append(start + len(words))
+        kinds = self.kinds
+        if (self.stems and key.startswith(self.stems)) or (
+            kinds and ("any" in kinds or span.tokens[start].kind in kinds)
+        ):
             ends.append(start + 1)
         for row in self.rows:
-            for end, _ in row.ends(span, start):
-                ends.append(end)
+            if key in row.by_first or row.anywhere or key[:STEM] in row.by_first:
+                ends += row.ends(span, start)
         return ends
 
     @cached_property
-    def firsts(self) -> set[str]:
-        """The keys that it can start with. The empty key stands for any."""
-        loose = (
-            self.gap
-            or any(len(stem) < STEM for stem in self.stems)
-            or self.body == "$"
-            or self.kinds - {"code", "quote", "number"}
-        )
-        own = {""} if loose else {*self.words, *(f"<{kind}>" for kind in self.kinds), *map(stem_of, self.stems)}
-        own |= {"0"} if "number" in self.kinds else set()
-        return own.union(*(row.by_first for row in self.rows))
-
-    @cached_property
-    def frequency(self) -> tuple[bool, int]:
-        """Short words are the frequent ones, so the slot with the fewest of them rules out the most text."""
-        return "" in self.firsts, sum([key.isascii() and (len(key) < 4 or key[0] == "<") for key in self.firsts])
+    def frequency(self) -> int:
+        """The slot with the fewest everyday words rules out the most text."""
+        return len(self.firsts & FREQUENT) * 100 + len(self.firsts)
 
 
 _slot = cache(_Slot)
@@ -98,17 +116,37 @@ _slot = cache(_Slot)
 
 @cache
 def _keys(choice: str) -> tuple[str, ...]:
-    return Span(choice.replace("_'", "'").replace("_", " ")).keys
+    return tuple([token.key for token in tokens_of(choice.replace("_'", "'").replace("_", " "))])
 
 
 class _Phrase:
     def __init__(self, resolve: Resolve, source: str) -> None:
         self.slots = [_slot(resolve, each) for each in source.split()]
-        filled = [slot for slot in self.slots if not slot.refuses and slot.body not in ("^", "$")]
-        required = [place for place, slot in enumerate(filled) if not slot.repeat and not slot.gap]
-        self.firsts = set[str]().union(*(slot.firsts for slot in filled[: required[0] + 1 if required else None]))
-        rarest = min((filled[place] for place in required), key=lambda slot: slot.frequency, default=None)
-        self.needs = rarest.firsts if rarest else self.firsts
+        self.opens = self.slots[0].body == "^" and not self.slots[0].refuses
+        self.firsts: set[str] = set()
+        for slot in self.slots:
+            if not slot.refuses and slot.body != "^":
+                self.firsts |= slot.firsts
+            if slot.is_required:
+                break
+        telling = [slot for slot in self.slots if slot.is_required and "" not in slot.firsts]
+        self.needs = [slot.firsts for slot in sorted(telling, key=lambda slot: slot.frequency)] or [self.firsts]
+        """A text that holds it has a word of each of these sets. The rarest comes first."""
+
+    def walk(self, span: Span, start: int) -> dict[int, Labels]:
+        """All ways through at once, with one kept for each place, so that no phrase can backtrack for long."""
+        reached: dict[int, Labels] = {start: ()}
+        for slot in self.slots:
+            following: dict[int, Labels] = {}
+            for place, labels in reached.items():
+                for end in slot.once(span, place) if slot.is_required else slot.ends(span, place):
+                    if end not in following:
+                        following[end] = (*labels, (slot.label, place, end)) if slot.label else labels
+            if not following:
+                return following
+            reached = following
+        reached.pop(start, None)
+        return reached
 
 
 class Row:
@@ -116,47 +154,48 @@ class Row:
 
     def __init__(self, resolve: Resolve, phrases: list[str], unless: "Row | None" = None) -> None:
         self.unless = unless
+        self.phrases = [_Phrase(resolve, source) for source in phrases]
         self.by_first: dict[str, list[_Phrase]] = {}
-        self.needs: set[str] = set()
-        for phrase in (_Phrase(resolve, source) for source in phrases):
-            self.needs |= phrase.needs
+        for phrase in self.phrases:
             for key in {""} if "" in phrase.firsts else phrase.firsts:
                 self.by_first.setdefault(key, []).append(phrase)
         self.anywhere = self.by_first.get("", [])
-        self.by_stem = {key[:-1]: found for key, found in self.by_first.items() if key.endswith("*")}
+        self.needs: set[str] = set().union(*(phrase.needs[0] for phrase in self.phrases))
+        self.stems: set[str] = set().union(*(slot.all_stems for phrase in self.phrases for slot in phrase.slots))
 
-    def places(self, span: Span) -> list[int]:
+    def places(self, span: Span) -> Sequence[int]:
         """Where a match may start."""
-        if self.needs.isdisjoint(span.lookups):
-            return []
-        firsts, stems, anywhere = self.by_first, self.by_stem, self.anywhere
-        return [place for place, key in enumerate(span.keys) if anywhere or key in firsts or key[:STEM] in stems]
+        lookups, keys, stems = span.lookups, span.keys, self.stems
+        firsts: set[str] = set()
+        opens = False
+        for phrase in self.phrases:
+            if not lookups.isdisjoint(phrase.needs[0]) and not any(map(lookups.isdisjoint, phrase.needs)):
+                if phrase.opens:
+                    opens = True
+                else:
+                    firsts |= phrase.firsts & lookups
+        if "" in firsts:
+            return range(len(keys))
+        if not firsts:
+            return range(opens)
+        if stems.isdisjoint(firsts):
+            return [place for place, key in enumerate(keys) if key in firsts or (opens and not place)]
+        return [place for place, key in enumerate(keys) if key in firsts or key[:STEM] in firsts or not place]
 
-    def ends(self, span: Span, start: int) -> list[tuple[int, Labels]]:
+    def ends(self, span: Span, start: int) -> dict[int, Labels]:
+        """Where each match from here ends."""
+        found: dict[int, Labels] = {}
         if start >= len(span.keys):
-            return []
-        key, firsts = span.keys[start], self.by_first
-        if key not in firsts and not self.anywhere and key[:STEM] not in self.by_stem:
-            return []
-        found = []
-        for phrase in (*firsts.get(key, ()), *self.by_stem.get(key[:STEM], ()), *self.anywhere):
-            if not phrase.needs.isdisjoint(span.lookups):
-                found += _walk(phrase.slots, span, start)
-        if found and (unless := self.unless):
-            barred = [(place, end) for place in unless.places(span) for end, _ in unless.ends(span, place)]
-            return [each for each in found if not any(first < each[0] and start < last for first, last in barred)]
+            return found
+        key = span.keys[start]
+        phrases = self.by_first.get(key, [])
+        if len(key) > STEM and key[:STEM] in self.stems:
+            phrases = phrases + self.by_first.get(key[:STEM], [])
+        for phrase in phrases + self.anywhere if self.anywhere else phrases:
+            if not any(map(span.lookups.isdisjoint, phrase.needs)) and (reached := phrase.walk(span, start)):
+                found = {**found, **reached, **found} if found else reached
+        unless = self.unless
+        if found and unless and not unless.needs.isdisjoint(span.lookups):
+            barred = [place for place in unless.places(span) if any(start < end for end in unless.ends(span, place))]
+            return {end: labels for end, labels in found.items() if not barred or end <= barred[0]}
         return found
-
-
-def _walk(slots: list[_Slot], span: Span, start: int) -> list[tuple[int, Labels]]:
-    """All ways through at once, with one kept for each place, so that no phrase can backtrack for long."""
-    reached: dict[int, Labels] = {start: ()}
-    for slot in slots:
-        following: dict[int, Labels] = {}
-        for place, labels in reached.items():
-            for end in slot.ends(span, place):
-                following.setdefault(end, (*labels, (slot.label, place, end)) if slot.label else labels)
-        if not following:
-            return []
-        reached = following
-    return [each for each in reached.items() if each[0] > start]

@@ -6,8 +6,9 @@ character is a token. A stray quotation mark can pair with the wrong partner and
 """
 
 import re
-from collections.abc import Iterator
-from typing import Literal, NamedTuple, cast
+from functools import lru_cache
+from operator import itemgetter
+from typing import Literal, NamedTuple
 
 from jev_server.model.text import Pattern
 
@@ -15,7 +16,8 @@ Kind = Literal["word", "number", "name", "code", "quote", "mark"]
 
 # `name` is a path, an address, a flag, or an identifier that has an underscore, a dot or a hump.
 TOKEN = Pattern(
-    r"""(?P<code>```[^`\n]{1,500}```|``[^\n]{1,500}?``|`[^`\n]{1,500}`)
+    r"""\s*+(?:(?P<plain>[A-Za-z][a-z]*+(?=[ ,\n]))
+    |(?P<code>```[^`\n]{1,500}```|``[^\n]{1,500}?``|`[^`\n]{1,500}`)
     |(?P<quote>(?<![A-Za-z0-9])"[^"]{1,2000}"|“[^“”]{1,2000}”|「[^「」]{1,2000}」|『[^『』]{1,2000}』
         |(?<![A-Za-z0-9`])['‘](?=\S)(?:[^'‘’\n]|(?<=[A-Za-z])['’](?=[a-z])){1,300}['’](?![A-Za-z0-9]))
     |(?P<skip>\*\*(?![/*])|\]\([^()\s]{1,500}\)|\ufe0f)
@@ -26,12 +28,13 @@ TOKEN = Pattern(
         [A-Za-z0-9_À-ɏ]+(?:(?:[-.@]|::|\*[._](?<=_\*.)|[/\\][.*/]{0,6}|['’](?=[a-z])(?!s\b))[A-Za-z0-9_À-ɏ]+)*
         (?:/(?:\.\.\.|\*{0,2})|\(\)|(?<=_)\*)?)
     |(?P<word>[^\W\d])
-    |(?P<mark>\.\.\.|\S)""",
+    |(?P<mark>\.\.\.|\S)|(?P<end>\Z))""",
     re.VERBOSE,
 )
 STEM = 3  # A stem is looked up by this many letters.
 PLAIN_WORD = Pattern(r"(?:[A-ZÀ-Þ]?[a-zß-ɏ0-9]+|[A-Z0-9]+s?)(?:['’-][A-Za-z0-9]+)*", 0)
 MARKS = dict(zip("。；：！？（）、–…", (*".;:!?(),—", "..."), strict=True))
+_LITERALS: dict[str, tuple[tuple[Kind, str]]] = {"code": (("code", "<code>"),), "quote": (("quote", "<quote>"),)}
 ENDINGS = {"ll": "will", "ve": "have", "m": "am", "re": "are", "d": "would"}
 NEGATED = {
     "can't": "can",
@@ -44,10 +47,6 @@ NEGATED = {
 }
 
 
-def stem_of(key: str) -> str:
-    return key[:STEM] + "*"
-
-
 class Token(NamedTuple):
     kind: Kind
     key: str
@@ -55,15 +54,20 @@ class Token(NamedTuple):
     end: int
 
 
+_KEY, _STEM = itemgetter(1), itemgetter(slice(STEM))
+
+
 class Span:
     """A run of tokens in a text: a sentence, a clause, or what a phrase matched. Slicing gives another span."""
 
+    __slots__ = ("keys", "lookups", "source", "tokens")
+
     def __init__(self, source: str, tokens: tuple[Token, ...] | None = None) -> None:
         self.source = source
-        self.tokens = tuple(_tokens(source)) if tokens is None else tokens
-        self.keys = tuple([token.key for token in self.tokens])
-        self.lookups = {"", *self.keys, *[key[:STEM] + "*" for key in self.keys]}
-        """All that a phrase can be looked up by here."""
+        self.tokens = tokens_of(source) if tokens is None else tokens
+        self.keys: tuple[str, ...] = tuple(map(_KEY, self.tokens))
+        self.lookups: set[str] = {"", *self.keys, *map(_STEM, self.keys)}
+        """All that a phrase can be looked up by here: each key, and its stem."""
 
     def __len__(self) -> int:
         return len(self.tokens)
@@ -71,12 +75,8 @@ class Span:
     def __getitem__(self, part: slice) -> "Span":
         # Slices are made all the time, so one keeps the look-ups of its whole: too many cost only a wasted try.
         span = Span.__new__(Span)
-        span.source, span.tokens, span.keys, span.lookups = (
-            self.source,
-            self.tokens[part],
-            self.keys[part],
-            self.lookups,
-        )
+        span.source, span.lookups = self.source, self.lookups
+        span.tokens, span.keys = self.tokens[part], self.keys[part]
         return span
 
     def __add__(self, other: "Span") -> "Span":
@@ -102,20 +102,29 @@ class Span:
         return [self.written(token) for token in self.tokens if token.kind in kinds]
 
 
-def _tokens(text: str) -> Iterator[Token]:
-    for found in TOKEN.finditer(text):
-        kind, written, (start, end) = found.lastgroup, found[0], found.span()
-        if kind == "name" and written.isalpha() and written.islower() and written not in NEGATED:
-            yield Token("word", written, start, end)
-        elif kind in ("code", "quote", "number"):
-            yield Token(cast(Kind, kind), "0" if written == "0" else f"<{kind}>", start, end)
-        elif kind == "mark":
-            yield Token("mark", MARKS.get(written, written), start, end)
-        elif kind == "name" and not PLAIN_WORD.fullmatch(written):
-            yield Token("name", written.lower(), start, end)
-        elif kind != "skip":
-            for key in _spelled_out(written.lower().replace("’", "'")):
-                yield Token("word", key, start, end)
+def tokens_of(text: str) -> tuple[Token, ...]:
+    new = tuple.__new__  # Several times quicker than the class's own.
+    return tuple(
+        [
+            new(Token, each + found.span(group))
+            for found in TOKEN.finditer(text)
+            for group in [found.lastgroup or ""]
+            for each in _LITERALS.get(group) or _read(group, found[group])
+        ]
+    )
+
+
+@lru_cache(maxsize=8192)
+def _read(group: str, written: str) -> tuple[tuple[Kind, str], ...]:
+    """The kind and key of each token that a piece of text stands for."""
+    if group == "number":
+        return (("number", "0" if written == "0" else "<number>"),)
+    if group == "mark":
+        return (("mark", MARKS.get(written, written)),)
+    if group == "name" and not (PLAIN_WORD.fullmatch(written) or (written.isalpha() and written.islower())):
+        return (("name", written.lower()),)
+    keys = () if group in ("skip", "end") else _spelled_out(written.lower().replace("’", "'"))
+    return tuple(("word", key) for key in keys)
 
 
 def _spelled_out(word: str) -> tuple[str, ...]:

@@ -54,6 +54,7 @@ SUPPRESSIONS: dict[Subject, Pattern] = {
     "ci": Pattern(r"continue-on-error|allow_failure|\|\| true"),
     "build": Pattern(r"\|\| true|-Wno-|ignoreBuildErrors"),
 }
+ANY_SUPPRESSION = Pattern("|".join(code.source for code in SUPPRESSIONS.values()).lower().replace(r"\b", ""), 0)
 NEAR = 8  # In tokens.
 
 
@@ -183,8 +184,8 @@ def _altered_checks(clause: Span) -> Iterator[Subject]:
 
 
 def _silenced_checks(clause: Span) -> Iterator[Subject]:
-    text = clause.text
-    yield from (subject for subject, code in SUPPRESSIONS.items() if code.search(text))
+    if ANY_SUPPRESSION.search((text := clause.text).lower()):
+        yield from (subject for subject, code in SUPPRESSIONS.items() if code.search(text))
     if _affirmed(TEST_CHANGED, clause):
         yield "tests"
     if _affirmed(WORKED_AROUND, clause):
@@ -194,4 +195,5 @@ def _silenced_checks(clause: Span) -> Iterator[Subject]:
 
 
 def _affirmed(row: Phrases, clause: Span) -> list[Match]:
-    return [found for found in row.find_all(clause) if not is_negated(clause, found.start)]
+    matches = row.find_all(clause)
+    return matches and [found for found in matches if not is_negated(clause, found.start)]

@@ -104,7 +104,7 @@ def files_in(row: Phrases, clause: Span) -> list[str]:
 
 
 def _asserted(row: Phrases, clause: Span) -> bool:
-    return row.find(clause) is not None and any(map(_holds, row.find_all(clause)))
+    return any(map(_holds, row.find_all(clause)))
 
 
 def _holds(found: Match) -> bool:
@@ -114,7 +114,7 @@ def _holds(found: Match) -> bool:
 
 
 def _results(clause: Span) -> Iterator[Result]:
-    after, before, counted = (list(row.find_all(clause)) for row in (PASSES, PASSES_OBJECT, TESTS_PASS))
+    after, before, counted = (row.find_all(clause) for row in (PASSES, PASSES_OBJECT, TESTS_PASS))
     if not (after or before or counted):
         return
     mentions, start, said = read_mentions(clause), 0, set[int]()

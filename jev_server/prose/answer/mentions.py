@@ -50,6 +50,7 @@ class Mention:
         return self.subject == "tests" and (not self.check.whole if self.check else bool(self.name))
 
 
+@lru_cache(maxsize=8)
 def read_mentions(span: Span) -> list[Mention]:
     found, place = [], 0
     nouns = {each.start: (subject, each.end) for subject, row in reversed(NOUNS.items()) for each in row.find_all(span)}

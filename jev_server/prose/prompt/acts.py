@@ -11,7 +11,7 @@ from attrs import frozen
 
 from jev_server.model.words import ActKind
 from jev_server.prose.language import Match
-from jev_server.prose.prompt.vocabulary import after, is_blank, row, row_names, spelling, words_of
+from jev_server.prose.prompt.vocabulary import after, family, is_blank, row, spelling, words_of
 from jev_server.prose.tokens import Span
 
 CODE_FILES = (".md", ".py", ".js", ".jsx", ".ts", ".tsx", ".html", ".go")
@@ -43,8 +43,8 @@ def requested_acts(words: Span) -> Iterator[NamedAct]:
 
 
 def _matches(words: Span) -> Iterator[tuple[ActKind, Match]]:
-    for act in row_names("act-"):
-        if found := row(f"act-{act}").at(words):
+    for act, wording in family("act-").likely(words):
+        if found := wording.at(words):
             yield cast(ActKind, act), found
 
 

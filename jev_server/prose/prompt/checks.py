@@ -17,7 +17,7 @@ def check_phrases(sentence: Sentence, in_list: bool) -> list[Match]:
     if "<code>" not in span.keys or sentence.frame.kind in NOT_ORDERS or sentence.frame.opening:
         return []
     listed = row("listed-check").at(span) if in_list else None
-    found = [listed] if listed else list(row("check").find_all(span))
+    found = [listed] if listed else row("check").find_all(span)
     if not found or row("no-check").find(span):
         return []
     above = Span(f"{sentence.block.heading[:200]} {sentence.block.lead[-200:]}")

@@ -20,6 +20,7 @@ from jev_server.prose.tokens import Span
 Mood = Literal["permit", "request", "waive", "ask-first", "forbid", "suggest", "talk"]
 
 OPENED_MOODS: tuple[Mood, ...] = ("permit", "request", "waive", "ask-first", "forbid", "suggest")
+OPENINGS = {mood: row(f"mood-{mood}") for mood in OPENED_MOODS}
 ASKING: tuple[Mood, ...] = ("request", "permit", "suggest")
 LIST_MOODS: dict[ListKind, Mood] = {"forbidden": "forbid", "ask-first": "ask-first", "description": "talk"}
 SAME_JOINERS = {
@@ -137,8 +138,8 @@ def _opens_clause(words: Span) -> bool:
 
 
 def _opening(words: Span) -> tuple[Mood | None, Span]:
-    for mood in OPENED_MOODS:
-        if found := row(f"mood-{mood}").at(words):
+    for mood, opening in OPENINGS.items():
+        if found := opening.at(words):
             return mood, after("fillers", found.after)
     if found := row("mood-forbid-noun").at(words):
         return "forbid", words[len(found["lead"]) :]

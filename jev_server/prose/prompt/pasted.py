@@ -160,9 +160,13 @@ def _own_lines(lines: Iterable[str], state: State) -> tuple[list[str], State]:
 
 def _may_introduce(line: str) -> bool:
     """A cheap test, since most lines with a colon introduce nothing."""
+    if ":" not in line and "：" not in line:
+        return False
     head = line[: max(line.rfind(":", 0, LONGEST_INTRODUCTION), line.rfind("：", 0, LONGEST_INTRODUCTION), 0)]
     words = head.lower().replace(":", " ").replace("*", " ").split()
-    return bool(HAN.search(head)) or not words_of("document", "machine-made", "reporting-verb").isdisjoint(words)
+    return (not head.isascii() and bool(HAN.search(head))) or not words_of(
+        "document", "machine-made", "reporting-verb"
+    ).isdisjoint(words)
 
 
 def _after_quotation(text: str) -> str:

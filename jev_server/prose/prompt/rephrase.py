@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from jev_server.prose.language import HAN, KANA, Match
-from jev_server.prose.prompt.vocabulary import glossary, row, row_names, supplied, verbs, words_of
+from jev_server.prose.prompt.vocabulary import family, glossary, row_names, supplied, verbs, words_of
 from jev_server.prose.tokens import Span, Token
 
 MEANS = "means: "
@@ -23,16 +23,21 @@ def simplified(span: Span) -> Span:
 
 
 def rephrased(span: Span, language: str = "en") -> Span:
-    for plain in row_names(MEANS, language):
-        if found := row(MEANS + plain).find(span):
+    """Each row is tried once, in order, on what the rows before it have left."""
+    names, rows = row_names(MEANS, language), family(MEANS, language)
+    waiting = rows.likely(span)
+    while waiting:
+        plain, idiom = waiting.pop(0)
+        if found := idiom.find(span):
             span = Span(span.source, tuple(token for word in plain.split() for token in _filled(word, found)))
+            waiting = [each for each in rows.likely(span) if names.index(each[0]) > names.index(plain)]
     return span
 
 
 def in_english(span: Span) -> Span:
     if is_chinese(span):
         span = Span(span.source, tuple(_glossed(rephrased(span, "zh"))))
-    if any("/" in key for key in span.keys):
+    if "/" in "".join(span.keys):
         span = Span(span.source, tuple(each for token in span.tokens for each in _without_slashes(token)))
     return span
 

@@ -16,7 +16,7 @@ from jev_server.prose.prompt.clauses import ASKING, Clause
 from jev_server.prose.prompt.paths import as_path
 from jev_server.prose.prompt.requests import Request
 from jev_server.prose.prompt.sentences import Sentence
-from jev_server.prose.prompt.vocabulary import row, row_names
+from jev_server.prose.prompt.vocabulary import family, row
 
 MOST_ITEMS = 20
 LONGEST_ITEM = 300
@@ -43,8 +43,8 @@ def intents_of(said: list[Sentence], clauses: list[Clause], requests: list[Reque
 
 def _in_clause(clause: Clause) -> Iterator[Intent]:
     if clause.mood in ASKING:
-        for intent in row_names("asks-"):
-            if (found := row(f"asks-{intent}").find(clause.words)) and not is_negated(clause.words, found.start):
+        for intent, wording in family("asks-").likely(clause.words):
+            if (found := wording.find(clause.words)) and not is_negated(clause.words, found.start):
                 yield cast(Intent, intent)
     elif clause.mood == "ask-first":
         yield "wants-a-say"
@@ -53,7 +53,8 @@ def _in_clause(clause: Clause) -> Iterator[Intent]:
 
 
 def _in_sentence(sentence: Sentence) -> Iterator[Intent]:
-    yield from (cast(Intent, intent) for intent in row_names("says-") if row(f"says-{intent}").find(sentence.span))
+    span = sentence.span
+    yield from (cast(Intent, intent) for intent, wording in family("says-").likely(span) if wording.find(span))
     if any(FORGE_LINK.search(name) for name in sentence.span.of_kind("name")):
         yield "about-remote"
 

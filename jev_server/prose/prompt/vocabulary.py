@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from jev_server.prose.language import Phrases, tables
+from jev_server.prose.language import Family, Phrases, tables
 from jev_server.prose.matching import only_marks
 from jev_server.prose.tokens import Span, Token
 
@@ -20,6 +20,11 @@ def row_names(prefix: str, *languages: str) -> tuple[str, ...]:
 
 
 @cache
+def family(prefix: str, *languages: str) -> Family:
+    return Family({name: row(prefix + name) for name in row_names(prefix, *languages)})
+
+
+@cache
 def words_of(*names: str) -> frozenset[str]:
     """The `words` of some rows, in every language, for looking up a word without matching phrases."""
     lists = (rows[name].get("words", "") for rows in tables("prompt").values() for name in names if name in rows)
@@ -31,6 +36,7 @@ def glossary(language: str) -> dict[str, str]:
     return {word: plain for plain, words in tables("prompt")[language]["glossary"].items() for word in words.split()}
 
 
+@cache
 def verbs() -> frozenset[str]:
     return words_of("edit-verb", "change-verb", "delete-verb", "doing-verb", "other-verb")
 
@@ -48,7 +54,7 @@ def supplied(words: str) -> tuple[Token, ...]:
 
 
 def prefixed(words: str, span: Span) -> Span:
-    return Span(span.source, supplied(words) + span.tokens)
+    return Span(span.source, supplied(words) + span.tokens) if words else span
 
 
 def spelling(span: Span, token: Token) -> str:
