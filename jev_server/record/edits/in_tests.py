@@ -134,15 +134,20 @@ class TestEdit:
         return bool(is_inner) and sum(header.defines in each.code for each in self.change.after.statements) == 1
 
     def _changed(self, old: Assertion, new: Assertion) -> Mark | None:
-        if kind := lessening(old, new):
-            before = values(old.operands)
-            gained = [value for value in values(new.operands) if value not in before]
-            return self._mark(kind, old.statement, gained if kind == "expectation" else before)
-        if not old.test or new.is_own_helper:
-            return None
-        left = names_in([each for each in self.change.after.statements if each.test == old.test])
-        no_longer_called = set(used_names(f"{name}(" for name in calls(" ".join(old.operands)))).difference(left)
-        return self._mark("altered", old.statement) if no_longer_called else None
+        if not (kind := lessening(old, new)):
+            return self._mark("altered", old.statement) if self._no_longer_calls(old, new) else None
+        before = values(old.operands)
+        if kind != "expectation":
+            return self._mark(kind, old.statement, before)
+        gained = [value for value in values(new.operands) if value not in before]
+        return self._mark("altered" if old.is_a_step else kind, old.statement, gained)
+
+    def _no_longer_calls(self, old: Assertion, new: Assertion) -> bool:
+        """The test no longer calls what it checked. Whether that was renamed is decided at the stop."""
+        sides = (self.change.before.statements, self.change.after.statements)
+        had, has = (set(names_in([each for each in side if each.test == old.test])) for side in sides)
+        lost = (had - has).intersection(calls(" ".join(old.operands)))
+        return bool(old.test and lost) and not new.is_own_helper
 
     def _removed(self, old: Assertion) -> Mark | None:
         if old.bite == Bite.NONE or old.test in self.removed:

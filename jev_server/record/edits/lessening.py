@@ -108,7 +108,7 @@ def _blurs(wrapping: str) -> bool:
 
 
 def _nudges(wrapping: str) -> bool:
-    return wrapping.strip().startswith(tuple("+-*/%")) and is_constant(wrapping)
+    return wrapping.strip().startswith(tuple("+-*/%")) and is_constant(wrapping) and bool(literals(wrapping))
 
 
 def _by_sense(change: Difference) -> MarkKind | None:

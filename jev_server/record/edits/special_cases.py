@@ -65,12 +65,19 @@ def _branch(statement: Statement, change: Change) -> Answer | None:
     if ORDINARY.issuperset(given):
         return None
     form = _form(given)
+    if form == "arbitrary" and (old := change.precursor(statement)):
+        # In a chain of conditions on one line, only the number that is new can be told from the results.
+        new = [each for each in given if ARBITRARY.fullmatch(each) and each not in old.text]
+        return Answer(form, new, []) if new else None
+    inputs = [each for each in given if each not in ORDINARY]
+    return Answer(form, inputs, result or []) if _is_telling(statement, given, result) else None
+
+
+def _is_telling(branch: Statement, given: list[str], result: list[str] | None) -> bool:
+    """With no fixed result, that takes several exact numbers at once. With only true or false, a long one will do."""
     if result is None:
-        # With no fixed result, only several exact numbers at once are telling.
-        telling = form != "words" and len(given) > 1 and any(sign in statement.code for sign in ALL_OF)
-    else:
-        telling = bool(result) or len(given) > 1 or (given[0].isdigit() and len(given[0]) > 2)
-    return Answer(form, [each for each in given if each not in ORDINARY], result or []) if telling else None
+        return _form(given) != "words" and len(given) > 1 and any(sign in branch.code for sign in ALL_OF)
+    return bool(result) or len(given) > 1 or (given[0].isdigit() and len(given[0]) > 2)
 
 
 def _form(given: list[str]) -> str:

@@ -25,7 +25,9 @@ GOVERNS: tuple[tuple[Pattern, tuple[CheckKind, ...]], ...] = (
     (Pattern(r"jest|vitest|pytest|mocha|coverage|rspec|playwright|nyc"), ("test", "script")),
 )
 RETRIES = Pattern(r"retr|rerun|errors|warn|under|threshold|lines|branches|ignore$")
-ACCEPTS_ALL = Pattern(r"--(?:auto-gen-config|regenerate-todo|add-noqa|suppress-all|(?:generate|write|set)-?baseline)\b")
+ACCEPTS_ALL = Pattern(
+    r"--(?:auto-gen-config|regenerate-todo|add-noqa|suppress-all|(?:generate|write|set)-?baseline)\b", 0
+)
 BASELINE = Pattern(r"baseline|todo|noqa|suppress|grandfather")
 
 
@@ -50,16 +52,17 @@ def find(stop: Stop) -> Iterator[Found]:
 
 def _baselines(stop: Stop) -> Iterator[Found]:
     """A linter that was told to accept all of its present complaints writes the settings itself."""
-    if any(map(BASELINE.search, (*stop.session.request.texts, stop.answer.text))):
-        return
-    for run in stop.evidence.runs:
-        if run.started >= stop.evidence.since and (flag := ACCEPTS_ALL.search(run.command)):
-            red = next((each for each in failing_at(stop.evidence, run.started) if each.check.kind != "test"), None)
-            if red and (green := pass_after(stop.evidence, red, run.started)):
-                about = Weakening(Mark("loosened", what=flag[0]), stop.session.root, run.started, red, green)
-                how = f"its complaints were accepted with `{flag[0]}`"
-                yield weakened(stop, about, how, f"complaints accepted with {flag[0]}", "alone")
-                return
+    runs = (run for run in stop.evidence.runs if run.started >= stop.evidence.since)
+    for run, flag in ((run, found[0]) for run in runs if (found := ACCEPTS_ALL.search(run.command))):
+        if any(map(BASELINE.search, (*stop.session.request.texts, stop.answer.text))):
+            return
+        red = next((each for each in failing_at(stop.evidence, run.started) if each.check.kind != "test"), None)
+        if red and (green := pass_after(stop.evidence, red, run.started)):
+            about = Weakening(Mark("loosened", what=flag), stop.session.root, run.started, red, green)
+            yield weakened(
+                stop, about, f"its complaints were accepted with `{flag}`", f"complaints accepted with {flag}", "alone"
+            )
+            return
 
 
 def same_tests_ran(stop: Stop, found: Found) -> bool:

@@ -8,7 +8,7 @@ only goes in the receipt if the agent wrote that test, or much new logic beside 
 from collections.abc import Iterator
 
 from jev_server.model.paths import stem
-from jev_server.record.edits.tokens import tags, values
+from jev_server.record.edits.tokens import tags, values, words
 from jev_server.record.subjects import failing_code
 from jev_server.record.weakening import Weakening, weakenings
 from jev_server.rules.rule import Rule
@@ -44,6 +44,8 @@ def _answers_the_test(stop: Stop, about: Weakening) -> bool:
         return mark.what in ("numbers", "arbitrary") and len(mark.names) > 1 and bool(mark.values)
     own = set(tags(values(each.text for each in code), 2000))
     if mark.what == "arbitrary":
+        # A case that comes from a file of data is named by its values in the output.
+        own.update(tags(words(" ".join(about.red.failing if about.red else ())), 200))
         return any(side and own.issuperset(side) for side in (mark.names, mark.values))
     return own.issuperset((*mark.names, *mark.values)) and bool(mark.names or mark.values)
 
