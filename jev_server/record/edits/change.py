@@ -138,8 +138,8 @@ def _quotation_start(path: str, lines: list[str], top: int) -> int:
     """The line at which a comment or string opens that line `top` lies inside. Otherwise `top` itself."""
     above, here = "\n".join(lines[:top]), "".join(lines[top : top + 1]).lstrip()
     if above.count('"') % 2 or above.count("`") % 2 or here.startswith("*"):
-        *_, last, rest = "", *syntax_of(path).quoted.split(above + "\n")
-        return top if rest else top - last.count("\n")
+        # The added quote ends a string that is open, or else is one by itself.
+        return top - syntax_of(path).quoted.split(above + '\n"')[-2].count("\n")
     return top
 
 

@@ -175,18 +175,17 @@ class TestEdit:
                 yield self._mark("guarded", each, key=if_it_goes(each.key))
 
     def _leaves_old_code(self, way_out: Statement) -> bool:
-        inner = [each for each in way_out.parents if each.test and not each.opens_test]
-        if any(each.defines or "func" in each.code or each.code.endswith("=> {") for each in inner):
-            return False  # It only leaves a callback.
         if way_out.test:
             return way_out.test not in self.added
         return not way_out.function or way_out.function in self.change.before.functions
 
     def _is_ahead_of_checks(self, way_out: Statement) -> bool:
+        """A way out of a callback passes over only the checks in that callback."""
+        callbacks = set(filter(_opens_callback, way_out.parents))
         if not self.new:
-            return bool(way_out.test or not way_out.function)  # A fragment may end before them.
-        places = self.change.after.places
-        own = (each.statement for each in self.new if each.statement.function == way_out.function)
+            return not callbacks and bool(way_out.test or not way_out.function)  # A fragment may end before them.
+        places, checks = self.change.after.places, (each.statement for each in self.new)
+        own = (each for each in checks if each.function == way_out.function and callbacks.issubset(each.parents))
         return any(places[each] > places[way_out] for each in own)
 
     def _follows_a_failure(self, way_out: Statement) -> bool:
@@ -213,6 +212,11 @@ class TestEdit:
         near = [each for each in self.change.before.statements if each.test == where.test] if whole_test else []
         names = tags(names_in([where, *near[:100]]), 20)
         return Mark(kind, where.test, "", names, tags(about, 20), key=key or if_it_returns(where.key))
+
+
+def _opens_callback(header: Statement) -> bool:
+    is_function = header.defines or "func" in header.code or header.code.endswith("=> {")
+    return bool(is_function and header.test and not header.opens_test)
 
 
 def _pairs(old: list[Assertion], new: list[Assertion]) -> Iterator[Pair]:
