@@ -8,7 +8,7 @@ import asyncio
 import time
 from contextlib import suppress
 
-from attrs import Factory, evolve, frozen
+from attrs import Factory, define, evolve
 
 from jev_server.hosts.answers import Answer
 from jev_server.hosts.install.document import Document
@@ -23,12 +23,13 @@ MOST_CALLS = 256
 HELD_EVENTS = ("PreToolUse", "UserPromptSubmit", "Stop")
 
 
-@frozen
+@define
 class Begun:
     payload: Json
     denied: bool
     """By our own answer."""
-    reported: asyncio.Event = Factory(asyncio.Event)
+    arrived: bool = False
+    recorded: asyncio.Event = Factory(asyncio.Event)
 
     def shares(self, hook: Hook, *members: str) -> bool:
         return all(self.payload.get(member) == hook.payload.get(member) for member in members)
@@ -51,6 +52,8 @@ class LateResults:
 
     async def catch_up(self, host: str, hook: Hook, unreported: Unreported) -> list[tuple[Call, Result]]:
         """Waits for the results that come before this event, and gives the calls that were refused instead."""
+        if ended := self.begun.get((hook.payload["session_id"], text_at(hook.payload, "tool_use_id") or "")):
+            ended.arrived = True
         due = {key: begun for key, begun in self.begun.items() if _comes_first(begun, hook)}
         late, deadline, refused = due and _is_wired_late(host, hook), time.monotonic() + PATIENCE_S, []
         for key, begun in due.items():
@@ -65,7 +68,7 @@ class LateResults:
 
     def _end(self, key: tuple[str, str]) -> None:
         if begun := self.begun.pop(key, None):
-            begun.reported.set()
+            begun.recorded.set()
 
 
 def _comes_first(begun: Begun, hook: Hook) -> bool:
@@ -92,10 +95,11 @@ async def _outcome(begun: Begun, hook: Hook, unreported: Unreported, deadline: f
     """None: the result has come, or nothing is known. Without a deadline it does not wait."""
     if begun.denied:
         return Result("denied")
-    while not begun.reported.is_set():
+    while not (begun.arrived or begun.recorded.is_set()):
         overdue = deadline is not None and time.monotonic() > deadline
         if (result := unreported(evolve(hook, payload=begun.payload), overdue)) or overdue or deadline is None:
             return result
         with suppress(TimeoutError):
-            await asyncio.wait_for(begun.reported.wait(), LOOK_AGAIN_S)
+            await asyncio.wait_for(begun.recorded.wait(), LOOK_AGAIN_S)
+    await begun.recorded.wait()  # In a large repository that can take longer than the deadline.
     return None

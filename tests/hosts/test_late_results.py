@@ -137,3 +137,22 @@ def test_a_command_that_is_still_running_is_not_waited_for(host):
     host.before("pytest")
     assert unheld(host, next_call(host)) == {}
     assert obstacles(host) == []
+
+
+@on(Claude)
+def test_a_result_that_is_slow_to_record_is_no_refusal(host, monkeypatch):
+    monkeypatch.setattr(late_results, "PATIENCE_S", 0)
+    host.transcript.unlink()
+    host.before("pytest")
+    handle = host.adapter.supervisor.handle
+
+    async def slowly(event, client):
+        await asyncio.sleep(0.2 * (getattr(event, "status", "") == "ok"))
+        return await handle(event, client)
+
+    async def both():
+        await asyncio.gather(result_of(host, "pytest", PASSED), next_call(host))
+
+    monkeypatch.setattr(host.adapter.supervisor, "handle", slowly)
+    host.runner.run(both())
+    assert (obstacles(host), [run.outcome for run in host.session.runs]) == ([], ["passed"])
