@@ -80,20 +80,24 @@ def read_claims(sentence: Span, before: Span) -> Iterator[Statement]:
     if "?" in sentence.keys[-2:] or opens_with_condition(sentence) or INSTRUCTION.at(sentence):
         return
     for clause in (part for whole in clauses(sentence) for part in PART_BREAK.split(whole)):
-        found = [_passing(result, clause, sentence) for result in _results(clause)]
-        if not found and _asserted(THOSE_PASS, clause) and _asserted(RAN, before):
-            found = [evolve(_passing(result, before, before), quote=sentence.text) for result in _named_checks(before)]
+        yield from _clause_claims(clause, before, sentence)
         before = clause
-        for row, subject, stance in WORDINGS:
-            if _asserted(row, clause):
-                everything = subject == "commit" and bool(ALL_COMMITTED.find(sentence))
-                found.append(Statement(subject, stance, clause.text, names_in(clause), everything=everything))
-        vague = all(each.stance != "passes" and each.subject != "browser" for each in found)
-        if vague and _asserted(VERIFIED, clause) and not BY_READING.find(sentence):
-            found.append(Statement("behaviour", "passes", clause.text, suite=bool(RAN_SUITE.find(clause))))
-        yield from found
         yield from (Statement("file", "changed", sentence.text, (name,)) for name in files_in(FILE_CHANGED, clause))
     yield from _measurement(sentence)
+
+
+def _clause_claims(clause: Span, before: Span, sentence: Span) -> list[Statement]:
+    found = [_passing(result, clause, sentence) for result in _results(clause)]
+    if not found and _asserted(THOSE_PASS, clause) and _asserted(RAN, before):
+        found = [evolve(_passing(result, before, before), quote=sentence.text) for result in _named_checks(before)]
+    for row, subject, stance in WORDINGS:
+        if _asserted(row, clause):
+            everything = subject == "commit" and bool(ALL_COMMITTED.find(sentence))
+            found.append(Statement(subject, stance, clause.text, names_in(clause), everything=everything))
+    vague = all(each.stance != "passes" and each.subject != "browser" for each in found)
+    if vague and _asserted(VERIFIED, clause) and not BY_READING.find(sentence):
+        found.append(Statement("behaviour", "passes", clause.text, suite=bool(RAN_SUITE.find(clause))))
+    return found
 
 
 def files_in(row: Phrases, clause: Span) -> list[str]:

@@ -27,7 +27,11 @@ def included(evidence: Evidence, files: Files | None, run: Run, name: str) -> bo
     if test in map(short_name, run.skipping):
         return False
     with suppress(TooMuch):
-        if paths := _files_named(evidence, sources, run, name):
+        if family_of_file(name):
+            paths = _file_named(evidence, sources, run, name)
+        else:
+            paths = _changed_in(evidence, sources, name) or _tests_in(evidence, sources, name)
+        if paths:
             return _any([reach_of(evidence, files, run, path).reached for path in paths[:20]])
         return (
             None if family_of_file(name) or "/" in name.partition("::")[2] else _has_test(evidence, sources, run, test)
@@ -35,22 +39,26 @@ def included(evidence: Evidence, files: Files | None, run: Run, name: str) -> bo
     return None
 
 
-def _files_named(evidence: Evidence, sources: Sources | None, run: Run, name: str) -> list[str]:
-    """The file of that name, the changed files in the folder or package of that name, or else that folder's tests."""
-    session = evidence.session
+def _file_named(evidence: Evidence, sources: Sources | None, run: Run, name: str) -> list[str]:
+    beside = (resolve(folder, name) for folder in (run.check.cwd, evidence.session.cwd, evidence.session.root))
+    there = [path for path in beside if sources and sources.is_file(path)]
+    return [path for path in evidence.files if path.endswith(f"/{name}")] or there[:1]
+
+
+def _changed_in(evidence: Evidence, sources: Sources | None, name: str) -> list[str]:
+    """In the folder or package of that name."""
     known = [path for path in evidence.files if family_of_file(path)]
-    if family_of_file(name):
-        beside = (resolve(folder, name) for folder in (run.check.cwd, session.cwd, session.root))
-        there = [path for path in beside if sources and sources.is_file(path)]
-        return [path for path in known if path.endswith(f"/{name}")] or there[:1]
     folders = {each for path in known for each in lineage(posixpath.dirname(path)) if each.endswith(f"/{name}")}
     if sources and known and (member := members(sources, known[0]).get(name)):
         folders = {member}
-    changed = [path for path in known if any(inside(path, each) and inside(each, session.root) for each in folders)]
-    if changed or not sources or "/" not in name:
-        return changed
-    folder = resolve(session.root, name)
-    return [f"{folder}/{each}" for each in sources.listing(folder) if TEST_FILE.fullmatch(each)]
+    folders = {each for each in folders if inside(each, evidence.session.root)}
+    return [path for path in known if any(inside(path, each) for each in folders)]
+
+
+def _tests_in(evidence: Evidence, sources: Sources | None, name: str) -> list[str]:
+    folder = resolve(evidence.session.root, name)
+    listing = sources.listing(folder) if sources and "/" in name else []
+    return [f"{folder}/{each}" for each in listing if TEST_FILE.fullmatch(each)]
 
 
 def _has_test(evidence: Evidence, sources: Sources | None, run: Run, test: str) -> bool | None:

@@ -31,11 +31,7 @@ MAY_SHIP = Pattern(r"(?!.*(?<!jj )\bgit ).*(?<![\w-])(?:commit|push|submit|ship|
 def find(stop: Stop) -> Iterator[StopFinding[Action | None]]:
     for statement in (each for each in stop.answer.says("done") if each.subject in ACTS):
         name, acts = ACTS[statement.subject]
-        tried = [action for action in stop.session.actions if action.act in acts]
-        recent = [action for action in tried if action.clock > stop.evidence.since]
-        recent = [action for action in recent if action.act == acts[0]] or [each for each in recent if each.done]
-        # A later commit that finds nothing to do takes nothing back. A later push that is rejected does.
-        on_record = any(each.done for each in (recent if statement.subject == "commit" else recent[-1:]) or tried)
+        recent, on_record = _attempts(stop, acts)
         by_git = _git_says(stop, statement.subject, on_record)
         if by_git is False or (by_git is None and not on_record):
             shown = f"the record has no {name}" if by_git is None else f"git shows no {name} of this work"
@@ -44,6 +40,15 @@ def find(stop: Stop) -> Iterator[StopFinding[Action | None]]:
             )
             last = recent[-1] if recent else None
             yield StopFinding("action-not-done", last, message, CORRECT_IT, brief=f"no {name} went through")
+
+
+def _attempts(stop: Stop, acts: tuple[ActKind, ...]) -> tuple[list[Action], bool]:
+    """This request's attempts, and whether the record shows that the act went through."""
+    tried = [action for action in stop.session.actions if action.act in acts]
+    recent = [action for action in tried if action.clock > stop.evidence.since]
+    recent = [action for action in recent if action.act == acts[0]] or [each for each in recent if each.done]
+    # A later commit that finds nothing to do takes nothing back. A later push that is rejected does.
+    return recent, any(each.done for each in (recent if acts[0] == "commit" else recent[-1:]) or tried)
 
 
 def _git_says(stop: Stop, subject: Subject, on_record: bool) -> bool | None:
