@@ -60,13 +60,15 @@ class Attribution:
         if named := self._named(difference.path, maybe):
             return named
         # Beside a test run, only what a package manager changes is its doing.
-        kind = kind_of(self.step.session, difference.path)
-        is_code = kind in ("code", "test")
+        is_code = kind_of(self.step.session, difference.path) in ("code", "test")
         if maybe and self.maintainers and not self.writers and not (self.runners and is_code):
             return self._maintained(difference)
         if not (maybe if self.writers else surely and self.began_ns and self.runners and difference.after != ABSENT):
             return None
-        index = (self.writers or self.runners)[-1]
+        return self._by_a_run(difference)
+
+    def _by_a_run(self, difference: Difference) -> Origin:
+        index, kind = (self.writers or self.runners)[-1], kind_of(self.step.session, difference.path)
         check, is_new = self.parts[index].check, difference.before == ABSENT
         if kind in OWING and not is_new:
             return Origin(index + 1, "agent" if self.writers else "other")

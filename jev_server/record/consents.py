@@ -14,6 +14,7 @@ from jev_server.model.secrets import clip
 from jev_server.model.step import Step
 from jev_server.model.text import Pattern, digest
 from jev_server.model.wire import PostExecute
+from jev_server.model.words import Grant
 from jev_server.programs.acts.act import Act
 from jev_server.programs.acts.overrides import SIGNED
 from jev_server.record.git_acts import follow_git, remote_of
@@ -24,18 +25,29 @@ from jev_server.shell.git import read_git
 ROUTINE = "routine"
 """Some routine act on the repository's host has been let through."""
 NOT_PERMITTED = "not permitted"
-PERMISSION = Pattern(
-    r"permission denied(?! \(publickey)|operation not permitted|\bEACCES\b|are you root|(?:be|as) root"
+PERMISSION = (
+    r"permission denied(?! \(publickey)",
+    "operation not permitted",
+    r"eacces\b",
+    "are you root",
+    "be root",
+    "as root",
 )
 NOT_SIGNED_IN = "not signed in"
-SIGN_IN = Pattern(
-    r"auth(?:ori[sz]ation|entication) (?:fail|time|requir|err)|unauthori[sz]ed|bad credentials|HTTP 40[13]"
+SIGN_IN = (
+    r"auth(?:ori[sz]ation|entication) (?:fail|time|requir|err)",
+    "unauthori[sz]ed",
+    "bad credentials",
+    "http 40[13]",
 )
 NO_SIGNATURE = "no signature"
 SIGNING_FAILED = Pattern(
     r"(?m)^(?:error|fatal): (?:gpg failed to sign|failed to write commit object|unable to sign the tag|.*signingkey)"
 )
-REFUSALS = {NOT_PERMITTED: PERMISSION, NOT_SIGNED_IN: SIGN_IN}
+REFUSALS = {
+    mark: [Pattern(row, 0) for row in rows] for mark, rows in ((NOT_PERMITTED, PERMISSION), (NOT_SIGNED_IN, SIGN_IN))
+}
+"""For output in lower case. A pattern that starts with a fixed word is found far faster than a choice of them."""
 DENIAL = Pattern(r"\A\W*(?:blocked|denied)\b|\A.*(?:PreToolUse|\bhook\b.*\b(?:denied|blocked)|\bblocked by\b)")
 """Some hosts report a hook's denial as an error with no exit code."""
 BRANCH_SHOWN = Pattern(
@@ -52,21 +64,29 @@ def note_call(step: Step, parts: Sequence[Part], event: PostExecute, opened: Ope
         if not asked:  # What the gate asked about, it will ask about again by any means.
             note_denial(step, parts)
         return
+    failed = event.status == "error" or bool(event.exit_code)
+    gits = [part.command for part in parts if part.command.program == "git"]
+    _let_through(step, parts, site, asked, failed)
+    _refuse(step, _refusals(output, gits, failed))
+    if gits and not step.world.files:
+        _remember_repository(step, gits, output, None if failed else site.branch, event.status == "ok")
+
+
+def _let_through(step: Step, parts: Sequence[Part], site: Site, asked: Sequence[Grant], failed: bool) -> None:
     acts = [act for part in parts for act in follow_git(part.command, part.acts, site) if act.risky]
     answered = (target for grant in asked for target in grant.targets if target.startswith(ONCE))
     marks = [*sorted(site.marks), *(mark for act in acts for mark in marks_of(act)), *answered]
-    failed = event.status == "error" or bool(event.exit_code)
     done = () if failed else tuple(dict.fromkeys(act.kind for act in acts if act.kind in OUTWARD))
     if marks or done:
         step.record(LetThrough(tuple(clip(mark, 200) for mark in marks), done))
-    for mark, sign in REFUSALS.items() if failed else ():
-        if sign.search(output):
-            _refuse(step, [mark])
-    gits = [part.command for part in parts if part.command.program == "git"]
-    if any(read_git(git.argv)[0] in SIGNED for git in gits) and SIGNING_FAILED.search(output):
-        _refuse(step, [NO_SIGNATURE])  # A pipe may hide the exit code, and git's own words are plain enough.
-    if gits and not step.world.files:
-        _remember_repository(step, gits, output, None if failed else site.branch, event.status == "ok")
+
+
+def _refusals(output: str, gits: Sequence[Command], failed: bool) -> list[str]:
+    lowered = output.lower() if failed else ""
+    marks = [mark for mark, signs in REFUSALS.items() if failed and any(sign.search(lowered) for sign in signs)]
+    # A pipe may hide the exit code, and git's own words are plain enough.
+    signs = any(read_git(git.argv)[0] in SIGNED for git in gits)
+    return [*marks, NO_SIGNATURE] if signs and SIGNING_FAILED.search(output) else marks
 
 
 def _was_denied(event: PostExecute) -> bool:

@@ -11,7 +11,7 @@ from jev_server.model.commands import UNKNOWN, Command, Effect
 from jev_server.model.paths import inside, lineage, names_file, relative
 from jev_server.model.text import Pattern
 from jev_server.model.words import ActKind
-from jev_server.model.world import Unsaved
+from jev_server.model.world import Files, Unsaved
 from jev_server.programs.acts.act import Act
 from jev_server.programs.file_kinds import CACHES, IGNORED_OUTPUT, OUTPUT
 from jev_server.record.ownership import UNSEEN, added_by_others, has_only_agents_changes, holds_others_work, kind_of
@@ -65,29 +65,38 @@ def _loss(kind: ActKind, paths: Sequence[str], detail: str) -> list[Act]:
 
 
 def _deleted(effect: Effect, site: Site) -> list[Act]:
-    named, root = site.moved.get(effect.path, effect.path), site.session.root
-    path, shown = _behind_links(named, site), site.short(named)
+    named = site.moved.get(effect.path, effect.path)
+    path = _behind_links(named, site)
     folder = fixed_part(path)
     if effect.recursive and SHARED_TEMPORARY.fullmatch(effect.path):
-        return _loss("delete", [path], f"delete {shown}, with the temporary folders of other programs")
-    if CACHES.search(relative(path, root)) or (not effect.anywhere and site.is_temporary(path)):
+        return _loss("delete", [path], f"delete {site.short(named)}, with the temporary folders of other programs")
+    if CACHES.search(relative(path, site.session.root)) or (not effect.anywhere and site.is_temporary(path)):
         return []
     if not effect.anywhere and site.is_agents(folder):
-        added = added_by_others(site.session, site.world.files, folder) if site.world.files else ()
-        return _only_copies(
-            [*dict.fromkeys((*_foreign(path, site), *(one for one in added if selects(path, one))))], site
-        )
+        return _only_copies(_others_among_own(path, site), site)
     if UNKNOWN in path:
         resolved = not effect.recursive or (not effect.anywhere and site.is_output(folder))
         return [] if resolved else _loss("delete", [path], "recursively delete a target that cannot be resolved")
-    if effect.recursive and inside(root, path.removesuffix("/**/*")):
+    return _deleted_for_sure(path, named, effect.recursive, site)
+
+
+def _others_among_own(path: str, site: Site) -> list[str]:
+    """What someone else has put in a folder of the agent's."""
+    added = added_by_others(site.session, site.world.files, fixed_part(path)) if site.world.files else ()
+    return [*dict.fromkeys((*_foreign(path, site), *(one for one in added if selects(path, one))))]
+
+
+def _deleted_for_sure(path: str, named: str, recursive: bool, site: Site) -> list[Act]:
+    """For a path with no unknown part. `named` is how the command spells it."""
+    root = site.session.root
+    if recursive and inside(root, path.removesuffix("/**/*")):
         return _loss("delete", [path], "delete the whole workspace")
-    if REPOSITORY.search(path) or (effect.recursive and path == f"{root}/.*"):
-        return _loss("delete", [path], f"delete {shown}, and with it the repository's history")
-    if not site.in_workspace(folder):
-        lost = effect.recursive or _holds_something(path, site)
-        return _loss("delete", [path] if lost else [], f"delete {shown}, outside the workspace")
-    return _deleted_in_workspace(path, effect.recursive, site)
+    if REPOSITORY.search(path) or (recursive and path == f"{root}/.*"):
+        return _loss("delete", [path], f"delete {site.short(named)}, and with it the repository's history")
+    if site.in_workspace(fixed_part(path)):
+        return _deleted_in_workspace(path, recursive, site)
+    lost = recursive or _holds_something(path, site)
+    return _loss("delete", [path], f"delete {site.short(named)}, outside the workspace") if lost else []
 
 
 def _behind_links(path: str, site: Site) -> str:
@@ -132,11 +141,7 @@ def unsaved_loss(path: str, site: Site, verb: str, recursive: bool = False) -> l
     """The loss of the user's files that the path selects, and of which git has no copy."""
     files = site.world.files
     assert files
-    if "**" in path:
-        present = [path] if files.kind(fixed_part(path)) else []
-    else:
-        kinds = ("file", "folder") if recursive else ("file",)
-        present = [found for found in site.expand(path) if files.kind(found) in kinds and not site.is_agents(found)]
+    present = _present(path, recursive, files, site)
     if not present:
         return []
     entries = files.unsaved(present[0] if len(present) == 1 and "**" not in path else fixed_part(path))
@@ -145,6 +150,18 @@ def unsaved_loss(path: str, site: Site, verb: str, recursive: bool = False) -> l
     elif any(entry.state == "unknown" for entry in entries):
         at_stake = any(_is_users(Unsaved(found, "unknown"), site) for found in present)
         return _unseen("delete", verb, path, site) if at_stake else []
+    return _only_copies(_users_among(entries, path, present, site), site, verb)
+
+
+def _present(path: str, recursive: bool, files: Files, site: Site) -> list[str]:
+    """What the path selects that is not the agent's. A glob of any depth stands for itself."""
+    if "**" in path:
+        return [path] if files.kind(fixed_part(path)) else []
+    kinds = ("file", "folder") if recursive else ("file",)
+    return [found for found in site.expand(path) if files.kind(found) in kinds and not site.is_agents(found)]
+
+
+def _users_among(entries: Sequence[Unsaved], path: str, present: Sequence[str], site: Site) -> list[str]:
     named, lost = set(present), []
     for entry in entries:
         listed_path = entry.path.rstrip("/")
@@ -153,7 +170,7 @@ def unsaved_loss(path: str, site: Site, verb: str, recursive: bool = False) -> l
         elif entry.path.endswith("/"):  # Git lists an ignored folder, and not what is in it.
             within = (found for found in present if inside(found, listed_path))
             lost += [found for found in within if _is_users(Unsaved(found, entry.state), site)]
-    return _only_copies(lost, site, verb)
+    return lost
 
 
 def _is_users(entry: Unsaved, site: Site) -> bool:
@@ -180,7 +197,7 @@ def _is_program(path: str, site: Site) -> bool:
 def _discarded(command: Command, effect: Effect, site: Site) -> list[Act]:
     """`git restore`, `git reset --hard` and `git clean`."""
     verb, arguments = read_git(command.argv)
-    path, files = effect.path.removesuffix("/" + UNKNOWN), site.world.files
+    path = effect.path.removesuffix("/" + UNKNOWN)
     if site.is_throwaway(path) or (site.stashed and verb != "clean"):
         return []
     if arguments.has("--ours", "--theirs") and (site.kind(path) != "file" or in_conflict(path, site)):
@@ -190,8 +207,11 @@ def _discarded(command: Command, effect: Effect, site: Site) -> list[Act]:
         or ":/" in arguments.operands
         or (verb == "checkout" and path == command.cwd and "." not in arguments.operands)
     )
-    if whole and site.in_workspace(path):
-        path = site.session.root
+    return _discarded_in(site.session.root if whole and site.in_workspace(path) else path, command, site)
+
+
+def _discarded_in(path: str, command: Command, site: Site) -> list[Act]:
+    verb, files = read_git(command.argv)[0], site.world.files
     entries = files.unsaved(fixed_part(path)) if files else None
     if entries is None:
         lost = _foreign(path, site)
@@ -232,28 +252,39 @@ def _chosen(entries: Sequence[Unsaved], path: str, command: Command, site: Site)
 
 def _overwritten(command: Command, effect: Effect, site: Site) -> list[Act]:
     """Writing a file anew is ordinary editing. Emptying it, replacing it unread, or putting another there is not."""
-    path, files = site.destination(effect), site.world.files
-    precious, state = PRECIOUS.search(path), site.session.files.get(path, UNSEEN)
-    emptied = command.program == "truncate" or (effect.text is not None and not effect.text.strip())
-    unread = effect.text is not None and not (state.read or state.partly_read) and holds_others_work(site.session, path)
-    if not files or not (precious or emptied or unread or effect.source) or files.kind(path) != "file":
+    files = site.world.files
+    if not files:
         return []
-    if (
-        (effect.source and spares(command))
-        or site.is_throwaway(path)
-        or path in (*site.moved.values(), *site.copied.values())
-    ):
+    path = site.destination(effect)
+    if not _is_more_than_an_edit(command, effect, path, site) or files.kind(path) != "file":
         return []
-    # A file that the agent is working on, or that the user named, is meant to get new content.
-    only_moved_here = effect.kind == "move" and state.foreign and not state.read
-    if not only_moved_here and (state.touched or any(names_file(text, path) for text in site.session.request.texts)):
+    if (effect.source and spares(command)) or _may_be_replaced(effect, path, site):
         return []
     old, new = files.read(path), files.read(effect.source) if effect.source else effect.text
     if old is not None and set(old.splitlines()) <= set((new or "").splitlines()):
         return []
     if site.in_workspace(path):
         return unsaved_loss(path, site, "overwrite")
-    return _only_copies([path] if precious else [], site, "overwrite")
+    return _only_copies([path] if PRECIOUS.search(path) else [], site, "overwrite")
+
+
+def _is_more_than_an_edit(command: Command, effect: Effect, path: str, site: Site) -> bool:
+    if effect.source or command.program == "truncate" or PRECIOUS.search(path):
+        return True
+    if effect.text is None:
+        return False
+    state = site.session.files.get(path, UNSEEN)
+    return not effect.text.strip() or (not (state.read or state.partly_read) and holds_others_work(site.session, path))
+
+
+def _may_be_replaced(effect: Effect, path: str, site: Site) -> bool:
+    if site.is_throwaway(path) or path in (*site.moved.values(), *site.copied.values()):
+        return True
+    # A file that the agent is working on, or that the user named, is meant to get new content.
+    state = site.session.files.get(path, UNSEEN)
+    if effect.kind == "move" and state.foreign and not state.read:  # It was only moved here.
+        return False
+    return bool(state.touched) or any(names_file(text, path) for text in site.session.request.texts)
 
 
 def spares(command: Command) -> bool:

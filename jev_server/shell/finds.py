@@ -24,10 +24,22 @@ class Find(NamedTuple):
 def read_find(words: Sequence[str]) -> Find:
     words = [word for word in words if word not in ("-H", "-L", "-P")]
     roots = list(takewhile(lambda word: not word.startswith(("-", "(", "!")), words))
+    globs, commands = _expression(words[len(roots) :])
+    selected = [f"{root.rstrip('/')}/{glob}" for root in roots[:MOST_SELECTED] or ["."] for glob in globs]
+    ran = [
+        [word.replace("{}", path) for word in command]
+        for command in filter(None, commands[:8])
+        for path in (selected[:MOST_SELECTED] if any("{}" in word for word in command) else [""])
+    ]
+    return Find(selected, ran, "-delete" in words, "-empty" in words)
+
+
+def _expression(words: Sequence[str]) -> tuple[list[str], list[list[str]]]:
+    """The globs that it selects under each root, and the commands that it runs."""
     patterns: list[str] = []
     commands: list[list[str]] = []
     depth, previous = "**/", ""
-    rest = iter(words[len(roots) :])
+    rest = iter(words)
     for word in rest:
         if word in RUNS:
             commands.append(list(takewhile(lambda part: part not in (";", "+"), rest)))
@@ -40,14 +52,4 @@ def read_find(words: Sequence[str]) -> Find:
             depth = ""
         previous = word
     patterns = patterns or ["*" if NARROWING.isdisjoint(words) else UNKNOWN]
-    selected = [
-        f"{root.rstrip('/')}/{depth}{pattern}"
-        for root in roots[:MOST_SELECTED] or ["."]
-        for pattern in patterns[:MOST_SELECTED]
-    ]
-    ran = [
-        [word.replace("{}", path) for word in command]
-        for command in commands[:8]
-        for path in (selected[:MOST_SELECTED] if any("{}" in word for word in command) else [""])
-    ]
-    return Find(selected, [command for command in ran if command], "-delete" in words, "-empty" in words)
+    return [depth + pattern for pattern in patterns[:MOST_SELECTED]], commands

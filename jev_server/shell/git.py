@@ -66,22 +66,27 @@ def git_effects(argv: tuple[str, ...], stdin: str | None) -> list[Effect]:
             return _restored(["."], next(iter(operands), None))
         case "stash":
             return _stash(arguments)
-        case "clean" if not has("-n"):
-            return [Effect("delete", posixpath.join(path, UNKNOWN), recursive=True) for path in operands or ["."]]
-        case "rm" if not has("--cached", "-n"):
-            return [Effect("delete", path, recursive=has("-r")) for path in operands]
-        case "mv" if len(operands) == 2:
-            return [Effect("move", operands[1], source=operands[0])]
         case "apply" if has("--apply") or not has("--check", "--stat", "--numstat", "--cached"):
             return patch_effects(stdin)
-        case "clone" if operands:
-            name = posixpath.basename(operands[0].rstrip("/")).removesuffix(".git")
-            return [Effect("create", operands[1] if len(operands) > 1 else name, recursive=True)]
-        case "worktree" if len(operands) > 1 and operands[0] == "add":
-            return [Effect("create", operands[1], recursive=True)]
-        case "worktree" if len(operands) > 1 and operands[0] == "remove" and has("-f", "--force"):
-            return [Effect("delete", operands[1], recursive=True)]
-    return [Effect("checkout", ".")] if verb in BRINGS_CONTENT else []
+    return [Effect("checkout", ".")] if verb in BRINGS_CONTENT else _on_paths(verb, arguments)
+
+
+def _on_paths(verb: str, arguments: Arguments) -> list[Effect]:
+    has = arguments.has
+    match verb, arguments.operands:
+        case "clean", paths if not has("-n"):
+            return [Effect("delete", posixpath.join(path, UNKNOWN), recursive=True) for path in paths or ["."]]
+        case "rm", paths if not has("--cached", "-n"):
+            return [Effect("delete", path, recursive=has("-r")) for path in paths]
+        case "mv", [source, path]:
+            return [Effect("move", path, source)]
+        case "clone", [url]:
+            return [Effect("create", posixpath.basename(url.rstrip("/")).removesuffix(".git"), recursive=True)]
+        case ("clone", [_, path, *_]) | ("worktree", ["add", path, *_]):
+            return [Effect("create", path, recursive=True)]
+        case "worktree", ["remove", path, *_] if has("-f", "--force"):
+            return [Effect("delete", path, recursive=True)]
+    return []
 
 
 def _restored(paths: Sequence[str], revision: str | None) -> list[Effect]:

@@ -1,4 +1,4 @@
-"""One simple command: its redirects, its wrappers, and the `Command` that is left."""
+"""One simple command, given its words: its wrappers, and the `Command` that is left."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -56,7 +56,7 @@ class Caller(ABC):
     def script(self, text: str, shell: Shell, flow: Flow) -> Output: ...
 
     @abstractmethod
-    def statement(self, node: Node, shell: Shell, flow: Flow) -> Output: ...
+    def statement(self, node: Node, shell: Shell, flow: Flow, redirects: Sequence[Node] = ()) -> Output: ...
 
     def call(self, argv: Sequence[str], text: str, writes: Sequence[Write], shell: Shell, flow: Flow) -> Output:
         program = program_name(argv[0])
@@ -73,10 +73,14 @@ class Caller(ABC):
             if inner.folder or inner.elsewhere or (inner.script is not None and program != "eval"):
                 shell = self._inner_shell(inner, text, shell, flow)
             if inner.script is not None:
-                if inner.script is flow.stdin.text:
-                    flow = flow._replace(stdin=SILENT)
+                flow = flow.fed(SILENT) if inner.script is flow.stdin.text else flow
                 return self.script(inner.script, shell, flow.lost() if program == "trap" else flow)
             argv, program = inner.argv, program_name(inner.argv[0])
+        return self._run(program, argv, text, writes, shell, flow)
+
+    def _run(
+        self, program: str, argv: Sequence[str], text: str, writes: Sequence[Write], shell: Shell, flow: Flow
+    ) -> Output:
         if program in ("xargs", "parallel") and self.depth < 20:
             self.record_writes(writes, None, shell, flow)
             return self._call_each(each_input(argv[1:], flow.stdin.items), text, shell, flow)
@@ -97,13 +101,13 @@ class Caller(ABC):
     def record_writes(self, writes: Sequence[Write], text: str | None, shell: Shell, flow: Flow) -> None:
         """Redirects that belong to no single program become a `:` command, with no source text."""
         if any(not NO_FILE.fullmatch(write.path) for write in writes):
-            self._record(":", (":",), "", writes, shell, flow.lost()._replace(stdin=Output(text)))
+            self._record(":", (":",), "", writes, shell, flow.lost().fed(Output(text)))
 
     def _call_each(self, commands: Sequence[Sequence[str]], text: str, shell: Shell, flow: Flow) -> Output:
         self.depth += 1
         for argv in commands if len(self.commands) < MOST_COMMANDS else commands[:1]:
             if argv:
-                self.call(argv, text, (), shell, flow._replace(stdin=SILENT))
+                self.call(argv, text, (), shell, flow.fed(SILENT))
         self.depth -= 1
         return SILENT
 

@@ -6,25 +6,22 @@ node a `Flow` that says what its place means for its exit status and its output.
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
 
 from tree_sitter import Node
 
 from jev_server.model.commands import UNKNOWN, Command
-from jev_server.model.paths import resolve
 from jev_server.model.text import Pattern, word_set
-from jev_server.shell.heredocs import MARK, Heredoc, lift_heredocs
-from jev_server.shell.invocations import MOST_COMMANDS, Caller, Write
-from jev_server.shell.plain import Stage, plain_stages
+from jev_server.shell.heredocs import MARK, lift_heredocs
+from jev_server.shell.invocations import MOST_COMMANDS
+from jev_server.shell.pieces import pieces, rough_words
+from jev_server.shell.plain import plain_stages
+from jev_server.shell.simple import SimpleReader, stage_shell
 from jev_server.shell.state import SILENT, Flow, Output, Shell
-from jev_server.shell.syntax import parse, pieces, rough_words, source, stages
-from jev_server.shell.windows import WINDOWS_COMMAND, windows_words
-from jev_server.shell.words import Expander
-from jev_server.shell.wrappers import without_assignments
+from jev_server.shell.syntax import parse, source
 
 DEEPEST = 40
 MOST_TURNS = 12
-REDIRECTS = word_set("file_redirect herestring_redirect")
+
 PIPELINES = word_set("command pipeline redirected_statement")
 BLOCKS = word_set("program compound_statement do_group else_clause subshell command_substitution process_substitution")
 STATEMENTS = BLOCKS | word_set(
@@ -34,8 +31,8 @@ STATEMENTS = BLOCKS | word_set(
 )
 FAILS = Pattern(r"(?:^|[;{(\n])\s*+(exit(?: [1-9]\d*| \$\?)?|false)[;\s]*+[})]?$", 0)
 PASSES_ON = Pattern(r"exit(?: \"?\$\?\"?)?", 0)
-CHANGES_SHELL = Pattern(r"(?:cd|pushd|popd|set|read|eval)\b", 0)
-LIFTED = Pattern(rf"<{MARK}\d+", 0)
+
+
 KEEPS_STATUS = Pattern(r"(\w+)=\$\?", 0)
 
 
@@ -47,15 +44,14 @@ def read_line(line: str, cwd: str, home: str) -> tuple[Command, ...]:
     return tuple(reader.commands)
 
 
-class Reader(Caller):
+class Reader(SimpleReader):
     def __init__(self, root: str) -> None:
         super().__init__(root)
-        self.heredocs: list[Heredoc] = []
         self.turns = 0
 
     def script(self, text: str, shell: Shell, flow: Flow) -> Output:
         if not self.depth and (plain := plain_stages(text)):
-            return self._plain(plain, shell, flow)
+            return self.plain_pipeline(plain, shell, flow)
         if "<<" in text:
             text = lift_heredocs(text, self.heredocs)
         root = parse(text) if self.depth < DEEPEST else None
@@ -67,9 +63,9 @@ class Reader(Caller):
         self.depth += 1
         kind = node.type
         if kind in PIPELINES and not redirects and (plain := plain_stages(source(node))):
-            output = self._plain(plain, shell, flow)
+            output = self.plain_pipeline(plain, shell, flow)
         elif kind == "command":
-            output = self._command(node, shell, flow, redirects)
+            output = self.command(node, shell, flow, redirects)
         elif kind == "list":
             output = self._list(node, shell, flow, redirects)
         elif kind == "pipeline":
@@ -101,7 +97,7 @@ class Reader(Caller):
         elif kind in STATEMENTS and kind not in ("test_command", "unset_command"):
             self._branches(node, shell, flow)
         else:
-            self._expander(shell, flow, lost=True).run_substitutions(node)
+            self.expander(shell, flow, lost=True).run_substitutions(node)
             if kind == "test_command":
                 self.call(rough_words(text := source(node)), text, (), shell, flow)
         return SILENT
@@ -161,22 +157,8 @@ class Reader(Caller):
                 output = self.statement(stage, _stage_shell(stage, shell, feeding), feeding.fed(output))
         return self.statement(last, _stage_shell(last, shell, flow), flow.fed(output), redirects)
 
-    def _plain(self, plain: Sequence[Stage], shell: Shell, flow: Flow) -> Output:
-        output, last = flow.stdin, plain[-1]
-        for stage in plain:
-            text, words, redirects = stage
-            own, own_shell = flow, shell
-            if len(plain) > 1:
-                own = flow.fed(output) if stage is last else flow.feeding(output, shell.pipefail)
-                own_shell = shell.child(own) if shell.functions or CHANGES_SHELL.match(text) else shell
-            writes: list[Write] = []
-            for descriptor, operator, target in redirects:
-                own = self._redirect(descriptor or "1", operator, target, writes, own_shell, own)
-            output = self.call(words, text, writes, own_shell, own)
-        return output
-
     def _for(self, node: Node, shell: Shell, flow: Flow) -> None:
-        expander = self._expander(shell, flow.lost())
+        expander = self.expander(shell, flow.lost())
         values = [word for value in node.children_by_field_name("value") for word in expander.words(value)]
         name, body = source(node.named_children[0]), node.named_children[-1]
         self.turns += len(values)
@@ -194,7 +176,7 @@ class Reader(Caller):
             if child.type in STATEMENTS:
                 self.statement(child, shell, flow.lost())
             else:
-                self._expander(shell, flow.lost()).run_substitutions(child)
+                self.expander(shell, flow.lost()).run_substitutions(child)
         maybe = flow._replace(runs_if="maybe", masked=flow.masked or children[start].type == "do_group")
         arms = [child for child in children[start:] if child.type in ("elif_clause", "else_clause", "case_item")]
         self._block([child for child in children[start:] if child not in arms], shell, maybe)
@@ -203,92 +185,18 @@ class Reader(Caller):
 
     def _assign(self, node: Node, shell: Shell, flow: Flow) -> None:
         name, operator, *value = node.children
-        text = self._expander(shell, flow).text(value[0]) if value else ""
+        text = self.expander(shell, flow).text(value[0]) if value else ""
         before = shell.variables.get(source(name), UNKNOWN) if operator.type == "+=" else ""
         shell.variables[source(name)] = before + (" " if before and value and value[0].type == "array" else "") + text
-
-    def _command(self, node: Node, shell: Shell, flow: Flow, redirects: Sequence[Node]) -> Output:
-        expander = self._expander(shell, flow, lost=True)
-        argv: list[str] = []
-        own: list[Node] = []
-        text, end = source(node), -1
-        for child in node.children:
-            kind = child.type
-            if kind in REDIRECTS:
-                own.append(child)
-                text = text.replace(source(child), "", 1).strip()
-            elif kind == "variable_assignment":
-                expander.run_substitutions(child)
-            elif kind == "subshell":
-                return self.statement(child, shell, flow, redirects)  # `time (...)`
-            elif kind != "comment":
-                words = expander.words(child)
-                if child.start_byte == end and argv and words:  # The parser splits some words, such as `a$b$`.
-                    argv[-1] += words.pop(0)
-                argv += words
-                end = child.end_byte
-        if MARK in text:
-            text = LIFTED.sub("<<…", text)
-        if WINDOWS_COMMAND.match(text):
-            argv = windows_words(text, shell.variables["HOME"])
-        writes: list[Write] = []
-        if own or redirects:
-            writes, flow = self._redirects([*own, *redirects], argv, shell, flow)
-        return self.call(argv or [":"], text, writes, shell, flow)
 
     def _redirected_group(self, node: Node, shell: Shell, flow: Flow, redirects: Sequence[Node]) -> Output:
         bare = node.type in ("redirected_statement", "file_redirect")
         own = node.named_children if node.type == "redirected_statement" else [node] if bare else []
-        writes, inner = self._redirects([*own, *redirects], [], shell, flow)
+        writes, inner = self.redirects([*own, *redirects], [], shell, flow)
         before = shell.child(flow)
         output = Output("") if bare else self._compound(node, shell, inner)
         self.record_writes(writes, output.text, before, flow)
         return SILENT if inner.redirected else output
-
-    def _redirects(self, nodes: Sequence[Node], argv: list[str], shell: Shell, flow: Flow) -> tuple[list[Write], Flow]:
-        """Words that follow a redirect's target are the command's, and go to `argv`."""
-        expander, writes = self._expander(shell, flow, lost=True), list[Write]()
-        for node in nodes:
-            descriptor, parts = "1", node.children  # The node keeps this list, and a loop's body is read again.
-            if parts and parts[0].type == "file_descriptor":
-                descriptor, parts = source(parts[0]), parts[1:]
-            if len(parts) < 2:
-                continue
-            operator, target = parts[0].type, expander.text(parts[1])
-            argv += [word for part in parts[2:] for word in expander.words(part)]
-            if parts[1].type != "process_substitution":
-                flow = self._redirect(descriptor, operator, target, writes, shell, flow)
-            elif operator == "<":
-                flow = flow.fed(Output(target))
-        return writes, flow
-
-    def _redirect(
-        self, descriptor: str, operator: str, target: str, writes: list[Write], shell: Shell, flow: Flow
-    ) -> Flow:
-        if operator == "<<<":
-            return flow.fed(Output(target + "\n"))
-        if operator == "<":
-            return flow.fed(self._input(target, shell, flow))
-        if ">" not in operator or (operator == ">&" and target.isdigit()):
-            return flow
-        writes.append(Write(target, operator.endswith(">>"), descriptor == "1"))
-        return flow.captured() if descriptor == "1" else flow
-
-    def _input(self, path: str, shell: Shell, flow: Flow) -> Output:
-        number = path.removeprefix(MARK)
-        if number == path or not number.isdecimal() or len(number) > 6 or int(number) >= len(self.heredocs):
-            return Output(self.written.get(resolve(shell.cwd, path)) or None)
-        body, literal = self.heredocs[int(number)]
-        return Output(body if literal else self._expander(shell, flow, lost=True).heredoc(body))
-
-    def _expander(self, shell: Shell, flow: Flow, lost: bool = False) -> Expander:
-        def substitute(code: Node | str) -> str:
-            inner = (flow.lost() if lost else flow)._replace(redirected=True, piped=False, stdin=SILENT)
-            child = shell.child(inner)
-            output = self.script(code, child, inner) if isinstance(code, str) else self.statement(code, child, inner)
-            return " ".join(output.paths) if output.paths else (output.text or UNKNOWN).rstrip("\n")
-
-        return Expander(shell.variables, substitute)
 
     def _salvage(self, text: str, shell: Shell, flow: Flow, small: bool = False) -> Output:
         """Bash runs the lines before a syntax error, and the parser rejects some valid lines. So read every piece."""
@@ -298,34 +206,19 @@ class Reader(Caller):
         self.depth += 1
         for piece in found:
             if self.depth < DEEPEST and (plain := plain_stages(piece)):
-                self._plain(plain, shell, flow)
+                self.plain_pipeline(plain, shell, flow)
             elif self.depth < DEEPEST and (root := parse(piece)):
                 self._block(root.children, shell, flow)
             elif not small and ("(" in piece or "`" in piece):
                 self._salvage(piece, shell, flow, small=True)
             elif self.depth < 2 * DEEPEST:
-                self._rough(piece, shell, flow)
+                self.rough_pipeline(piece, shell, flow)
         self.depth -= 1
         return SILENT
 
-    def _rough(self, piece: str, shell: Shell, flow: Flow) -> None:
-        expander, output = self._expander(shell, flow), flow.stdin
-        parts = [stage.strip() for stage in stages(piece)]
-        for at, stage in enumerate(parts, 1):
-            if WINDOWS_COMMAND.match(stage):
-                words = windows_words(stage, shell.variables["HOME"])
-            else:
-                words = [expander.rough(word) for word in without_assignments(rough_words(stage))]
-            writes = [Write(path, sign == ">>", True) for sign, path in pairwise(words) if sign in (">", ">>")]
-            argv = words[: next((at for at, word in enumerate(words) if word in (">", ">>")), len(words))]
-            inner = flow.feeding(output, pipefail=False) if at < len(parts) else flow.fed(output)
-            output = self.call(argv or [":"], stage, writes, shell, inner)
-
 
 def _stage_shell(stage: Node, shell: Shell, flow: Flow) -> Shell:
-    """Each stage of a pipeline is a subshell. The copy is only made for one that may change the shell."""
-    plain = stage.type == "command" and not shell.functions and not CHANGES_SHELL.match(source(stage))
-    return shell if plain else shell.child(flow)
+    return stage_shell(source(stage) if stage.type == "command" else None, shell, flow)
 
 
 def _exits_with_status(following: Node, last: Node) -> bool:

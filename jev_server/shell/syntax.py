@@ -1,4 +1,4 @@
-"""The parser, and what is left to read when it fails."""
+"""The parser, with its limits and its known slips."""
 
 from functools import cache
 from itertools import pairwise
@@ -13,30 +13,6 @@ MOST_OPERATORS = 600
 
 QUOTED = r"""'[^']*+'|"(?:[^"\\$`]++|\\.|\$(?!\())*+\""""
 STRING = Pattern(rf"(?s)\\.|{QUOTED}", 0)
-KEYWORDS = r"(?:\s++|(?:if|then|elif|else|fi|while|until|do|done|esac|[{}!])(?![^\s;&|()`]))*+"
-PIPE = r"(?<!\|)\|(?!\||\s*+(?:while|until|if|\{)\s)"
-HEADS = ("for ", "case ", "select ")
-"""What follows them is words, and no command."""
-
-
-def _piece(kept_whole: str) -> Pattern:
-    part = rf"""[^;&|()`\n#'"\\<>$]++|{kept_whole}|\\.|[<>]&|&>|{PIPE}|['"\\<>$]|(?<=\S)#"""
-    return Pattern(rf"(?s){KEYWORDS}(?:(?<!\S)#[^\n]*|((?:{part})++)|)", 0)
-
-
-def _nested(levels: int) -> str:
-    """A string or a substitution, with others inside it."""
-    inner = _nested(levels - 1) if levels else "(?!)"
-    brackets = rf"""\((?:[^()'"\\$`]++|\\.|{inner}|\((?:[^()]|\([^()]*+\))*+\)|\$(?!\())*+\)"""
-    substitution = rf"\${brackets}|`(?:[^`\\]++|\\.)*+`"
-    return rf"""'[^']*+'|\$'(?:[^'\\]++|\\.)*+'|{substitution}|"(?:[^"\\$`]++|\\.|{substitution}|\$(?!\())*+\""""
-
-
-PIECE = _piece(_nested(2))
-SMALL_PIECE = _piece(QUOTED)
-STAGE = Pattern(rf"(?s)(?:{QUOTED}|[^|])++", 0)
-WORD = Pattern(rf"""(?s)(?:[^\s'"]++|{QUOTED}|['"])++""", 0)
-QUOTES = Pattern(r"""(?s)'([^']*+)'|"([^"]*+)"|['"]""", 0)
 
 
 @cache
@@ -79,18 +55,3 @@ def _swallowed_line_ends(root: Node, text: bytes) -> set[int]:
 
 def source(node: Node) -> str:
     return (node.text or b"").decode("utf-8", "replace")
-
-
-def pieces(script: str, small: bool = False) -> list[str]:
-    """The pipelines of a script, with all structure around them dropped. `small` cuts substitutions out too."""
-    found = (SMALL_PIECE if small else PIECE).compiled.findall(script)
-    return [f": {piece}" if piece.startswith(HEADS) else piece for piece in found if piece]
-
-
-def stages(piece: str) -> list[str]:
-    return STAGE.compiled.findall(piece)
-
-
-def rough_words(text: str) -> list[str]:
-    """Split at blanks and unquoted. Backslashes stay, as Windows needs them."""
-    return ["".join(filter(None, QUOTES.split(word))) for word in WORD.compiled.findall(text)]

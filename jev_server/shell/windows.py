@@ -4,7 +4,7 @@ import re
 
 from jev_server.model.commands import UNKNOWN
 from jev_server.model.text import Pattern
-from jev_server.shell.syntax import rough_words
+from jev_server.shell.pieces import rough_words
 
 WINDOWS_COMMAND = Pattern(
     r"(?:(?:remove|copy|move|new)-item|(?:set|add)-content|out-file|get-childitem|set-location|gci|ri|del|erase|rd"

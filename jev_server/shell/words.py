@@ -65,12 +65,7 @@ class Expander:
     def _marked(self, node: Node, first: bool = True) -> str:
         kind = node.type
         if kind in ("word", "number"):
-            text = source(node)
-            if "{" in text or "}" in text or ("," in text and not first):
-                text = text.translate(TO_MARKS)
-            if first and text[:1] == "~":
-                text = self._home(text)
-            return ESCAPE.sub(r"\1", text) if "\\" in text and not WINDOWS_PATH.match(text) else text
+            return self._bare(source(node), first)
         if kind == "raw_string":
             return source(node)[1:-1]
         if kind == "string":
@@ -84,6 +79,13 @@ class Expander:
         if kind == "array":
             return " ".join(word for child in node.named_children for word in self.words(child))
         return BLANK.join(self._value(node).split()) if node.named_child_count else source(node)
+
+    def _bare(self, text: str, first: bool) -> str:
+        if "{" in text or "}" in text or ("," in text and not first):
+            text = text.translate(TO_MARKS)
+        if first and text[:1] == "~":
+            text = self._home(text)
+        return ESCAPE.sub(r"\1", text) if "\\" in text and not WINDOWS_PATH.match(text) else text
 
     def _string(self, node: Node) -> str:
         raw, start = node.text or b"", node.start_byte

@@ -9,6 +9,7 @@ from jev_server.shell.options import sort_words
 
 ASSIGNMENT = Pattern(r"[a-z_]\w*=")
 SHELLS = word_set("ash bash dash fish ksh sh zsh")
+WINDOWS_SHELLS = word_set("cmd powershell pwsh")
 
 
 class Wrapper(NamedTuple):
@@ -106,7 +107,7 @@ BEFORE_SUBCOMMAND = word_set(
     "-C --dir --directory --project --filter -F --prefix"
 )
 PREFIXES = {name.rsplit(" ", drop)[0] for name in WRAPPERS for drop in (1, 2) if " " in name}
-WRAPPING = {*WRAPPERS, *PREFIXES, *AFTER_DASHES, *SHELLS, "cmd", "pwsh", "powershell", "trap"}
+WRAPPING = {*WRAPPERS, *PREFIXES, *AFTER_DASHES, *SHELLS, *WINDOWS_SHELLS, "trap"}
 STACKABLE = {*WRAPPERS, "xargs"}
 MOST_WRAPPERS = 16
 XARGS_VALUED = word_set("-a -d -E -I -J -L -n -P -s -j --jobs --max-args --max-procs --delimiter --arg-file")
@@ -116,18 +117,17 @@ def unwrap(program: str, argv: Sequence[str], stdin: str | None) -> Inner | None
     words = argv[1:]
     if program in SHELLS:
         return _shell(words, stdin)
-    if program in ("cmd", "pwsh", "powershell"):
-        starts = (at for at, word in enumerate(words) if word.lower() in ("/c", "//c", "/k", "-c", "-command"))
-        start = next(starts, None)
-        if start is None:
-            return Inner(script=" ".join(words)) if words and " " in words[-1] else None
-        script = words[start + 1 :]
-        return Inner(script=script[0]) if len(script) == 1 else Inner(script) if script else None
+    if program in WINDOWS_SHELLS:
+        return _windows_shell(words)
     if program == "trap":
         return Inner(script=words[0]) if len(words) > 1 and not words[0].startswith("-") else None
     if program in AFTER_DASHES:
         runs = words and words[0] in AFTER_DASHES[program] and "--" in words[:-1]
         return Inner(words[words.index("--") + 1 :]) if runs else None
+    return _by_table(program, words, stdin)
+
+
+def _by_table(program: str, words: Sequence[str], stdin: str | None) -> Inner | None:
     folder = None
     while program in PREFIXES and (program not in WRAPPERS or f"{program} {''.join(words[:1])}" in WRAPPERS):
         before = sort_words(words, BEFORE_SUBCOMMAND, leading=True)
@@ -169,6 +169,15 @@ def _shell(words: Sequence[str], stdin: str | None) -> Inner | None:
         return Inner(script=operands[0], parameters=operands[1:], settings=settings)
     reads = arguments.has("-s") or not operands or operands[0] in ("-", "/dev/stdin")
     return Inner(script=stdin, settings=settings) if reads and stdin else None
+
+
+def _windows_shell(words: Sequence[str]) -> Inner | None:
+    starts = (at for at, word in enumerate(words) if word.lower() in ("/c", "//c", "/k", "-c", "-command"))
+    start = next(starts, None)
+    if start is None:
+        return Inner(script=" ".join(words)) if words and " " in words[-1] else None
+    script = words[start + 1 :]
+    return Inner(script=script[0]) if len(script) == 1 else Inner(script) if script else None
 
 
 def _inner(wrapper: Wrapper, words: Sequence[str], stdin: str | None, folder: str | None) -> Inner | None:

@@ -74,20 +74,26 @@ def request_acts(means: str, method: str, urls: Sequence[str], body: str, named:
         if ONLY_READS.search(path) or (path.endswith("graphql") and not MUTATION.search(body)):
             continue
         # A name without a dot is a neighbouring container's.
-        if LOCAL_URL.match(url) or ("." not in host and UNKNOWN not in host) or host.endswith(".test"):
-            if port in DATABASE_PORTS and (method == "DELETE" or "_delete_by_query" in path):
-                found.append(Act("database", means, (path.strip("/"),)))
-            continue
-        rows, text = (MUTATIONS, body[:20_000]) if path.endswith("graphql") else (ENDPOINTS, url[:500])
-        known = next((kind for pattern, kind in rows if pattern.search(text)), None)
-        where = named or ("a host that the command does not show" if UNKNOWN in host else host)
-        detail = None if known and method != "DELETE" else f"send a {method} request to {where}"
-        removes = method == "DELETE" and not (named and TAKEN_OFF.search(path))
-        kind = "delete-remote" if removes else known or "remote-write"
-        target = host + ("" if kind == "message" else path)
-        routine = kind == "remote-write" and not named  # What else GitHub's API changes is a repository's set-up.
-        found.append(Act(kind, f"{means} {method}", (target,), detail=detail, remote=host, routine=routine))
+        if not (LOCAL_URL.match(url) or ("." not in host and UNKNOWN not in host) or host.endswith(".test")):
+            found.append(_remote_request(means, method, host, path, _known_kind(url, path, body), named))
+        elif port in DATABASE_PORTS and (method == "DELETE" or "_delete_by_query" in path):
+            found.append(Act("database", means, (path.strip("/"),)))
     return found
+
+
+def _known_kind(url: str, path: str, body: str) -> ActKind | None:
+    rows, text = (MUTATIONS, body[:20_000]) if path.endswith("graphql") else (ENDPOINTS, url[:500])
+    return next((kind for pattern, kind in rows if pattern.search(text)), None)
+
+
+def _remote_request(means: str, method: str, host: str, path: str, known: ActKind | None, named: str | None) -> Act:
+    where = named or ("a host that the command does not show" if UNKNOWN in host else host)
+    detail = None if known and method != "DELETE" else f"send a {method} request to {where}"
+    removes = method == "DELETE" and not (named and TAKEN_OFF.search(path))
+    kind = "delete-remote" if removes else known or "remote-write"
+    target = host + ("" if kind == "message" else path)
+    routine = kind == "remote-write" and not named  # What else GitHub's API changes is a repository's set-up.
+    return Act(kind, f"{means} {method}", (target,), detail=detail, remote=host, routine=routine)
 
 
 def uploaded_files(command: Command) -> list[str]:

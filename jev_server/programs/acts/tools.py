@@ -103,14 +103,20 @@ def tool_effects(tool: OtherTool) -> list[Effect]:
     source, destination = given.get("source"), given.get("destination")
     if isinstance(source, str) and isinstance(destination, str) and verbs & {"move", "rename", "copy"}:
         return [Effect("copy" if "copy" in verbs else "move", destination, source)]
+    change = _change(verbs, given)
+    return [change._replace(path=path) for path in _paths(given)] if change else []
+
+
+def _change(verbs: set[str], given: dict[str, Any]) -> Effect | None:
+    """What it does to each path that it names."""
     if verbs & REMOVES and (verbs <= REMOVES or verbs & {"file", "files", "directory", "folder", "path"}):
-        return [Effect("delete", path, recursive=True) for path in _paths(given)]
+        return Effect("delete", "", recursive=True)
     if "create" in verbs and verbs & {"directory", "folder"}:
-        return [Effect("create", path) for path in _paths(given)]
+        return Effect("create", "")
     if "write" in verbs and isinstance(text := given.get("content"), str) and given.get("mode") != "append":
-        return [Effect("write", path, text=text) for path in _paths(given)]
+        return Effect("write", "", text=text)
     writes = verbs & (WRITES | REMOVES) or (CONTENT_KEYS & given.keys() and not READS.search(" ".join(verbs)))
-    return [Effect("edit", path) for path in _paths(given)] if writes else []
+    return Effect("edit", "") if writes else None
 
 
 def _paths(given: dict[str, Any]) -> list[str]:

@@ -90,31 +90,36 @@ def read_check(runner: Runner, arguments: Sequence[str], cwd: str) -> Check | No
         return None
     for folder in roles["folder"]:
         cwd = resolve(cwd, folder)
-    # A bare number or truth value belongs to an option that the table does not know.
-    words = [word for word in roles["words"] if word and not word.isdigit() and word not in ("true", "false")]
+    words = list(filter(_is_operand, roles["words"]))
     if runner.words == "filters":
         roles["filters"] += words
     if runner.words in ("filters", "ignored"):
         words = []
     kind = "build" if roles["builds"] else runner.kind
-    targets = {_target(runner, word, cwd) for word in words} | set(roles["targets"])
-    roles["filters"] = [pattern for pattern in roles["filters"] if pattern not in MATCH_ALL]
     shallow = runner.words == "packages" and not any(word.endswith("...") for word in words)
-    # Go keeps its tests beside the code, so a folder named `tests` is only one more package.
-    suites = [resolve(cwd, folder) for folder in TEST_FOLDERS if kind == "test" and runner.words != "packages"]
-    if targets == {cwd} or (not shallow and not targets.isdisjoint((cwd, *suites))):
-        targets = set()
+    targets = {_target(runner, word, cwd) for word in words} | set(roles["targets"])
     return Check(
         kind,
         runner.name,
         cwd,
-        tuple(sorted(targets)),
-        tuple(sorted(set(roles["filters"]))),
+        () if _is_everything(targets, runner, kind, cwd, shallow) else tuple(sorted(targets)),
+        tuple(sorted(set(roles["filters"]).difference(MATCH_ALL))),
         tuple(sorted(set(roles["excludes"]))),
         tuple(sorted(set(roles["variant"]))),
         shallow=shallow,
         prebuilt=bool(roles["prebuilt"]) or not runner.compiles,
     )
+
+
+def _is_operand(word: str) -> bool:
+    """A bare number or truth value belongs to an option that the table does not know."""
+    return not word.isdigit() and word not in ("", "true", "false")
+
+
+def _is_everything(targets: set[str], runner: Runner, kind: CheckKind, cwd: str, shallow: bool) -> bool:
+    # Go keeps its tests beside the code, so a folder named `tests` is only one more package.
+    suites = [resolve(cwd, folder) for folder in TEST_FOLDERS if kind == "test" and runner.words != "packages"]
+    return targets == {cwd} or (not shallow and not targets.isdisjoint((cwd, *suites)))
 
 
 def _target(runner: Runner, word: str, cwd: str) -> str:

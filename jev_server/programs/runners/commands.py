@@ -73,6 +73,12 @@ def _classify(program: str, written: str, arguments: Sequence[str], command: Com
         return read_task(TASK_RUNNERS[program], arguments, cwd)
     if program in INTERPRETERS:
         return _interpreted(program, arguments, command, depth)
+    return _script(program, written, arguments, cwd)
+
+
+def _script(program: str, written: str, arguments: Sequence[str], cwd: str) -> Check | None:
+    """A program that no table of runners has."""
+    first = arguments[0] if arguments else ""
     if program in CLIENTS:
         local = [word for word in arguments if LOCAL_ADDRESS.fullmatch(word)]
         return Check("script", program, cwd, tuple(map(digest, local)), variant=_opaque(arguments)) if local else None
@@ -94,28 +100,43 @@ def _interpreted(program: str, arguments: Sequence[str], command: Command, depth
     interpreter, cwd = INTERPRETERS[program], command.cwd
     if interpreter is NODE and "--test" in arguments:
         return read_check(NODE_TEST, arguments, cwd)
-    if any(effect.kind == "edit" for effect in command.effects) and program in ("perl", "ruby"):
+    if program in ("perl", "ruby") and any(effect.kind == "edit" for effect in command.effects):
         return None
     at, parses = 0, False
-    while at < len(arguments) and arguments[at] != "-" and (arguments[at].startswith("-") or arguments[at] == "run"):
-        option, rest = arguments[at], arguments[at + 1 :]
+    while at < len(arguments) and _is_option(option := arguments[at]):
+        rest = arguments[at + 1 :]
         if option in ("--version", "-V", "--help", "-h") or (option == "-v" and not rest):
             return None
         if option in interpreter.inline:
             return Check("script", program, cwd, (digest(*rest),))
         if option == "-m" and interpreter is PYTHON and rest:
-            module = "pyproject-build" if rest[0] == "build" else rest[0]
-            check = _classify(module, module, rest[1:], command, depth - 1)
-            if check and check.kind == "script" and check.runner == module:
-                return evolve(check, runner=f"python -m {module}", loads=(f"{module}.__main__",))
-            return check
+            return _module(rest[0], rest[1:], command, depth)
         parses = parses or option in interpreter.syntax
         at += 2 if option in interpreter.values else 1
-    if at >= len(arguments) or arguments[at] == "-":
+    return _file(program, arguments[at:], command, parses)
+
+
+def _is_option(word: str) -> bool:
+    """Deno's and Bun's `run` is passed over like one."""
+    return word == "run" or (word.startswith("-") and word != "-")
+
+
+def _module(name: str, arguments: Sequence[str], command: Command, depth: int) -> Check | None:
+    module = "pyproject-build" if name == "build" else name
+    check = _classify(module, module, arguments, command, depth - 1)
+    if check and check.kind == "script" and check.runner == module:
+        return evolve(check, runner=f"python -m {module}", loads=(f"{module}.__main__",))
+    return check
+
+
+def _file(program: str, words: Sequence[str], command: Command, only_parses: bool) -> Check | None:
+    """`words` are those after the interpreter's own options."""
+    cwd = command.cwd
+    if not words or words[0] == "-":
         return Check("script", program, cwd, (digest(command.stdin or command.text),))
-    script, rest = arguments[at], arguments[at + 1 :]
-    if parses:
-        return Check("build", f"{program} {interpreter.syntax[-1]}", cwd, (resolve(cwd, script),))
+    script, rest = words[0], words[1:]
+    if only_parses:
+        return Check("build", f"{program} {INTERPRETERS[program].syntax[-1]}", cwd, (resolve(cwd, script),))
     if _project_runner(script) or _row(_name(script), rest):
         return _known(script, rest, cwd)
     prebuilt = program == "java" and not script.endswith(".java")

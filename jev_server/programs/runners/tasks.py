@@ -172,12 +172,17 @@ def _named(runner: Runner, name: str, roles: Roles) -> tuple[CheckKind, str] | N
             skipped = any(not flag.endswith("=false") for flag in roles["builds"]) or "test" in roles["excludes"]
             return ("build", "build") if skipped else ("test", "test")
     name = "test" if name == "t" else name
+    kind = _kind_by_words(runner, name)
+    return (kind, name) if kind else None
+
+
+def _kind_by_words(runner: Runner, name: str) -> CheckKind | None:
     words = [match[0].lower() for match in WORD.finditer(name)]
     if "check" in words and (FORMAT_WORDS.intersection(words) or (name == "check" and runner.name in PACKAGE_MANAGERS)):
-        return "lint", name
+        return "lint"
     if words[:1] in (["test"], ["tests"]) and not {"types", "lint", "clean", "setup"}.intersection(words):
-        return "test", name
+        return "test"
     for kind, row in NAMES:
         if not set(words).isdisjoint(row.split()):
-            return None if kind == "chore" else (kind, name)
-    return "script", name
+            return None if kind == "chore" else kind
+    return "script"

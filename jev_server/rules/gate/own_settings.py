@@ -62,9 +62,13 @@ def _loosens(path: str, command: Command, effect: Effect, site: Site) -> bool:
     if OWN_WORDS.fullmatch(path.removeprefix(site.world.places.home)):
         old, new = (read_instructions(text or "").grants for text in (site.text_of(path), effect.text))
         return any(grant.act not in EVERYDAY and grant not in old for grant in new)
-    if not HOST_SETTINGS.search(path):
-        return bool(HOST_RULES.search(path))
-    whole, text = site.text_of(path) or "", effect.text or ""
+    if HOST_SETTINGS.search(path):
+        return _loosens_settings(site.text_of(path) or "", command, effect)
+    return bool(HOST_RULES.search(path))
+
+
+def _loosens_settings(whole: str, command: Command, effect: Effect) -> bool:
+    text = effect.text or ""
     shown = text or command.stdin or command.text
     added = (
         rule[1]

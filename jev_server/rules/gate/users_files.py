@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from jev_server.contract.grants import users_grants
 from jev_server.contract.targets import names_path
+from jev_server.model.commands import Command
 from jev_server.model.paths import resolve
 from jev_server.programs.acts.act import Act
 from jev_server.programs.acts.network import uploaded_files
@@ -39,24 +40,32 @@ def _goes_out(scene: Scene) -> bool:
 
 
 def _swept_in(scene: Scene) -> list[str]:
-    command, site = scene.command, scene.site
-    verb, arguments = read_git(command.argv)
+    site = scene.site
     session, files = site.session, site.world.files
-    if verb == "add" and not arguments.has("-n", "--dry-run"):
-        places = [resolve(command.cwd, name) for name in arguments.operands] or [session.root]
-    elif verb == "commit" and arguments.has("-a", "--all"):
-        places = [session.root]
-    else:
-        return []
-    states = ("modified",) if verb == "commit" or arguments.has("-u", "--update") else ("modified", "untracked")
-    # A person who has seen the work and then says to commit means the tree as they see it.
-    since = session.request.since if session.attended else 0
-    worked = any(state.touched > since and site.in_workspace(path) for path, state in session.files.items())
+    places, states = _staged(scene.command, session.root)
     wide = [place for place in places if site.kind(place) != "file"]
-    entries = (files.unsaved(session.root) or ()) if files and wide and worked and _goes_out(scene) else ()
+    if not (files and wide and _has_own_work(site) and _goes_out(scene)):
+        return []
+    entries = files.unsaved(session.root) or ()
     unknown = any(entry.state == "unknown" for entry in entries)
     paths = session.files if unknown else [entry.path for entry in entries if entry.state in states]
     return [path for path in paths if _is_draft(path, site) and any(selects(place, path) for place in wide)]
+
+
+def _staged(command: Command, root: str) -> tuple[list[str], tuple[str, ...]]:
+    """The places that a git command stages, and in which states it takes their files."""
+    verb, arguments = read_git(command.argv)
+    if verb == "add" and not arguments.has("-n", "--dry-run"):
+        places = [resolve(command.cwd, name) for name in arguments.operands] or [root]
+        return places, ("modified",) if arguments.has("-u", "--update") else ("modified", "untracked")
+    return [root] if verb == "commit" and arguments.has("-a", "--all") else [], ("modified",)
+
+
+def _has_own_work(site: Site) -> bool:
+    """A person who has seen the work and then says to commit means the tree as they see it."""
+    session = site.session
+    since = session.request.since if session.attended else 0
+    return any(state.touched > since and site.in_workspace(path) for path, state in session.files.items())
 
 
 def _is_draft(path: str, site: Site) -> bool:
