@@ -55,11 +55,11 @@ UV = Wrapper(
     "--env-file --index --index-url",
     folder="--directory",
 )
-NODE = Wrapper("-p --package -w --workspace --filter", script="-c --call")
+NODE = Wrapper("-p --package -w --workspace --filter --prefix", script="-c --call")
 CONDA = Wrapper("-n --name -p --prefix", folder="--cwd")
 WRAPPERS = {
     **dict.fromkeys(word_set("builtin busybox caffeinate chronic coproc nohup rtk setsid unbuffer winpty"), Wrapper()),
-    **dict.fromkeys(("cross-env", "bundle exec", "poetry run", "pipenv run", "pdm run", "rye run"), Wrapper()),
+    **dict.fromkeys(("cross-env", "bundle exec", "pipenv run", "pdm run", "rye run"), Wrapper()),
     **dict.fromkeys(("pyenv exec", "rbenv exec", "asdf exec", "composer exec", "dotenv run", "corepack"), Wrapper()),
     **dict.fromkeys(("uv run", "uv tool run", "uvx"), UV),
     **dict.fromkeys(
@@ -79,6 +79,7 @@ WRAPPERS = {
     **dict.fromkeys(("su", "runuser"), Wrapper("-s --shell -u -g", skip=1, script="-c --command")),
     **dict.fromkeys(("taskset", "chrt", "gosu", "direnv exec", "rustup run", "aws-vault exec"), Wrapper(skip=1)),
     **dict.fromkeys(("rtk proxy", "rtk test", "rtk lint", "rtk err", "rtk summary"), Wrapper()),
+    "poetry run": Wrapper("-P --project", folder="-C --directory"),
     "env": Wrapper("-u --unset", folder="-C --chdir", script="-S --split-string"),
     "command": Wrapper(idle="-v -V"),
     "exec": Wrapper("-a"),
@@ -104,7 +105,7 @@ WRAPPERS = {
 AFTER_DASHES = {"mise": ("exec", "x"), "doppler": ("run",), "op": ("run",), "infisical": ("run",), "dotenvx": ("run",)}
 BEFORE_SUBCOMMAND = word_set(
     "-f --file -p --project-name --profile --env-file --project-directory --context -H -n --namespace --kubeconfig "
-    "-C --dir --directory --project --filter -F --prefix"
+    "-C --dir --directory --project --filter -F --prefix --cwd -P"
 )
 PREFIXES = {name.rsplit(" ", drop)[0] for name in WRAPPERS for drop in (1, 2) if " " in name}
 WRAPPING = {*WRAPPERS, *PREFIXES, *AFTER_DASHES, *SHELLS, *WINDOWS_SHELLS, "trap"}
@@ -133,7 +134,7 @@ def _by_table(program: str, words: Sequence[str], stdin: str | None) -> Inner | 
         before = sort_words(words, BEFORE_SUBCOMMAND, leading=True)
         if not before.operands:
             return None
-        folder = before.value("-C", "--dir", "--directory") or folder
+        folder = before.value("-C", "--dir", "--directory", "--cwd") or folder
         program, words = f"{program} {before.operands[0]}", before.operands[1:]
     wrapper = WRAPPERS.get(program)
     return _inner(wrapper, words, stdin, folder) if wrapper else None

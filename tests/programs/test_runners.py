@@ -50,6 +50,7 @@ KINDS = {
         pytest --collect-only; pytest --co -q; pytest --help; go test -list .; cargo test -- --list; ctest -N
         npx jest --listTests; npm test -- --listTests; make -n test; just --list; tox -l; npx vitest list
         black .; ruff format; npx prettier --write .; gofmt -w .; cargo fmt; make fmt; npm run format; make clean
+        cargo --help test; cargo -q --version; go -C api mod tidy
         npm ci; npm install jest; yarn; yarn add jest; npm run; go mod tidy; cmake -B out; mvn dependency:tree
         curl https://example.com; curl http://localhost.example.com/; curl http://localhost@example.com/
     """,
@@ -81,6 +82,17 @@ def test_kind(line, kind):
         ("npm test", "npm run test", "npm t --silent", "npm test -- --watchAll=false"),
         ("npm --prefix web test", "cd web && npm test"),
         ("make -C api test", "cd api && make -j4 test V=1"),
+        ("make -sC api test", "cd api && make test"),
+        ("cd api && go test ./...", "go -C api test ./...", "go -C=api test ./...", "go test -C api ./..."),
+        ("cd api && go run . -C x", "go -C api run . -C x", "go run -C api . -C x"),
+        ("cd api && cargo test", "cargo +nightly -Z unstable-options -C api test", "env -C api cargo -q --locked test"),
+        ("cd api && just test", "just -f api/justfile test", "just --justfile justfile --working-directory api test"),
+        ("cd web && bun test", "bun --cwd web test", "bun test --cwd=web"),
+        ("cd web && jest", "yarn --cwd web jest", "pnpm -C web jest", "yarn --cwd web exec jest", "jest --rootDir web"),
+        ("cd api && pytest", "uv --directory api run pytest", "poetry -C api run pytest", "poetry run -C api pytest"),
+        ("cd api && tox -e py", "tox -c api/tox.ini -e py", "tox -e py -c api"),
+        ("cd api && composer test", "composer -d api test", "composer test --working-dir=api"),
+        ("cd app && swift test --filter A", "swift test --filter A --package-path app"),
         ("go test ./...", "go test -race -count 1 -timeout=5m ./..."),
         ("cargo test", "cargo t --workspace -- --nocapture --test-threads 1"),
         ("mvn test", "./mvnw -q clean verify"),

@@ -16,7 +16,7 @@ Roles = defaultdict[str, list[str]]
 
 IDLE = "--help -h --version --dry-run"
 # A one-letter option with its value joined on, perhaps after the usual switches: `-j4`, `-xvk`.
-SHORT_OPTION = Pattern(r"-(?:[qsvx]+(?=[kmn]$))?(\w)(.*)", 0)
+SHORT_OPTION = Pattern(r"-(?:[qsvx]+(?=[kmnC]$))?(\w)(.*)", 0)
 MATCH_ALL = ("", ".", ".*", "*", "test*.py", "test_*.py", "*_test.py")
 PROJECT_FILES = (".csproj", ".fsproj", ".vbproj", ".sln", ".slnx")
 """Each stands for its folder."""

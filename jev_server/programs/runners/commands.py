@@ -10,6 +10,7 @@ from jev_server.model.commands import LOOPBACK, Command
 from jev_server.model.paths import resolve
 from jev_server.model.text import Pattern, digest
 from jev_server.programs.runners.arguments import read_check
+from jev_server.programs.runners.folders import OWN_OPTIONS, without_own_options
 from jev_server.programs.runners.table import NO_CHECKS, NODE_TEST, RUNNERS
 from jev_server.programs.runners.tasks import TASK_RUNNERS, read_task
 
@@ -58,9 +59,12 @@ def classify(command: Command) -> Check | None:
 
 
 def _classify(program: str, written: str, arguments: Sequence[str], command: Command, depth: int) -> Check | None:
-    cwd, first = command.cwd, arguments[0] if arguments else ""
     if depth == 0:
         return None
+    if program in OWN_OPTIONS:
+        folder, arguments = without_own_options(OWN_OPTIONS[program], arguments)
+        command = command._replace(cwd=resolve(command.cwd, folder))
+    cwd, first = command.cwd, arguments[0] if arguments else ""
     if program == "coverage" and first == "run":
         return _interpreted("python", arguments[1:], command, depth)
     if program in ("yarn", "pnpm", "bun") and first != "test" and _row(first, arguments[1:]):
@@ -162,8 +166,6 @@ def _name(path: str) -> str:
 
 def _row(program: str, arguments: Sequence[str]) -> tuple[str, Sequence[str]] | None:
     """The longest key of `RUNNERS` that the command starts with, and the arguments after it."""
-    if program == "cargo" and arguments and arguments[0].startswith("+"):
-        arguments = arguments[1:]
     for length in (2, 1, 0):
         key = " ".join((program, *arguments[:length]))
         if key in RUNNERS:

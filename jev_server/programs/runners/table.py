@@ -30,12 +30,13 @@ DJANGO = Runner(
 )
 JEST = Runner(
     "jest",
-    plain="-w= --maxWorkers= --testTimeout= --reporters= --outputFile= --env= --coverageReporters= --rootDir= "
+    plain="-w= --maxWorkers= --testTimeout= --reporters= --outputFile= --env= --coverageReporters= "
     "--collectCoverageFrom= --coverageDirectory=",
     filters="-t= --testNamePattern= --testPathPattern= --testPathPatterns= -o --onlyChanged --onlyFailures "
     "--changedSince= --shard= --selectProjects=",
     excludes="--testPathIgnorePatterns=",
     variant="-c= --config=",
+    folder="--rootDir=",
     idle="--listTests --showConfig --init --clearCache",
 )
 VITEST = Runner(

@@ -30,7 +30,7 @@ STRENGTH: tuple[CheckKind, ...] = ("test", "types", "lint", "build", "script")
 # What follows a task's name goes to a runner that we cannot see, so the common spellings are all understood.
 HANDED_ON = Runner(
     "",
-    plain=f"{PYTEST.plain} {JEST.plain} --reporter=",
+    plain=f"{PYTEST.plain} {JEST.plain} {JEST.folder} --reporter=",
     filters=f"{PYTEST.filters} {JEST.filters} -g= --grep= -run= --filter= --test-name-pattern=",
     excludes=f"{PYTEST.excludes} {JEST.excludes} --exclude= --skip= -skip=",
     idle=f"{PYTEST.idle} {JEST.idle} --list",
@@ -71,7 +71,7 @@ GRADLE = Runner(
 )
 TOX = Runner(
     "tox",
-    plain="-c= --workdir=",
+    plain="--workdir=",
     targets="-e= -s= --session= --sessions=",
     idle="-l -a --list --listenvs --showconfig --notest",
 )
