@@ -50,7 +50,8 @@ def decide_stop(step: Step, event: StopReached) -> StopReply:
     if steering.trial.excused:
         step.record(Excused(tuple(steering.trial.excused)))
     offers = _offers(session, stop.answer)
-    step.record(Stopped(name, clip(event.final_text, 300), reply, reserved, offers, cut_short or asks_user))
+    said = clip(event.final_text, 300) if world.stores_facts else ""
+    step.record(Stopped(name, said, reply, reserved, offers, cut_short or asks_user))
     return reply
 
 
