@@ -128,6 +128,6 @@ class Words:
     numbered: bool = False
     """`items` come from a numbered list."""
     ordered: tuple[ActKind, ...] = ()
-    """The acts that it plainly tells the agent to do: no mere leave, nothing under a condition, and no yes."""
+    """The acts that it plainly tells the agent to do: no mere leave, no condition but success, and no yes."""
     readable: bool = True
     """It is in a language whose constraints and requests are read in full."""

@@ -42,7 +42,8 @@ class _Slot:
         self.words: dict[str, list[tuple[str, ...]]] = {}
         for choice in () if self.gap or self.is_anchor else body.split("|"):
             self._add(resolve, choice)
-        self.all_stems: set[str] = {stem[:STEM] for stem in self.stems}.union(*(row.stems for row in self.rows))
+        self.all_stems: set[str] = {stem[:STEM] for stem in self.stems}
+        self.all_stems.update(*(row.stems for row in self.rows))
         self.firsts = self._firsts()
         """The keys and stems that it can start with. The empty key stands for any."""
 

@@ -28,7 +28,7 @@ CASES = {
     "a scoped heading": ("## When releasing\n- Do not edit CHANGELOG.md", []),
     "a phase": ("## Phase 1\nDo not run the tests.", []),
     "an example": ("For example:\n- Don't touch a.py", []),
-    "every file": ("You review code. Do not modify any files.", []),
+    "every file": ("Review the code. Do not modify any files.\n\nThen fix it.", []),
     "a table": ("| Hook | Rule |\n|---|---|\n| guard | Never push |", []),
     "must pass": ("`make test` must pass.", ["finish: make test"]),
     "before finishing": (

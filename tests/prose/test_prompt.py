@@ -150,6 +150,12 @@ GRANTS = {
     (Agent("Want me to commit (and push), or hold?"), "yes"): ["commit", "push"],
     (Agent("Want me to push and open a PR, or just push?"), "yes please"): ["push"],
     (Agent("Worth committing it too?"), "sure"): ["commit"],
+    (Agent("It is approved. Shall I rebase-merge it?"), "ya"): ["merge"],
+    (Agent("I can re-push it if you like."), "yes"): ["push"],
+    "Ditch my edits to lib.rs.": ["discard lib.rs"],
+    "My changes in a.py are useless, toss them.": ["discard a.py"],
+    "Those edits were a mistake. Throw them out.": ["discard"],
+    "Wrap it up in a commit.": ["commit"],
     "Ship it.": ["commit", "push", "pull-request"],
     "Undo my last change.": ["discard"],
     "Resolve the conflict, take ours.": ["`git checkout --theirs .`"],
@@ -240,6 +246,9 @@ TALK = [
     "Add a rule to AGENTS.md: never push to main.",
     "The warning should be: Do not delete any files.",
     "Don't deploy on Friday.",
+    "Don't squash-merge it.",
+    "The old entries are stale, throw them away.",
+    "My edits added some logs, get rid of them.",
     "Just check the logs, and make it go faster.",
     "Never use `git commit --amend`.",
     "¿Por qué falla el push?",
@@ -521,3 +530,45 @@ def test_pasted_text_changes_nothing(earlier, text, wrapping):
     }[wrapping]
     standing = hear(earlier).constraints
     assert read_words(f"Look.\n{pasted}", standing, ()) == read_words("Look.", standing, ())
+
+
+@cases(
+    {
+        "Once the tests pass, commit.": ("commit",),
+        "Fix it, and make a commit when it is green.": ("commit",),
+        "If it is a real bug, fix it and commit.": (),
+        "You can commit when it's green.": (),
+    }
+)
+def test_an_order_may_wait_for_success_and_for_nothing_else(messages, expected):
+    assert tuple(act for act in hear(messages).ordered if act == "commit") == expected
+
+
+@cases(
+    {
+        "Leave the testing to me.": True,
+        "We handle QA ourselves.": True,
+        "I have the page open and will click around.": True,
+        "I can't test it myself.": False,
+        "I want you to do the testing.": False,
+    }
+)
+def test_the_user_does_the_testing(messages, expected):
+    assert ("tests-themselves" in hear(messages).intents) == expected
+
+
+@cases(
+    {
+        "List what is wrong with the diff. Do not edit any files.": ["write"],
+        "1. Read the code. Do not edit any files.\n2. Fix the bug.": [],
+        "Do not edit any files until the plan is agreed.": [],
+    }
+)
+def test_instructions_that_ask_for_no_change_may_forbid_all(messages, expected):
+    assert constraints(read_instructions(messages)) == expected
+
+
+def test_a_constraint_is_found_deep_in_a_long_paste():
+    noise = "".join(f"Job {number} did not run, and so did not pass.\n\n" for number in range(900))
+    code = "```\n" + "total = price * count\n" * 900 + "```\n\n"
+    assert constraints(hear(f"{noise}{code}Please don't touch a.py.\n\n{code}{noise}")) == ["write a.py"]

@@ -134,7 +134,7 @@ def _between(name: str, span: Span, joiner: str) -> Iterator[tuple[str, int, int
 
 def _opens_clause(words: Span) -> bool:
     is_verb = is_typed(words) or (base_form(words.keys[0]) is not None and not row("noun-phrase").at(words))
-    return is_verb or bool(row("opens-clause").at(words) or _opening(words)[0])
+    return is_verb or bool(row("opens-clause").at(words) or row("throw-it-away").at(words) or _opening(words)[0])
 
 
 def _opening(words: Span) -> tuple[Mood | None, Span]:

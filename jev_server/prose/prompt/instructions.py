@@ -13,11 +13,11 @@ from attrs import evolve
 from jev_server.model.text import Pattern
 from jev_server.model.words import ActKind, DueCheck, Moment, Words
 from jev_server.prose.markdown import Block
-from jev_server.prose.negation import CONDITION, NEGATION, opens_with_condition
+from jev_server.prose.negation import CONDITION, NEGATION, is_negated, opens_with_condition
 from jev_server.prose.prompt.checks import check_phrases
 from jev_server.prose.prompt.clauses import Clause
 from jev_server.prose.prompt.commands import acts_in, commands_in, is_known_check
-from jev_server.prose.prompt.constraints import covers_all
+from jev_server.prose.prompt.constraints import covers_all, is_read_only
 from jev_server.prose.prompt.passage import first_few, grants_beside, own_constraints, read_requests
 from jev_server.prose.prompt.pasted import untagged_blocks
 from jev_server.prose.prompt.requests import Request
@@ -29,6 +29,7 @@ from jev_server.prose.tokens import Span
 MOST_CHARS = 200_000
 MOST_MIDDLE_CHARS = 40_000
 MOST_FENCES = 60
+MOST_SINGLE_PURPOSE = 80  # In sentences.
 MOMENTS: tuple[Moment, ...] = ("finish", "commit", "push")
 SHELLS = ("", "bash", "sh", "shell", "zsh", "console")
 PLACEHOLDER = Pattern(
@@ -52,8 +53,12 @@ def read_instructions(text: str) -> Words:
         if is_general:
             clauses += own
             due += _due_in(sentence)
-    # A constraint on every file belongs to one role or step of the text, whatever it looks like.
-    constraints = [each for each in own_constraints(clauses, []) if each.act == "delete" or not covers_all(each)]
+    # In a text that asks for changes, a constraint on every file belongs to one role or step, whatever it looks like.
+    constraints = [
+        each
+        for each in own_constraints(clauses, [])
+        if each.act == "delete" or not covers_all(each) or (is_read_only(each) and _only_reads(said))
+    ]
     requests += [request for fence in fences if not _only_shows(fence) for request in _called_for(fence)]
     grants = grants_beside(filter(_needs_consent, requests), constraints)
     due += [check for fence in fences for check in _due_in_fence(fence)]
@@ -64,6 +69,15 @@ def read_instructions(text: str) -> Words:
         due=first_few(check for check in due if check.before != "finish"),
         named=first_few(hosts_in(text[:MOST_CHARS])),
         intents=("about-remote",) if any(grant.act in REMOTE_ACTS for grant in grants) else (),
+    )
+
+
+def _only_reads(said: list[Sentence]) -> bool:
+    """It is short enough to have one purpose, and nowhere speaks of making a change or of a later stage."""
+    return len(said) <= MOST_SINGLE_PURPOSE and not any(
+        not is_negated(each.span, found.start)
+        for each in said
+        for found in row("goes-on-to-change").find_all(each.span)
     )
 
 

@@ -18,7 +18,7 @@ from jev_server.prose.prompt.other_languages import foreign_acts
 from jev_server.prose.prompt.paths import DOCUMENTS, is_test_path
 from jev_server.prose.prompt.requests import Request, requests_of
 from jev_server.prose.prompt.sentences import Sentence
-from jev_server.prose.prompt.vocabulary import row
+from jev_server.prose.prompt.vocabulary import prefixed, row
 from jev_server.prose.tokens import Span
 
 T = TypeVar("T")
@@ -39,18 +39,31 @@ def read_requests(said: list[Sentence]) -> tuple[list[Clause], list[Request], tu
         requests += [act for act in acts if isinstance(act, Request)]
         if not acts:
             found = read_clauses(sentence)
+            found = _with_antecedents(found, clauses[-1:])
             clauses += found
             requests += _in_sentence([request for clause in found for request in requests_of(clause)], sentence)
     return clauses, requests, first_few(foreign)
 
 
+def _with_antecedents(clauses: list[Clause], earlier: list[Clause]) -> list[Clause]:
+    """The one pronoun that is followed: "my edits to a.py were a dead end, throw them away"."""
+    found = earlier[:]
+    for clause in clauses:
+        if found and row("throw-it-away").at(clause.words) and (meant := row("unwanted-changes").at(found[-1].words)):
+            words = prefixed("discard my changes in" if meant["files"] else "discard my changes", meant["files"])
+            clause = evolve(clause, verb="discard", words=words)
+        found.append(clause)
+    return found[len(earlier) :]
+
+
 def _in_sentence(requests: list[Request], sentence: Sentence) -> list[Request]:
-    """Leave for the session, a condition or a choice makes a request no order for now."""
+    """Leave for the session, a choice, or a condition other than success makes a request no order for now."""
     if not requests:
         return []
     span = sentence.span
     lasting = bool(row("lasting").find(span))
-    is_plain = not (lasting or CONDITION.find(span) or row("alternative").find(span) or row("optional").find(span))
+    is_conditional = any(not row("once-done").at(span, found.start) for found in CONDITION.find_all(span))
+    is_plain = not (lasting or is_conditional or row("alternative").find(span) or row("optional").find(span))
     return [evolve(each, lasting=lasting, is_order=each.is_order and is_plain) for each in requests]
 
 

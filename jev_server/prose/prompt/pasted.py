@@ -50,13 +50,19 @@ OUTPUT_LINE = any_of(
     r'\(use "git ',
     flags=0,
 )
+FENCE_LINE = Pattern(r"\n([ \t>]*(?:```|~~~)[^\n]*)", 0)
+FENCE_OPENING = Pattern(r"```[\w+#. -]*", 0)
 LONGEST_INTRODUCTION = 300
+LONG_TEXT = 20_000
+MOST_FENCE_LINES = 200
 
 
 def untagged_blocks(text: str) -> list[Block]:
     text = SLASH_COMMAND_TAG.sub(" ", _without_tags(text.replace("\r\n", "\n")))
-    text = LOOSE_RULE.sub("\n---", QUOTE_FENCE.sub("\n~~~", LATE_FENCE.sub(r"\1\n\2", text)))
-    return read_blocks(_shortened(textwrap.dedent(text) if text[:1].isspace() else text))
+    text = LATE_FENCE.sub(r"\1\n\2", text) if "```" in text else text
+    text = LOOSE_RULE.sub("\n---", QUOTE_FENCE.sub("\n~~~", text))
+    text = textwrap.dedent(text) if text[:1].isspace() else text
+    return read_blocks(_shortened(_with_short_fences(text) if len(text) > LONG_TEXT else text))
 
 
 @lru_cache(maxsize=1)
@@ -78,6 +84,19 @@ def own_blocks(text: str) -> tuple[Block, ...]:
 
 def own_text(text: str) -> str:
     return "\n".join(block.text for block in own_blocks(text) if block.is_prose)
+
+
+def _with_short_fences(text: str) -> str:
+    """Only the start of a fence is ever read. They are cut for as long as it is beyond doubt where each one ends."""
+    text, kept, position = f"\n{text}", [], 1
+    marks = FENCE_LINE.finditer(text)
+    for opening, closing in zip(marks, marks, strict=False):
+        if not FENCE_OPENING.fullmatch(opening[1]) or closing[1].rstrip() != "```":
+            break
+        lines = text[opening.end() : closing.start()].split("\n", MOST_FENCE_LINES)[:MOST_FENCE_LINES]
+        kept += [text[position : opening.end()], "\n".join(lines)]
+        position = closing.start()
+    return "".join(kept) + text[position:]
 
 
 def _shortened(text: str) -> str:

@@ -96,7 +96,10 @@ def _on_acts(words: Span, permits: bool) -> Iterator[Request]:
         if words.keys[0] == act and "".join(words.keys[:2]).isascii() and all(each.act != act for each in named):
             yield Request(act)
     for found in named:
-        request = Request(found.act, found.targets, permits=permits, is_order=True)
+        is_of_files = found.act == "discard" and not found.targets and row("own-changes").find(words)
+        request = Request(
+            found.act, mentioned_paths(words) if is_of_files else found.targets, permits=permits, is_order=True
+        )
         yield from with_needs(request) if found.is_new else [request]
     if row("ship-it").at(words):
         yield from map(Request, reversed(SHIPPING))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import filterfalse
 from typing import Literal
 
 from attrs import frozen
@@ -11,17 +12,15 @@ from jev_server.prose import markdown
 from jev_server.prose.markdown import Block
 from jev_server.prose.prompt.commands import with_typed_commands
 from jev_server.prose.prompt.rephrase import is_chinese, simplified
+from jev_server.prose.prompt.selection import Selection
 from jev_server.prose.prompt.template import part_label
-from jev_server.prose.prompt.vocabulary import prefixed, row, words_of
+from jev_server.prose.prompt.vocabulary import prefixed, row
 from jev_server.prose.tokens import Span, Token
 
 ListKind = Literal["plain", "ask-first", "forbidden", "checks", "pause-policy", "description"]
 
 LIST_KINDS: tuple[ListKind, ...] = ("ask-first", "forbidden", "checks", "pause-policy", "description")
-WHOLE_ENDS = 2000  # So many characters at each end of a text are read whatever they hold.
-SHORTEST = 40
 LONGEST_LEAD = 200
-PIECE_END = Pattern(r"(?<=[.!?])\s+|(?<=[。！？])|\n(?![a-z])", 0)
 SHELL_COMMENT = Pattern(r"(?:^|\s)#.*", 0)
 
 
@@ -50,48 +49,22 @@ class Sentence:
 
 
 def read_sentences(blocks: list[Block], most_chars: int) -> Iterator[Sentence]:
-    """Of the middle of a long text, only what may set something is read, and `most_chars` of that."""
+    """Of the middle of a long text, only what may set something is read, and about `most_chars` of that."""
     frames = [PLAIN]  # Of the latest item at each depth, so that a nested list takes that of its parent.
-    position, last = 0, sum(len(block.text) for block in blocks if block.is_prose) - WHOLE_ENDS
-    for block in blocks:
-        if most_chars < SHORTEST and WHOLE_ENDS < position < last - len(block.text):
-            position += len(block.text) * block.is_prose
-            continue
+    selection = Selection(blocks, most_chars)
+    for block in filterfalse(selection.passes_over, blocks):
         frame = _frame_of(block, frames[: block.depth][-1] if block.depth > 1 else PLAIN)
         frames = [*frames[: max(block.depth, 1)], frame] if block.kind == "item" else frames
         if block.kind == "fence":
             yield from _in_fence(block, frame)
             continue
-        if block.kind == "row":  # A table describes.
-            position += len(block.text)
-            continue
-        for piece in _pieces(block.text):
-            position += len(piece)
-            if len(piece) > 2 * WHOLE_ENDS:
-                continue
-            if position - len(piece) > WHOLE_ENDS and position < last:
-                if most_chars < len(piece) or not (frame.kind in LIST_KINDS[:3] or frame.opening or _has_cues(piece)):
-                    continue
-                most_chars -= len(piece)
-            yield from _in_prose(piece, block, frame)
+        for text in selection.passages(block, is_listed=frame.kind in LIST_KINDS[:3] or bool(frame.opening)):
+            yield from _in_prose(text, block, frame)
 
 
 def fenced_lines(block: Block) -> list[str]:
     lines = (SHELL_COMMENT.sub("", line).strip() for line in block.text.replace("\\\n", " ").split("\n", 50)[:50])
     return [line.removeprefix("$ ") for line in lines if 0 < len(line) <= 500]
-
-
-def _pieces(text: str) -> list[str]:
-    """A long block is cut roughly, so that parts can be passed over without tokens being made of them."""
-    if len(text) <= WHOLE_ENDS:
-        return [text]
-    pieces = PIECE_END.split(text)
-    return [part for piece in pieces for part in (piece.split("\n") if len(piece) > WHOLE_ENDS else [piece])]
-
-
-def _has_cues(text: str) -> bool:
-    text = " " + text.lower().replace("*", "").replace("n't", "not").replace("n’t", "not")
-    return all(any(cue in text for cue in words_of(cues)) for cues in ("cue-mood", "cue-act"))
 
 
 def _in_fence(block: Block, frame: Frame) -> Iterator[Sentence]:
