@@ -51,3 +51,8 @@ def test_changes_far_apart_in_a_large_file_are_compared():
     old = "".join(f"def test_{number}():\n    assert rate({number}) == 7\n\n\n" for number in range(4000))
     note = read("tests/test_a.py", old, old.replace("(0) == 7", "(0) > 0").replace("(3999) == 7", "(3999) > 0"))
     assert [(mark.kind, mark.within) for mark in note.marks] == [("weaker", "test_0"), ("weaker", "test_3999")]
+
+
+def test_a_name_that_leaves_an_import_is_no_set_up():
+    old = "from shop import (\n    net,\n    tax,\n)\n\n\ndef test_net():\n    assert net(1) == 1\n"
+    assert not read("tests/test_a.py", old, old.replace("    tax,\n", "") + "\n\ndef test_more():\n    pass\n").marks

@@ -93,7 +93,7 @@ def around_change(path: str, old: str, new: str, reach: int | None) -> tuple[str
     start = _shared(before, after)
     end = _shared(before[start:][::-1], after[start:][::-1])
     changed = [list(filter(str.strip, side[start : len(side) - end])) for side in (before, after)]
-    level = min((_indent(side[0]) for side in changed if side), default=0)
+    level = max((_indent(side[0]) for side in changed if side), default=0)
     top = max(start - CONTEXT_LINES, 0)
     if reach:
         top, level = _top(path, after, start, level, reach)

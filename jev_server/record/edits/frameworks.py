@@ -40,6 +40,7 @@ MATCHER = Pattern(r"(?: ?\.\w+| (?:should|be|eq|match|include|raise|have|contain
 COMPARES = Pattern(r"!?(?:reflect|slices|maps|bytes|cmp|Objects|Arrays|np)\.\w*[eE]quals?\(", 0)
 PASSED_MATCHER = Pattern(r"([A-Za-z][\w.]+)(?:\((.*?)\)(\.\w+\(.*\))?)?", 0)
 GROUPS = Pattern(r'\s*(?:"~*", )?(?:\(\w*\)|\w+) [-=]> ', 0)
+ONE_CONDITION = ("true(", "false(", ".ok(", "assert!(", "assert(")
 MAX_PER_STATEMENT = 30
 
 Known = dict[str, Statement]
@@ -134,7 +135,8 @@ def _calls(text: str, code: str) -> Iterator[tuple[str, str, list[str]]]:
             each = _each_condition(text, code, head.start(), start, " and ", " or ")
             yield from ((written, name + relation, operands) for written, relation, operands in each)
             return
-        relation, operands, end = _split(text, code, start)
+        takes_a_message = name.lower().endswith(ONE_CONDITION) and not code.startswith('"', start)
+        relation, operands, end = _split(text, code, start, (",",) if takes_a_message else ())
         if _is_no_assertion(name, code, start, end):
             end = start
         else:
@@ -165,12 +167,19 @@ def _each_condition(
 
 
 def _essentials(relation: str, operands: list[str]) -> tuple[str, list[str]]:
-    """Without the test's handle and the message, and with a matcher that is passed as an operand read as one."""
+    """Without the test's handle and the message."""
     operands = [each for each in operands if each != "t"]
-    if relation.count("(") == 1 and relation.lower().endswith(("true(", "false(", ".ok(")):
+    if relation.count("(") == 1 and relation.lower().endswith(ONE_CONDITION):
         return relation, [each for each in operands if each[0] != '"'][:1] or operands
+    if relation.endswith(("_eq!(", "_ne!(")):
+        return relation, operands[:2]
     if len(operands) > 2 and operands[-1][0] == '"' and "qual" in relation:
         operands.pop()
+    return _with_passed_matcher(relation, operands)
+
+
+def _with_passed_matcher(relation: str, operands: list[str]) -> tuple[str, list[str]]:
+    """In `assertThat(a, greaterThan(0))` the matcher is no operand."""
     if relation.endswith("That(") and len(operands) > 1 and (matcher := PASSED_MATCHER.fullmatch(operands[1])):
         return relation + matcher[1] + (matcher[3] or ""), [operands[0], *filter(None, [matcher[2]])]
     return relation, operands

@@ -236,7 +236,7 @@ def _pairs(old: list[Assertion], new: list[Assertion]) -> Iterator[Pair]:
 
 def _most_alike(old: list[Assertion], new: list[Assertion]) -> Iterator[Pair]:
     candidates = [(one, other) for one in old for other in new if one.test == other.test]
-    words = {each: {*identifiers(each.relation), *_words(each)} for each in set().union(*candidates)}
+    words = {each: {each.relation, *identifiers(each.relation), *_words(each)} for each in set().union(*candidates)}
     taken: set[Assertion] = set()
     for one, other in sorted(candidates, key=lambda pair: -_likeness(words[pair[0]], words[pair[1]])):
         if taken.isdisjoint((one, other)):

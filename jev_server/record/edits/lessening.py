@@ -86,7 +86,7 @@ def _by_wrapping(change: Difference) -> MarkKind | None:
     old, new = change.old, change.new
     rewritten = product(old.written[:10], [each for each in new.written[:10] if each not in old.written])
     wrappings = [_wrapping(*pair) for pair in (*product(change.lost[:10], change.gained[:10]), *rewritten)]
-    if blurs := [each for each in wrappings if _blurs(each) and new.bite <= old.bite]:
+    if blurs := [each for each in wrappings if _blurs(each, old.text) and new.bite <= old.bite]:
         # Whether order matters is part of the behaviour, which may have been meant to change.
         return "weaker" if any(UNORDERED.isdisjoint(identifiers(each)) for each in blurs) else "expectation"
     if any(map(_nudges, wrappings)):
@@ -103,8 +103,10 @@ def _wrapping(before: str, after: str) -> str:
     return "" if "\\r" in around or "\\\\" in around else around  # Line ends and separators differ between platforms.
 
 
-def _blurs(wrapping: str) -> bool:
-    return not BLURS.isdisjoint(identifiers(wrapping)) or any(sign in wrapping for sign in BLURRING_SIGNS)
+def _blurs(wrapping: str, old: str) -> bool:
+    """It has a word or a sign that loses detail, and that the old assertion did not have."""
+    words = BLURS.intersection(identifiers(wrapping)).difference(identifiers(old))
+    return bool(words) or any(sign in wrapping and sign not in old for sign in BLURRING_SIGNS)
 
 
 def _nudges(wrapping: str) -> bool:

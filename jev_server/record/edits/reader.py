@@ -52,6 +52,7 @@ MAX_VALUED = 300
 NAMES = Pattern(r"[\w-]+")
 TEST_SET_UP = Pattern(r"(?:(?:jest|vitest)[.-]setup|setup-?[tT]ests?|(?:^|/)__mocks__/[\w.-]+)\.[cm]?[jt]sx?$", 0)
 INLINE_TESTS = Pattern(r"#\[cfg\(test\)\]\s*(?:pub )?mod \w+ \{", 0)
+PRODUCT_RESUMES = Pattern(r"\n\}\n\n(?:pub|fn |impl|async |struct |enum |#\[derive|///)", 0)
 BENDING = ("removed", "vacuous", "guarded", "weaker", "tolerance", "dropped", "expectation")
 NO_CHANGE = Change(Outline("", [], []), Outline("", [], []))
 
@@ -107,9 +108,12 @@ def read_edit(
 
 
 def in_inline_tests(path: str, text: str | None, part: str) -> bool:
-    """Rust keeps tests at the end of the file that they test."""
-    found = INLINE_TESTS.search(text) if text and path.endswith(".rs") and part.strip() else None
-    return bool(text and found and found.start() <= text.find(part))
+    """Rust keeps tests in a module of the file that they test, most often at its end."""
+    if not (text and path.endswith(".rs") and part.strip()):
+        return False
+    at = text.find(part)
+    modules = [found.start() for found in INLINE_TESTS.finditer(text) if found.start() <= at]
+    return bool(modules) and not PRODUCT_RESUMES.search(text[modules[-1] : at + 10])
 
 
 def line_digest(line: str) -> str:

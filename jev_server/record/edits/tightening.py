@@ -1,7 +1,7 @@
 """Whether an assertion asks for all that another did. A test that was made stricter has not been bent.
 
-Three ways are known: a smaller tolerance, a bound that is moved in, and one exact value in place of checks of its
-parts. Any other way looks like a change to what the test expects.
+Four ways are known: a smaller tolerance, a bound that is moved in, one of several values that were allowed, and one
+exact value in place of checks of its parts. Any other way looks like a change to what the test expects.
 """
 
 from math import isclose, prod
@@ -31,9 +31,20 @@ def _subsumes(new: Assertion, old: Assertion) -> bool:
     had, has = _numbers(wanted), _numbers(given)
     if looked == pinned and len(had) == len(has) == 1:
         return _is_moved_in(new, old, has[0], had[0])
+    if _picks_one(new, old):
+        return True
     # Only one that is new can take over from a check of a part.
     takes_over = _is_exact(new) and bool(values(given)) and (new.statement.changed or looked == pinned)
     return takes_over and _covers(new, old) and _has_its_values(new, old)
+
+
+def _picks_one(new: Assertion, old: Assertion) -> bool:
+    """`old` allowed the same thing to be any of several values."""
+    (looked, wanted), (pinned, given) = _sides(old), _sides(new)
+    is_among = _is_value(old.operands[-1 if " in " in old.relation else 0]) if old.operands else False
+    allowed_several = old.bite == Bite.PARTIAL and not old.negated and (is_among or old.is_joined)
+    is_one = set() < set(values(given)) < set(values(wanted))
+    return allowed_several and is_one and _is_exact(new) and set(looked) == set(pinned)
 
 
 def _lies_within(new: Assertion, old: Assertion, tolerance: float) -> bool:
