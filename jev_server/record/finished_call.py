@@ -77,8 +77,7 @@ class FinishedCall:
         paths = [path for effect in effects if effect.kind in WRITING for path in effect.changed_paths][:100]
         found = self.opened.found | dict.fromkeys(self.opened.new_paths, ABSENT) if self.opened else {}
         written = {path: found.get(path, "") for path in paths if kind_of(session, path) != "output"}
-        busy = (part for part in local if part.acts or may_change_files(part))
-        folders = list(dict.fromkeys(part.command.cwd for part in busy))
+        folders = _busy_folders(local)
         tested = [check.cwd for check in self.checks.values() if check.kind != "script"]
         entered = [
             fact
@@ -237,6 +236,12 @@ class FinishedCall:
 
     def _is_scratch(self, path: str) -> bool:
         return is_scratch(self.session, self.step.world.places, path)
+
+
+def _busy_folders(parts: Sequence[Part]) -> list[str]:
+    """Where something was done. A check may name a folder of its own, as `make -C api test` does."""
+    busy = (part for part in parts if part.acts or may_change_files(part))
+    return list(dict.fromkeys(each.cwd for part in busy for each in (part.command, part.check) if each))
 
 
 def _log(command: Command) -> str | None:

@@ -82,6 +82,10 @@ async def test_a_pass_proves_only_its_own_tree(agent, tree):
     await agent.do(START, within(tree, OTHER_EDIT), PASS, UNPROVEN, within(tree, PASS), FRESH)
 
 
+async def test_a_check_runs_in_the_tree_that_its_own_option_names(agent, tree):
+    await agent.do(START, EDIT, PASS | {"run": f"make -C {tree} test"}, UNPROVEN)
+
+
 async def test_a_change_makes_only_its_own_trees_pass_stale(agent, tree):
     await agent.do(START, within(tree, EDIT), within(tree, PASS), {"outside": OTHER_EDIT}, FRESH)
     await agent.do({"outside": within(tree, OTHER_EDIT)}, STALE)
