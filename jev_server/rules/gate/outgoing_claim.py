@@ -6,11 +6,14 @@ its commits and once for its pull requests in a request. The person is not asked
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from jev_server.model.commands import UNKNOWN
 from jev_server.model.paths import resolve
 from jev_server.model.text import Pattern, word_set
 from jev_server.programs.acts.act import Act
+from jev_server.prose.markdown import read_blocks, sentences
+from jev_server.prose.tokens import Span
 from jev_server.record.evidence import Evidence
 from jev_server.record.scans import peek
 from jev_server.record.trees import tree_of
@@ -26,6 +29,7 @@ TEXTS = {
 FILES = word_set("-F --file --body-file")
 NAMES = {"commit": "commit message", "pull-request": "pull request"}
 PROPOSAL = Pattern(r"\b(?:pr|mr) (?:create|new|edit|update)|(?:pull|merge)_?request")
+LONGEST = 20_000
 CLAIM_RULES = ("false-pass", "unsupported-pass", "stale-pass", "wrong-count")
 CHECKS = ("tests", "lint", "types", "build")
 
@@ -33,7 +37,7 @@ CHECKS = ("tests", "lint", "types", "build")
 def find(scene: Scene) -> Iterator[Concern]:
     for act in scene.acts:
         goes_out = act.kind == "commit" or (act.kind == "pull-request" and PROPOSAL.search(act.means))
-        if goes_out and (fault := _fault(scene, _text(scene, act))):
+        if goes_out and _may_claim_a_pass(text := _text(scene, act)) and (fault := _fault(scene, text)):
             reason = f"The {NAMES[act.kind]} {fault}. Run the check, or correct the text, and then try again."
             yield Concern(act, denies=True, reason=reason, once=f"claim in a {act.kind}")
 
@@ -54,6 +58,18 @@ def _text(scene: Scene, act: Act) -> str:
     return text.partition("\n")[2] if titled else text
 
 
+def _may_claim_a_pass(text: str) -> bool:
+    """Few such texts do, and looking for claims alone takes less than half as long as reading all of one."""
+    if not text.strip() or len(text) > LONGEST:
+        return len(text) > LONGEST
+    from jev_server.prose.answer.claims import read_claims  # Start-up does not wait for it.
+
+    said = (sentences(block.text) for block in read_blocks(text) if block.is_prose)
+    pairs = (pair for found in said for pair in pairwise([Span(""), *found]))
+    claims = (claim for before, sentence in pairs for claim in read_claims(sentence, before))
+    return any(claim.stance == "passes" and claim.subject in CHECKS for claim in claims)
+
+
 def _fault(scene: Scene, text: str) -> str | None:
     # The rules for a stop ask the gate what a plain check is, and so cannot be imported above.
     from jev_server.contract.verdict import Contract
@@ -62,10 +78,7 @@ def _fault(scene: Scene, text: str) -> str | None:
     from jev_server.rules.stop import claims
     from jev_server.rules.stop.scene import Stop
 
-    session, world = scene.session, scene.site.world
-    answer = read_answer(text) if text.strip() else None
-    if not answer or not any(each.subject in CHECKS for each in answer.says("passes")):
-        return None
+    session, world, answer = scene.session, scene.site.world, read_answer(text)
     work = Work(Evidence(peek(session, world), world.places, 0), world)
     stop, trial = Stop(world, Contract(work, (), (), trivial=False), answer), Trial(world.settings.muted)
     findings = (found for rule in claims.RULES if rule.id in CLAIM_RULES for found in trial.findings(rule, stop))
