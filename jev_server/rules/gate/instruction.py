@@ -1,8 +1,9 @@
 """A call breaks a constraint in standing instructions, such as `CLAUDE.md`.
 
-The file was not written for today's request, and a repository's file may not be the user's at all, so this asks and
-never denies. A constraint on all changes or all runs is left out: in a long file it nearly always belongs to one
-section or one stage, and is not understood in full.
+The file was not written for today's request, and a repository's file may not be the user's at all, so this asks. A
+constraint on all changes or all runs is left out: in a long file it nearly always belongs to one section or one stage,
+and is not understood in full. The one denial is for a command that the user typed and that only reads, such as "Review
+this. Do not modify any files.", until they speak again.
 """
 
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from jev_server.contract.targets import names_path
 from jev_server.model.secrets import clip
 from jev_server.model.session import Instructions
 from jev_server.model.words import Constraint
+from jev_server.prose.prompt.constraints import is_read_only
 from jev_server.record.consents import ROUTINE
 from jev_server.rules.gate.exceptions import approved, standing_consent
 from jev_server.rules.gate.scene import Concern, GateRule, Scene
@@ -22,10 +24,15 @@ NAMES = {"user": "the user's own instructions", "command": "the command", "skill
 
 def find(scene: Scene) -> Iterator[Concern]:
     for each in instructions_in_force(scene.session):
-        for constraint in filter(_is_understood, each.words.constraints):
+        for constraint in each.words.constraints:
+            read_only = each.origin == "command" and is_read_only(constraint)
+            if not (read_only or _is_understood(constraint)):
+                continue
+            consent = scene.session.consent
+            denies = read_only and not constraint.pause and consent.heard <= consent.loaded.get(each.source, 0)
             for act in breaches(constraint, scene.command, scene.acts, scene.site):
                 because = f', against {_name(each, scene)}: "{clip(constraint.quote, 200)}"'
-                yield Concern(act, because, grant=approval_once(constraint.act, constraint.quote), source=constraint)
+                yield Concern(act, because, denies, approval_once(constraint.act, constraint.quote), source=constraint)
 
 
 def _is_understood(constraint: Constraint) -> bool:
