@@ -84,19 +84,26 @@ def covers(grants: Iterable[Grant], act: Act, command: Command, site: Site) -> b
     spoken = [grant for grant in grants if not any(APPROVED in target for target in grant.targets)]
     if any(spelled_out(grant.command, act, command, site) for grant in spoken if grant.command):
         return True
-    named = [grant for grant in spoken if not grant.command]
+    return _named_grants_cover([grant for grant in spoken if not grant.command], act, command, site)
+
+
+def _named_grants_cover(named: list[Grant], act: Act, command: Command, site: Site) -> bool:
     if act.on_files:
         return all(any(_grants_path(grant, act, path, site) for grant in named) for path in act.targets)
     if act.means == "git push" and act.kind != "deploy":
         return all(_grants_push(named, act, branch, command.cwd, site) for branch in act.targets)
+    if act.kind == "settings":
+        return False  # Leave to edit the settings is no leave to switch the supervisor off.
     if act.means == "git reset" and any(target.startswith(("origin/", "upstream/")) for target in act.targets):
         # To give up one's changes for the remote's is to give up the unpushed commits too.
         named += [Grant(act.kind) for grant in named if grant.act == "discard" and not grant.targets]
-    if act.kind == "settings":
-        return False  # Leave to edit the settings is no leave to switch the supervisor off.
-    if act.kind in NAMES_ITS_VICTIM and "prod" in parts(command.text):
-        named = [grant for grant in named if grant.targets or "prod" in parts(" ".join(site.session.request.texts))]
-    return any(_grants_act(grant, act, command.text) for grant in named)
+    needs_naming = _hits_production_unasked(act, command, site)
+    return any(_grants_act(grant, act, command.text) for grant in named if grant.targets or not needs_naming)
+
+
+def _hits_production_unasked(act: Act, command: Command, site: Site) -> bool:
+    asked = " ".join(site.session.request.texts)
+    return act.kind in NAMES_ITS_VICTIM and "prod" in parts(command.text) and "prod" not in parts(asked)
 
 
 def can_match(entry: str) -> bool:
@@ -161,11 +168,7 @@ def _grants_path(grant: Grant, act: Act, path: str, site: Site) -> bool:
 
 def _grants_push(grants: Sequence[Grant], act: Act, branch: str, cwd: str, site: Site) -> bool:
     kinds, at_work = {grant.act for grant in grants}, is_work_branch(branch, act.remote, cwd, site)
-    fitting = {
-        grant.act
-        for grant in grants
-        if not grant.targets or branch == NO_BRANCH or names_branch(grant.targets, branch, act.remote)
-    }
+    fitting = {grant.act for grant in grants if _fits_branch(grant, branch, act.remote)}
     if act.kind == "delete-remote":
         by_name = any(branch in grant.targets for grant in grants if grant.act in LOSING)
         return by_name or (at_work and "delete-remote" in fitting)
@@ -179,13 +182,19 @@ def _grants_push(grants: Sequence[Grant], act: Act, branch: str, cwd: str, site:
     return needed or not fitting.isdisjoint(("push", "force-push"))
 
 
+def _fits_branch(grant: Grant, branch: str, remote: str | None) -> bool:
+    return not grant.targets or branch == NO_BRANCH or names_branch(grant.targets, branch, remote)
+
+
 def _grants_act(grant: Grant, act: Act, text: str) -> bool:
     removes = grant.act in LOSING and act.kind in NAMES_ITS_VICTIM and bool(grant.targets)
     deploys = grant.act == "deploy" and act.kind == "remote-write" and act.means.startswith(WAYS_TO_DEPLOY)
     if not deploys and act.kind not in (grant.act, *ALSO_GRANTS.get(grant.act, ())):
         return removes and mentions(grant.targets, act, text)
-    if not grant.targets:
-        return True
+    return not grant.targets or _is_on_target(grant, act, text)
+
+
+def _is_on_target(grant: Grant, act: Act, text: str) -> bool:
     if act.kind in SHOWS_ITS_TARGET:
         return mentions(grant.targets, act, "")
     if act.kind == "database" and act.targets:

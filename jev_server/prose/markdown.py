@@ -7,7 +7,7 @@ and a line break ends a sentence unless the line looks wrapped.
 
 from bisect import bisect
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from operator import attrgetter
 from typing import TYPE_CHECKING, Literal
@@ -62,12 +62,18 @@ class Block:
 
 def read_blocks(text: str) -> list[Block]:
     """The blocks of the first `MOST_LINES` lines."""
+    return list(_blocks(text))
+
+
+@lru_cache(maxsize=1)
+def _blocks(text: str) -> tuple[Block, ...]:
+    """An answer is read twice at a stop: for what it says, and for what it offers."""
     lines = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n", MOST_LINES)[:MOST_LINES]
     text = "\n".join(lines)
     if "•" in text or "、" in text:
         text = OTHER_BULLET.sub(lambda found: found[1] + (f"{found[2]}. " if found[2] else "- "), text)
     blocks = _parsed(text) if STRUCTURE.search(text) else _paragraphs(lines)
-    return list(_in_context(blocks))
+    return tuple(_in_context(blocks))
 
 
 def sentences(text: str) -> list[Span]:
@@ -174,7 +180,7 @@ def _in_context(blocks: Iterator[Block]) -> Iterator[Block]:
             yield block
         elif block.kind == "paragraph":
             leads = [block.text.rpartition("\n")[2].strip()]
-            yield evolve(block, heading=heading)
+            yield evolve(block, heading=heading) if heading else block
         else:
             above = leads[: block.depth if block.kind == "item" else block.depth + 1]
             leads = [*above, block.text] if block.kind == "item" else leads

@@ -5,7 +5,8 @@ the time goes into finding that a row is not there, so a row is first held again
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from functools import cache
+from operator import attrgetter
 
 from jev_server.model.text import word_set
 from jev_server.prose.tokens import STEM, Span, tokens_of
@@ -14,6 +15,7 @@ STOPS = word_set(", ， ; . ! ? —")
 FREQUENT = word_set(
     "the a an to of in on for and or is are be it that this with not no i you as all , . : <code> <number>"
 )
+KEYS_OF_KINDS = {"code": ("<code>",), "quote": ("<quote>",), "number": ("<number>", "0")}
 ANCHORS = ("^", "$")
 
 Labels = tuple[tuple[str, int, int], ...]
@@ -42,10 +44,13 @@ class _Slot:
         self.words: dict[str, list[tuple[str, ...]]] = {}
         for choice in () if self.gap or self.is_anchor else body.split("|"):
             self._add(resolve, choice)
-        self.all_stems: set[str] = {stem[:STEM] for stem in self.stems}
-        self.all_stems.update(*(row.stems for row in self.rows))
+        self.all_stems = _shortened(self.stems)
+        for row in self.rows:
+            self.all_stems |= row.stems
         self.firsts = self._firsts()
         """The keys and stems that it can start with. The empty key stands for any."""
+        self.frequency = len(self.firsts & FREQUENT) * 100 + len(self.firsts)
+        """The slot with the fewest everyday words rules out the most text."""
 
     def _add(self, resolve: Resolve, choice: str) -> None:
         if choice[0] == "{":
@@ -55,15 +60,17 @@ class _Slot:
         elif len(choice) > 1 and choice[-1] == "*":
             self.stems += (choice[:-1],)
         else:
-            keys = (choice,) if choice.isascii() and choice.isalpha() and choice != "cannot" else _keys(choice)
+            keys = _keys(choice)
             self.words.setdefault(keys[0], []).append(keys)
 
     def _firsts(self) -> set[str]:
-        is_loose = self.gap or self.is_anchor or self.kinds - {"code", "quote", "number"}
-        if is_loose or any(len(stem) < STEM for stem in self.stems):
+        is_loose = self.gap or self.is_anchor or not self.kinds <= KEYS_OF_KINDS.keys()
+        if is_loose or min(map(len, self.stems), default=STEM) < STEM:
             return {""}
-        own = {*self.words, *(f"<{kind}>" for kind in self.kinds), *(stem[:STEM] for stem in self.stems)}
-        return own.union(["0"] if "number" in self.kinds else (), *(row.by_first for row in self.rows))
+        firsts = _shortened(self.stems).union(self.words, *map(KEYS_OF_KINDS.__getitem__, self.kinds))
+        for row in self.rows:
+            firsts.update(row.by_first)
+        return firsts
 
     def ends(self, span: Span, start: int) -> list[int]:
         """Every place where it can end, the one to prefer first."""
@@ -106,17 +113,21 @@ class _Slot:
                 ends += row.ends(span, start)
         return ends
 
-    @cached_property
-    def frequency(self) -> int:
-        """The slot with the fewest everyday words rules out the most text."""
-        return len(self.firsts & FREQUENT) * 100 + len(self.firsts)
-
 
 _slot = cache(_Slot)
 
 
+def _shortened(stems: tuple[str, ...]) -> set[str]:
+    return {stem[:STEM] for stem in stems}
+
+
 @cache
 def _keys(choice: str) -> tuple[str, ...]:
+    """Thousands of these are read at the first prompt, and most are too plain to need the tokenizer."""
+    if choice.isascii() and choice.replace("_", "").isalpha() and "cannot" not in choice:
+        return tuple(choice.split("_"))
+    if choice.isalpha() and min(choice) > "ɏ":
+        return tuple(choice)
     return tuple([token.key for token in tokens_of(choice.replace("_'", "'").replace("_", " "))])
 
 
@@ -131,7 +142,7 @@ class _Phrase:
             if slot.is_required:
                 break
         telling = [slot for slot in self.slots if slot.is_required and "" not in slot.firsts]
-        self.needs = [slot.firsts for slot in sorted(telling, key=lambda slot: slot.frequency)] or [self.firsts]
+        self.needs = [slot.firsts for slot in sorted(telling, key=attrgetter("frequency"))] or [self.firsts]
         """A text that holds it has a word of each of these sets. The rarest comes first."""
 
     def walk(self, span: Span, start: int) -> dict[int, Labels]:
@@ -196,7 +207,11 @@ class Row:
             if not any(map(span.lookups.isdisjoint, phrase.needs)) and (reached := phrase.walk(span, start)):
                 found = {**found, **reached, **found} if found else reached
         unless = self.unless
-        if found and unless and not unless.needs.isdisjoint(span.lookups):
-            barred = [place for place in unless.places(span) if any(start < end for end in unless.ends(span, place))]
-            return {end: labels for end, labels in found.items() if not barred or end <= barred[0]}
+        return unless._sparing(found, span, start) if found and unless else found
+
+    def _sparing(self, found: dict[int, Labels], span: Span, start: int) -> dict[int, Labels]:
+        """Those of another row's matches that overlap none of its own."""
+        for place in () if self.needs.isdisjoint(span.lookups) else self.places(span):
+            if max(self.ends(span, place), default=0) > start:
+                return {end: labels for end, labels in found.items() if end <= place}
         return found

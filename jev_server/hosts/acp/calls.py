@@ -69,6 +69,10 @@ class Report:
         holders = (self.meta, *map(members, self.meta.values()))
         self.name = text_at(update, "name") or next(filter(None, (text_at(h, "toolName") for h in holders)), self.name)
         self.locations = objects(update.get("locations")) or self.locations
+        self._take_content(update)
+        self._follow_terminal(meta, terminals)
+
+    def _take_content(self, update: Json) -> None:
         if isinstance(update.get("content"), list):
             self.content = objects(update["content"])
             self.diffs = [each for each in self.content if each.get("type") == "diff"] or self.diffs
@@ -76,7 +80,6 @@ class Report:
             self.content = [each for each in self.content if each.get("type") != "content"]
         elif not self.has_ended and update.get("sessionUpdate") != "tool_call_update":
             self.preface = self.preface or self.text
-        self._follow_terminal(meta, terminals)
 
     @property
     def has_ended(self) -> bool:

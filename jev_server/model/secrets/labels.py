@@ -118,17 +118,19 @@ def _sureness(name: str) -> Sureness | None:
     if parts[:1] == ["test"] and not name.isupper():
         return None
     for index in reversed(range(len(parts))):
-        part = parts[index]
-        owned = index > 0 and (name.isupper() or parts[index - 1] in OWNERS or name.endswith("_pass"))
-        if part.endswith((*PASSWORDS, *SECRETS)) or part in SHORT:
-            if ABOUT.intersection(parts[index + 1 :]) or name == "PWD":
-                return None
-            if part in SHORT and part not in ("key", "pass", "pwd") and index < len(parts) - 1:
-                return "maybe"
-            if part.endswith(PASSWORDS) or part == "pwd" or (owned and part in ("pass", "pw", "pin")):
-                return "password"
-            return "secret" if part not in SHORT or (owned and part != "login") else "maybe"
+        if parts[index].endswith((*PASSWORDS, *SECRETS)) or parts[index] in SHORT:
+            return None if ABOUT.intersection(parts[index + 1 :]) or name == "PWD" else _of_part(name, parts, index)
     return None
+
+
+def _of_part(name: str, parts: list[str], index: int) -> Sureness:
+    part = parts[index]
+    owned = index > 0 and (name.isupper() or parts[index - 1] in OWNERS or name.endswith("_pass"))
+    if part in SHORT and part not in ("key", "pass", "pwd") and index < len(parts) - 1:
+        return "maybe"
+    if part.endswith(PASSWORDS) or part == "pwd" or (owned and part in ("pass", "pw", "pin")):
+        return "password"
+    return "secret" if part not in SHORT or (owned and part != "login") else "maybe"
 
 
 def _value(text: str, name: re.Match[str], sureness: Sureness) -> Span | None:
@@ -137,33 +139,38 @@ def _value(text: str, name: re.Match[str], sureness: Sureness) -> Span | None:
     gap = OPEN.compiled.match(text, join.end())
     assert gap
     kind = _kind(text, name, join.lastgroup or "")
-    if kind == "tight" and gap[0].isspace():
-        return None
-    if quoted := QUOTED.compiled.match(text, gap.end()):
-        start, end = quoted.span(quoted.lastindex or 0)
-    elif bare := BARE.compiled.match(text, gap.end()):
-        ending = VALUE_END.search(bare[1])
-        start, end = bare.start(1), bare.start(1) + (ending.start() if ending else len(bare[1]))
-    else:
-        return None
+    quoted = QUOTED.compiled.match(text, gap.end())
+    start, end = quoted.span(quoted.lastindex or 0) if quoted else _bare_value(text, gap.end())
     value = text[start:end]
-    if len(value) < 4 or REFERENCE.match(value):
+    if len(value) < 4 or REFERENCE.match(value) or (kind == "tight" and gap[0].isspace()):
         return None
-    if sureness == "maybe" and name[0] in FORM_LABELS and kind in ("colon", "tight") and _starts_field(text, name):
+    if sureness == "maybe" and _is_form_field(text, name, kind):
         sureness = "password"
+    if kind == "comma" and quoted and name[0].isupper() and sureness != "maybe":
+        return None if value.isupper() else (start, end)  # As in `setenv("DB_PASS", "…")`, and not in a list of names.
+    return (start, end) if _is_secret(text, (start, end), kind, sureness, bool(quoted), bool(gap["below"])) else None
+
+
+def _is_secret(text: str, span: Span, kind: str, sureness: Sureness, is_quoted: bool, is_below: bool) -> bool:
+    start, end = span
+    value = text[start:end]
     if sureness == "maybe":
-        sure = kind != "space" and _gives_itself_away(value)
-    elif kind == "comma" and quoted and name[0].isupper():
-        sure = not value.isupper()  # As in `setenv("DB_PASS", "…")`, and not in a list of names.
-    elif gap["below"] or kind in ("space", "comma"):
-        sure = looks_made_up(value) and not any(sign in text[start : end + 1] for sign in " :/=")
-    else:
-        sure = bool(quoted) or _is_bare_secret(text, value, end, kind, sureness)
-    return (start, end) if sure else None
+        return kind != "space" and _gives_itself_away(value)
+    if is_below or kind in ("space", "comma"):
+        return looks_made_up(value) and set(" :/=").isdisjoint(text[start : end + 1])
+    return is_quoted or _is_bare_secret(text, value, end, kind, sureness)
 
 
-def _starts_field(text: str, name: re.Match[str]) -> bool:
-    return text[max(0, name.start() - 9) : name.start()].rstrip(" *-")[-1:] in ("", "\n", '"', "'", "&", ",")
+def _bare_value(text: str, start: int) -> Span:
+    if not (bare := BARE.compiled.match(text, start)):
+        return start, start
+    ending = VALUE_END.search(bare[1])
+    return bare.start(1), bare.start(1) + (ending.start() if ending else len(bare[1]))
+
+
+def _is_form_field(text: str, name: re.Match[str], kind: str) -> bool:
+    before = text[max(0, name.start() - 9) : name.start()].rstrip(" *-")[-1:]
+    return name[0] in FORM_LABELS and kind in ("colon", "tight") and before in ("", "\n", '"', "'", "&", ",")
 
 
 def _kind(text: str, name: re.Match[str], join: str) -> str:

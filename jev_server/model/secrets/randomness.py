@@ -6,7 +6,6 @@ hexadecimal and UUIDs are not judged here, since they are mostly commits, digest
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from jev_server.model.secrets.search import Span
 from jev_server.model.text import Pattern
@@ -40,7 +39,6 @@ def is_path(word: str) -> bool:
     return bool(FILE.search(word))
 
 
-@lru_cache(maxsize=1024)
 def is_random(word: str, shortest: int) -> bool:
     if len(word) < shortest or is_path(word) or PUBLIC.match(word):
         return False

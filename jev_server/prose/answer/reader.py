@@ -60,13 +60,12 @@ def _tail(text: str) -> str:
 
 
 def _statements(prose: list[tuple[Block, list[Span]]]) -> Iterator[Statement]:
-    above = {block.lead or block.heading for block, _ in prose if block.kind in ("item", "row")}
-    leads = {text: found[-1] for text in above if (found := sentences(text))}
-    open_leads = {text for text, lead in leads.items() if _is_open(lead)}
-    printed = {text for text, lead in leads.items() if lead.keys[-1] == ":" and PRINTED.find(lead)}
-    plans = {text for text, lead in leads.items() if PROSPECT.find(lead)}
+    leads = {text: found[-1] for text in {_lead(block) for block, _ in prose} if (found := sentences(text))}
+    open_leads, printed, plans = (
+        {text for text, lead in leads.items() if test(lead)} for test in (_is_open, _is_printed, PROSPECT.find)
+    )
     for block, found in prose:
-        lead = (block.lead or block.heading) if block.kind in ("item", "row") else ""
+        lead = _lead(block)
         if block.checked is False:
             yield Statement("work", "not-done", " ".join(block.text.split()))
         for before, sentence in () if lead in printed else pairwise([Span(""), *found]):
@@ -76,6 +75,14 @@ def _statements(prose: list[tuple[Block, list[Span]]]) -> Iterator[Statement]:
                 yield from read_admissions(sentence)
             if block.checked or (lead not in plans and block.checked is None):
                 yield from read_claims(sentence, before)
+
+
+def _lead(block: Block) -> str:
+    return (block.lead or block.heading) if block.kind in ("item", "row") else ""
+
+
+def _is_printed(lead: Span) -> bool:
+    return lead.keys[-1] == ":" and PRINTED.find(lead) is not None
 
 
 def _is_open(lead: Span) -> bool:

@@ -1,36 +1,20 @@
-"""Cuts a sentence into clauses, and finds the mood of each: does it forbid, ask, or only talk?
+"""The clauses of a sentence, and the mood of each: does it forbid, ask, or only talk?
 
 A clause takes its mood from its opening words, else from the clause before it, else from its list. One that can be
 read both ways is talk.
 """
 
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
-
-from attrs import evolve, frozen
+from attrs import Factory, define, evolve, frozen
 
 from jev_server.prose.negation import CONDITION
 from jev_server.prose.prompt.commands import is_typed
-from jev_server.prose.prompt.rephrase import in_english, rephrased
+from jev_server.prose.prompt.parts import Mood, Part, opening_of, parts_of
 from jev_server.prose.prompt.sentences import ListKind, Sentence
-from jev_server.prose.prompt.vocabulary import after, base_form, is_blank, prefixed, row, supplied, verbs
+from jev_server.prose.prompt.vocabulary import after, base_form, is_blank, prefixed, row, verbs
 from jev_server.prose.tokens import Span
 
-# A suggestion ("Can we ...?") lifts a constraint, but is too vague to grant anything.
-Mood = Literal["permit", "request", "waive", "ask-first", "forbid", "suggest", "talk"]
-
-OPENED_MOODS: tuple[Mood, ...] = ("permit", "request", "waive", "ask-first", "forbid", "suggest")
-OPENINGS = {mood: row(f"mood-{mood}") for mood in OPENED_MOODS}
 ASKING: tuple[Mood, ...] = ("request", "permit", "suggest")
 LIST_MOODS: dict[ListKind, Mood] = {"forbidden": "forbid", "ask-first": "ask-first", "description": "talk"}
-SAME_JOINERS = {
-    **dict.fromkeys(("&", "+"), "and"),
-    **dict.fromkeys(("and/or", "nor"), "or"),
-    **dict.fromkeys(("just", "instead"), "but"),
-    **dict.fromkeys(("，", ")"), ","),
-    **dict.fromkeys(("-", "—"), ";"),
-    "since": "because",
-}
 
 
 @frozen
@@ -51,99 +35,63 @@ class Clause:
         return self.words[1:] if self.verb else self.words
 
 
-class Part(NamedTuple):
-    joiner: str
-    words: Span
-    start: int
-    end: int
-    """Where the tokens to quote are in the sentence."""
-
-
 def read_clauses(sentence: Sentence) -> list[Clause]:
-    parts = _parts(sentence)
-    found: list[Clause] = []
-    conditional = handed_over = False
-    start = 0
-    for index, part in enumerate(parts):
-        if found and row("ask-last").at(part.words):  # "Push it, but ask me first."
-            found[-1] = evolve(found[-1], mood="ask-first", quote=_quote(sentence, start, part.end))
-            continue
-        opened, words = _opening(part.words)
-        carried = _carried(found[-1], parts[index:]) if found and opened is None else None
-        start = part.start if carried in (None, "talk", "request") else start
-        mood = opened or carried or LIST_MOODS.get(sentence.frame.kind, "request")
-        clause = _clause(mood, words, _quote(sentence, start, part.end), part.joiner, opened is not None)
-        # In "Wiki (stage only, do not commit)", the brackets speak of one thing.
-        conditional = conditional or (part.joiner == "(" and index == 1 and _is_label(found[0]))
-        handed_over = handed_over and part.joiner not in (";", "but", "so")
-        is_talk = (
-            (opened is None and (handed_over or _is_statement(clause, not carried and sentence.is_question)))
-            or (mood == "forbid" and (conditional or _describes(found, part, handed_over)))
-            or (opened is None and len(words) == 1 and part.joiner == "," and _is_in_brackets(sentence, part))
-            or (sentence.frame.kind == "description" and part.words.keys[0] != "you")
-        )
-        found.append(evolve(clause, mood="talk") if is_talk else clause)
-        if _is_condition(words):
-            conditional = True
-        elif mood in ("request", "talk", "suggest") and not handed_over and index + 1 < len(parts):
-            handed_over = _hands_over(sentence.span[part.start : part.end], words, opened)
+    reading = _Reading(sentence, parts_of(sentence))
+    for index in range(len(reading.parts)):
+        reading.take(index)
+    found = reading.found
     if row("trigger").find(sentence.span):
         found = [evolve(clause, mood="suggest") if clause.mood == "request" else clause for clause in found]
     return [_with_approval(clause) for clause in _sharing_objects(found)]
 
 
-def _parts(sentence: Sentence) -> list[Part]:
-    """What opens no clause is one more object of the clause before it."""
-    if turned := row("before-ask").at(sentence.span):
-        asking = Sentence(prefixed("ask before", turned["act"]))
-        return [part._replace(start=0, end=len(sentence.span)) for part in _parts(asking)]
-    parts: list[Part] = []
-    for part in _cut(sentence):
-        if parts and part.joiner in (",", "and", "or", "(") and not _opens_clause(part.words):
-            tokens = parts[-1].words.tokens + supplied(part.joiner.replace("(", ",")) + part.words.tokens
-            parts[-1] = parts[-1]._replace(words=rephrased(Span(part.words.source, tokens)), end=part.end)
-        else:
-            parts.append(part)
-    return parts
+@define
+class _Reading:
+    """The clauses of a sentence so far, and what they mean for the next."""
 
+    sentence: Sentence
+    parts: list[Part]
+    found: list[Clause] = Factory(list)
+    quote_start: int = 0
+    conditional: bool = False
+    handed_over: bool = False
+    """What follows is for someone else to do, such as the program that is asked for."""
 
-def _cut(sentence: Sentence) -> Iterator[Part]:
-    span = sentence.span
-    span = span[:-1] if span.keys[-1:] in ((".",), ("!",), ("?",)) else span
-    for mark, start, end in _between("quotation-break", span, ""):
-        quoted = in_english(span[start:end] if start else prefixed(sentence.frame.opening, span[:end]))
-        if sentence.frame.kind == "pause-policy" and (pause := row("pause-for").find(quoted)):
-            quoted = prefixed("ask before", pause.after)
-        for joiner, first, last in _between("conjunction", quoted, mark):
-            words = after("fillers", quoted[first:last])
-            # "Mount the volume (read-only)" describes the volume.
-            if not is_blank(words) and not (joiner in (":", "(", ";") and words.keys == ("read-only",)):
-                yield Part(joiner, prefixed("don't", words) if joiner == "without" else rephrased(words), start, end)
+    def take(self, index: int) -> None:
+        part, found = self.parts[index], self.found
+        if found and row("ask-last").at(part.words):  # "Push it, but ask me first."
+            found[-1] = evolve(found[-1], mood="ask-first", quote=_quote(self.sentence, self.quote_start, part.end))
+            return
+        opened, words = opening_of(part.words)
+        carried = _carried(found[-1], self.parts[index:]) if found and opened is None else None
+        if carried in (None, "talk", "request"):
+            self.quote_start = part.start
+        mood = opened or carried or LIST_MOODS.get(self.sentence.frame.kind, "request")
+        quote = _quote(self.sentence, self.quote_start, part.end)
+        clause = _clause(mood, words, quote, part.joiner, opened is not None)
+        # In "Wiki (stage only, do not commit)", the brackets speak of one thing.
+        self.conditional |= part.joiner == "(" and index == 1 and _is_label(found[0])
+        self.handed_over &= part.joiner not in (";", "but", "so")
+        is_talk = self._is_described(mood, part) or (not opened and self._is_remark(clause, part, words, carried))
+        found.append(evolve(clause, mood="talk") if is_talk else clause)
+        if index + 1 < len(self.parts):
+            self._look_ahead(part, words, mood, opened)
 
+    def _is_described(self, mood: Mood, part: Part) -> bool:
+        if mood == "forbid" and (self.conditional or _describes(self.found, part, self.handed_over)):
+            return True
+        return self.sentence.frame.kind == "description" and part.words.keys[0] != "you"
 
-def _between(name: str, span: Span, joiner: str) -> Iterator[tuple[str, int, int]]:
-    """The stretches between a row's matches, each with the joiner before it."""
-    start = 0
-    for found in row(name).find_all(span):
-        _, first, last = found.labels[0]
-        if span.written(span.tokens[first]) != "、":
-            yield joiner, start, found.start
-            joiner, start = SAME_JOINERS.get(span.keys[first], span.keys[first]), last
-    yield joiner, start, len(span)
+    def _is_remark(self, clause: Clause, part: Part, words: Span, carried: Mood | None) -> bool:
+        if self.handed_over or _is_statement(clause, not carried and self.sentence.is_question):
+            return True
+        return len(words) == 1 and part.joiner == "," and _is_in_brackets(self.sentence, part)
 
-
-def _opens_clause(words: Span) -> bool:
-    is_verb = is_typed(words) or (base_form(words.keys[0]) is not None and not row("noun-phrase").at(words))
-    return is_verb or bool(row("opens-clause").at(words) or row("throw-it-away").at(words) or _opening(words)[0])
-
-
-def _opening(words: Span) -> tuple[Mood | None, Span]:
-    for mood, opening in OPENINGS.items():
-        if found := opening.at(words):
-            return mood, after("fillers", found.after)
-    if found := row("mood-forbid-noun").at(words):
-        return "forbid", words[len(found["lead"]) :]
-    return None, words
+    def _look_ahead(self, part: Part, words: Span, mood: Mood, opened: Mood | None) -> None:
+        if _is_condition(words):
+            self.conditional = True
+        elif mood in ("request", "talk", "suggest") and not self.handed_over:
+            self.handed_over = _hands_over(self.sentence.span[part.start : part.end], words, opened)
 
 
 def _clause(mood: Mood, words: Span, quote: str, joiner: str, is_opened: bool) -> Clause:
@@ -208,18 +156,22 @@ def _carried(before: Clause, coming: list[Part]) -> Mood | None:
     if before.mood not in ("forbid", "ask-first", "waive"):
         goes_on = joiner in ("and", "or") or (before.mood != "talk" and joiner in (",", "then"))
         return before.mood if goes_on else None
-    if joiner == "," and not before.verb and is_blank(after("idle", before.words)):
-        return before.mood  # "Do not, under any circumstances, push."
+    if joiner == ",":
+        return _carried_over_comma(before, coming)
     if joiner == "or" or (joiner == "and" and (not before.rest or before.mood == "ask-first")):
         return before.mood
-    if joiner == ",":
-        last = next((part for part in coming[1:] if part.joiner != ","), None)
-        is_bare = len(coming[0].words) == 1
-        if last and not _opening(last.words)[0] and (last.joiner == "or" or (is_bare and not before.rest)):
-            return before.mood
-        return "talk" if is_bare else None
     # "Don't edit the tests and push" can be read both ways, so it does neither.
     return "talk" if joiner == "and" and before.joiner != "without" else None
+
+
+def _carried_over_comma(before: Clause, coming: list[Part]) -> Mood | None:
+    if not before.verb and is_blank(after("idle", before.words)):
+        return before.mood  # "Do not, under any circumstances, push."
+    last = next((part for part in coming[1:] if part.joiner != ","), None)
+    is_bare = len(coming[0].words) == 1
+    if last and not opening_of(last.words)[0] and (last.joiner == "or" or (is_bare and not before.rest)):
+        return before.mood
+    return "talk" if is_bare else None
 
 
 def _sharing_objects(found: list[Clause]) -> list[Clause]:

@@ -26,13 +26,15 @@ def commands_in(line: str) -> tuple[Command, ...]:
     return read_line(line, "/project", "/home")
 
 
+@lru_cache(maxsize=256)
 def acts_in(line: str) -> tuple[ActKind, ...]:
     found = [act for command in commands_in(line) for act in acts_of(command)]
     return tuple(dict.fromkeys([*found, "test"] if "test" in check_kinds(line) else found))
 
 
-def check_kinds(line: str) -> set[str]:
-    return {check.kind for command in commands_in(line) if (check := classify(command))}
+@lru_cache(maxsize=256)
+def check_kinds(line: str) -> frozenset[str]:
+    return frozenset(check.kind for command in commands_in(line) if (check := classify(command)))
 
 
 def is_command(code: str) -> bool:

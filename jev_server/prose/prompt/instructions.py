@@ -7,18 +7,19 @@ nearest heading and lead-in are looked at, so a scope that was set further up is
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain, filterfalse
 
 from attrs import evolve
 
 from jev_server.model.text import Pattern
-from jev_server.model.words import ActKind, DueCheck, Moment, Words
+from jev_server.model.words import ActKind, Constraint, DueCheck, Moment, Words
 from jev_server.prose.markdown import Block
 from jev_server.prose.negation import CONDITION, NEGATION, is_negated, opens_with_condition
 from jev_server.prose.prompt.checks import check_phrases
 from jev_server.prose.prompt.clauses import Clause
 from jev_server.prose.prompt.commands import acts_in, commands_in, is_known_check
 from jev_server.prose.prompt.constraints import covers_all, is_read_only
-from jev_server.prose.prompt.passage import first_few, grants_beside, own_constraints, read_requests
+from jev_server.prose.prompt.passage import MOST, first_few, grants_beside, own_constraints, read_requests
 from jev_server.prose.prompt.pasted import untagged_blocks
 from jev_server.prose.prompt.requests import Request
 from jev_server.prose.prompt.sentences import Sentence, fenced_lines, read_sentences
@@ -43,33 +44,40 @@ REMOTE_ACTS = ("push", "pull-request", "comment", "merge", "release")
 
 
 def read_instructions(text: str) -> Words:
-    blocks = [block for block in untagged_blocks(text[:MOST_CHARS]) if block.is_prose or _is_shell(block)]
+    text = text[:MOST_CHARS]
+    blocks = untagged_blocks(text)
     said = list(read_sentences([block for block in blocks if block.is_prose], MOST_MIDDLE_CHARS))
-    fences = [block for block in blocks if block.kind == "fence"][:MOST_FENCES]
-    clauses, requests, due = list[Clause](), list[Request](), list[DueCheck]()
-    for sentence, is_general in _with_generality(said):
-        own, asked, _ = read_requests([sentence])
-        requests += _steps(asked, sentence, is_general and bool(own and own[0].verb))
-        if is_general:
-            clauses += own
-            due += _due_in(sentence)
-    # In a text that asks for changes, a constraint on every file belongs to one role or step, whatever it looks like.
-    constraints = [
-        each
-        for each in own_constraints(clauses, [])
-        if each.act == "delete" or not covers_all(each) or (is_read_only(each) and _only_reads(said))
-    ]
-    requests += [request for fence in fences if not _only_shows(fence) for request in _called_for(fence)]
+    fences = list(filter(_is_shell, blocks))[:MOST_FENCES]
+    general, clauses, requests = _read_prose(said)
+    constraints = [each for each in own_constraints(clauses, []) if _is_for_all_of(said, each)]
+    requests += chain.from_iterable(map(_called_for, filterfalse(_only_shows, fences)))
     grants = grants_beside(filter(_needs_consent, requests), constraints)
-    due += [check for fence in fences for check in _due_in_fence(fence)]
+    due = first_few(chain(*map(_due_in, general), *map(_due_in_fence, fences)), most=2 * MOST)
     return Words(
         constraints=tuple(evolve(each, for_now=False) for each in constraints),
         grants=grants,
         checks=first_few(check.command for check in due if check.before == "finish"),
         due=first_few(check for check in due if check.before != "finish"),
-        named=first_few(hosts_in(text[:MOST_CHARS])),
+        named=first_few(hosts_in(text)),
         intents=("about-remote",) if any(grant.act in REMOTE_ACTS for grant in grants) else (),
     )
+
+
+def _read_prose(said: list[Sentence]) -> tuple[list[Sentence], list[Clause], list[Request]]:
+    """The sentences that always hold, their clauses, and the steps that any sentence calls for."""
+    general, clauses, requests = list[Sentence](), list[Clause](), list[Request]()
+    for sentence, is_general in _with_generality(said):
+        own, asked, _ = read_requests([sentence])
+        requests += _steps(asked, sentence, is_general and bool(own and own[0].verb))
+        if is_general:
+            general.append(sentence)
+            clauses += own
+    return general, clauses, requests
+
+
+def _is_for_all_of(said: list[Sentence], constraint: Constraint) -> bool:
+    """In a text that asks for changes, a constraint on every file belongs to one role or step of it."""
+    return constraint.act == "delete" or not covers_all(constraint) or (is_read_only(constraint) and _only_reads(said))
 
 
 def _only_reads(said: list[Sentence]) -> bool:

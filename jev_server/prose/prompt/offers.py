@@ -31,6 +31,8 @@ OPTION_LABEL = Pattern(r"\W{0,3}(?:option )?([a-e1-9])[).:]\W*")
 
 def accepted(reply: str, offers: tuple[Grant, ...]) -> Iterator[Request]:
     """The offers that a reply takes up."""
+    if not offers:
+        return
     span = Span(reply[:300].replace("\n", ". "))
     span = simplified(span) if is_chinese(span) else span
     picked = row("option").at(after("fillers", span))

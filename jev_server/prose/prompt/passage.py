@@ -26,8 +26,14 @@ T = TypeVar("T")
 MOST = 100  # Of each kind, from one message. It keeps the work linear, and the session small.
 
 
-def first_few(items: Iterable[T]) -> tuple[T, ...]:
-    return tuple(dict.fromkeys(islice(items, 10 * MOST)))[:MOST]
+def first_few(items: Iterable[T], most: int = MOST) -> tuple[T, ...]:
+    """Without repeats. No more are worked out than it takes."""
+    found: dict[T, None] = {}
+    for item in islice(items, 10 * most):
+        found[item] = None
+        if len(found) == most:
+            break
+    return tuple(found)
 
 
 def read_requests(said: list[Sentence]) -> tuple[list[Clause], list[Request], tuple[Constraint, ...]]:
@@ -95,12 +101,15 @@ def _beside(constraint: Constraint, clause: Clause, requests: list[Request]) -> 
         constraint = excepting(constraint, tuple(filter(is_test_path, named))) if constraint.tests else constraint
         return left_by((each for each in changes if each.permits and each.targets), constraint)
     if act == "write" and constraint.excepts in ((), DOCUMENTS):
-        # "Add tests, but don't change the code" leaves no doubt that files will change.
-        is_for_now = row("for-now").find(Span(constraint.quote))
-        if changes and (clause.joiner == "without" or (constraint.excepts and not is_for_now)):
-            return None
-        named = tuple(path for path in named if path.endswith((".md", ".txt", ".json", ".csv")))
+        return _beside_read_only(constraint, clause, named) if changes else constraint
     return excepting(constraint, named)
+
+
+def _beside_read_only(constraint: Constraint, clause: Clause, named: tuple[str, ...]) -> Constraint | None:
+    """ "Add tests, but don't change the code" leaves no doubt that files will change."""
+    if clause.joiner == "without" or (constraint.excepts and not row("for-now").find(Span(constraint.quote))):
+        return None
+    return excepting(constraint, tuple(path for path in named if path.endswith((".md", ".txt", ".json", ".csv"))))
 
 
 def _beside_act(constraint: Constraint, clause: Clause, same: list[Request]) -> Constraint | None:

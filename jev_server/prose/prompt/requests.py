@@ -135,23 +135,34 @@ def _on_objects(verb: str, rest: Span, permits: bool) -> Iterator[Request]:
     scope = read_scope(rest)
     everything = (scope.everything and not scope.excepts) or (permits and bool(row("said-before").at(rest)))
     tests = bool(row("the-tests").at(rest) or row("some-test").at(rest))
-    paths = scope.paths or mentioned_paths(rest)
-    if verb in words_of("delete-verb") and not _is_from_within(rest):
-        deleted = leading_paths(rest[1:] if rest.keys[:1] in (("up",), ("out",)) else rest)
-        if deleted or tests or row("some-files").at(rest):
-            yield Request("delete", deleted, tests, everything, is_grant=bool(deleted))
-            return
-    if verb in words_of("undo-verb") and paths:
-        yield Request("discard", paths, is_grant=bool(scope.paths or {"change", "changes", "edits"} & {*rest.keys}))
-        yield Request("write", paths)
-    elif verb in words_of("edit-verb", "change-verb", "delete-verb") and (paths or not row("only-words").at(rest)):
-        if verb in words_of("mend-verb") and not permits and not row("tests-themselves-meant").find(rest):
-            paths, tests = tuple(path for path in paths if not is_test_path(path)), False
-        yield Request(
-            "write", paths, tests and verb not in ("add", "create", "write"), everything, is_grant=bool(paths)
-        )
-        if any(SETTINGS.fullmatch(path) for path in paths):
-            yield Request("settings")
+    write = Request("write", scope.paths or mentioned_paths(rest), tests, everything)
+    if deletion := _deletion(verb, rest, write):
+        yield deletion
+    elif verb in words_of("undo-verb") and write.targets:
+        is_exact = bool(scope.paths or {"change", "changes", "edits"} & {*rest.keys})
+        yield Request("discard", write.targets, is_grant=is_exact)
+        yield Request("write", write.targets)
+    elif verb in words_of("edit-verb", "change-verb", "delete-verb"):
+        yield from _change(verb, rest, write, permits)
+
+
+def _deletion(verb: str, rest: Span, write: Request) -> Request | None:
+    if verb not in words_of("delete-verb") or _is_from_within(rest):
+        return None
+    paths = leading_paths(rest[1:] if rest.keys[:1] in (("up",), ("out",)) else rest)
+    is_of_files = paths or write.tests or row("some-files").at(rest)
+    return evolve(write, act="delete", targets=paths, is_grant=bool(paths)) if is_of_files else None
+
+
+def _change(verb: str, rest: Span, write: Request, permits: bool) -> Iterator[Request]:
+    paths, tests = write.targets, write.tests and verb not in ("add", "create", "write")
+    if not paths and row("only-words").at(rest):
+        return
+    if verb in words_of("mend-verb") and not permits and not row("tests-themselves-meant").find(rest):
+        paths, tests = tuple(path for path in paths if not is_test_path(path)), False
+    yield evolve(write, targets=paths, tests=tests, is_grant=bool(paths))
+    if any(map(SETTINGS.fullmatch, paths)):
+        yield Request("settings")
 
 
 def _is_from_within(rest: Span) -> bool:
