@@ -173,6 +173,10 @@ The password is %%.
 the db password is %% and the host is local
 The password for the staging box is %%, so try again
 my password's %%
+%% is the password
+username maria password %%
+For the db, use the password %%
+sudo password: %%, go ahead
 I changed the admin password to %%.
 Use %% as the password.
 Log in as maria with password %% and look at the cart
@@ -203,6 +207,34 @@ def test_an_ordinary_word_is_masked_where_only_a_password_can_stand(shape):
     text = shape.replace("%%", "swordfish")
     assert MASK in redact(text) and "swordfish" not in redact(text)
     assert may_hold_secret(json.dumps(text))
+
+
+TABLES = {
+    "Markdown": "Use:\n\n| id | user | **Password** |\n|---|---|---|\n| 1 | ann | `%%` |\n| 2 | bob | %% |",
+    "Markdown with no outer bars": "user | db password\n--- | ---\nann | %%\nbob | %%",
+    "CSV": 'email,note,password\r\nann,"a, b",%%\r\nbob,,"%%"\r\n',
+    "tabs": "host\tpwd\nann\t%%\nbob\t%%",
+    "lined up": "USER   PASSWORD    ROLE\nann    %%   site admin\nbob    %%   guest\n\nThanks.",
+    "two words a line": "user password\nann %%\nbob %%",
+}
+
+
+@pytest.mark.parametrize("table", TABLES.values(), ids=TABLES)
+def test_a_column_of_passwords_is_masked_and_no_other(table):
+    assert redact(table.replace("%%", "swordfish")) == table.replace("%%", MASK)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "| Method | Password |\n|---|---|\n| basic | required |\n| oauth | none |",
+        "| Token | Meaning |\n|---|---|\n| text-gray-500 | a hint |",
+        "connect(\n    user, password,\n    host, timeout,\n)",
+    ],
+    ids=["words about a password", "another kind of token", "a list of arguments"],
+)
+def test_a_table_that_holds_no_secret_survives(table):
+    assert redact(table) == table
 
 
 def test_every_row_has_a_case():

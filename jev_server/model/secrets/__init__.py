@@ -1,15 +1,15 @@
 """Secrets are masked before anything is stored or sent.
 
 Each finder gives the places of secrets in a text: by a known shape, by the name beside a value, by a value's place in
-a sentence or a command, and by randomness. Paths, digests and names in code are left alone, since stored facts are
-matched again after a restart. The weak spot is a password of ordinary words with nothing around it to say that it is.
+a sentence, a table or a command, and by randomness. Paths, digests and names in code are left alone, since stored facts
+are matched again after a restart. The weak spot is a password of ordinary words that nothing around it calls one.
 """
 
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import Any
 
-from jev_server.model.secrets import arguments, commands, labels, randomness, sentences, shapes
+from jev_server.model.secrets import arguments, commands, labels, randomness, sentences, shapes, tables
 from jev_server.model.secrets.search import Span, lower_ascii
 from jev_server.model.secrets.shapes import MASK
 from jev_server.model.text import printable
@@ -18,7 +18,7 @@ __all__ = ["MASK", "clip", "masked", "may_hold_secret", "redact", "redact_json",
 
 SHORTEST = 5
 LONGEST_REMEMBERED = 400
-FINDERS = (shapes, labels, sentences, commands, arguments)
+FINDERS = (shapes, labels, sentences, tables, commands, arguments)
 TRIGGERS = tuple(dict.fromkeys(word for finder in (labels, *FINDERS) for word in finder.TRIGGERS))  # Likely ones first.
 PATH_FIELDS = frozenset(("path", "paths", "newPaths", "cwd", "root", "folder"))
 ID_FIELDS = frozenset(("id", "sessionId", "key", "value"))

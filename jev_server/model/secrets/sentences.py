@@ -24,7 +24,10 @@ WORDINGS = (
     rf"(?:(?:re)?set|changed?) {WHOSE} {NAME}{WHAT_FOR} to {VALUE}",
     rf"(?:use|try|enter|type) {VALUE} as (?:{WHOSE} )?{NAME}",
     rf"{ACCOUNT}(?:,|,? (?:and|with|using|/)) (?:the )?{NAME}:? {VALUE}",
-    rf"{WHOSE} {NAME}{WHAT_FOR}: {VALUE}",
+    rf"user(?:name)? (?!and |or )[\w.@-]{{2,60}} {NAME} {VALUE}",
+    rf"(?:use|try|enter|type) the {NAME} {VALUE}",
+    rf"(?:^|(?<=[.,;] )|(?<=\n)){VALUE} is {WHOSE} {NAME}",
+    rf"(?:{WHOSE}|sudo|root|admin|db|database) {NAME}{WHAT_FOR}: {VALUE}",
     rf"passphrase{WHAT_FOR}(?: is:?|:) ((?:[a-z]{{3,12}} ){{2,7}}?[a-z]{{3,12}})",
 )
 # Each pattern comes after the texts of which it needs one.
@@ -47,6 +50,7 @@ DESCRIBES = word_set(
     "safe same screen scrypt secret secure seen sent short shorter should shown simple some something stale still "
     "stolen string strong stronger such support sure taken text than that their them then there these they this those "
     "toggle token true unicode unique unknown unsafe unset update uppercase valid value variable very weak weird were "
+    "manager generator store file "
     "what when which will with without work works written wrong your yours the and for are was too has its all any"
 )
 
@@ -54,12 +58,12 @@ DESCRIBES = word_set(
 def find(text: str, lowered: str) -> Iterator[Span]:
     for needed, pattern in PLACES:
         for found in near(pattern, text, places(lowered, needed)):
-            if found.lastindex and not _describes(found[found.lastindex].lower()):
+            if found.lastindex and not describes(found[found.lastindex].lower()):
                 yield found.span(found.lastindex)
 
 
-def _describes(value: str) -> bool:
+def describes(value: str) -> bool:
     words = value.replace("-", " ").split()
     if len(words) > 2 and " " in value:  # One such word may be chance, as in "correct horse battery staple".
-        return 2 * sum(map(_describes, words)) >= len(words) or words[0] in ("not", "the", "too", "only")
+        return 2 * sum(map(describes, words)) >= len(words) or words[0] in ("not", "the", "too", "only")
     return "_" in value or words[-1] in DESCRIBES or bool(DESCRIBING_END.search(value))
