@@ -19,7 +19,7 @@ NO_TEXT = r"\0\r\ud800-\udfff\ue000-\ue004"
 IN_QUOTES = rf"""'[^'{NO_TEXT}]*+'|"(?:[^"\\$`{NO_TEXT}]++|\\[^"\\$`\n{NO_TEXT}])*+\""""
 WORD = rf"(?:{BARE}(?:{IN_QUOTES})?+|{IN_QUOTES})(?![<>])"
 REDIRECT = rf" ([12]?)(>>?|>&(?=[12]\b)|<) ?({BARE}|{MARK}[0-9]++)(?![<>])"
-PROGRAM = rf"(?!(?i:{WINDOWS_COMMAND.source}))[a-z./][A-Za-z0-9_./-]*+"
+PROGRAM = r"[a-z./][A-Za-z0-9_./-]*+"
 STAGE = Pattern(rf"({PROGRAM}(?: ++{WORD})*+)((?:{REDIRECT})+)?(?: ?(\|) ?|\s*\Z)", 0)
 REDIRECTS = Pattern(REDIRECT, 0)
 WORD_PARTS = Pattern(r"""(?=[^ ])([^ '"]*+)(?:'([^']*+)'|"([^"]*+)")?""", 0)
@@ -35,7 +35,7 @@ def plain_stages(pipeline: str) -> list[Stage] | None:
     while match := STAGE.compiled.match(pipeline, position):
         text, redirects, _, _, _, pipe = match.groups()
         words = [*map("".join, WORD_PARTS.compiled.findall(text))] if '"' in text or "'" in text else text.split()
-        if words[0] in RESERVED:
+        if words[0] in RESERVED or WINDOWS_COMMAND.match(text):
             return None
         stages.append((text, words, REDIRECTS.compiled.findall(redirects) if redirects else ()))
         if not pipe:

@@ -162,6 +162,7 @@ HUGE = {
     "list": "a && " * 3000 + "LAST",
     "redirected list": "a > f && " * 1000 + "LAST",
     "pipeline": "a | " * 3000 + "LAST",
+    "pipeline of deletions": "rm a | " * 3000 + "LAST",
     "open pipeline": "LAST; " + "a|" * 2000,
     "wrappers": "env " * 2000 + "LAST",
     "evals": "eval " * 200 + "LAST",
