@@ -58,7 +58,7 @@ def _changed_in(evidence: Evidence, sources: Sources | None, name: str) -> list[
 def _tests_in(evidence: Evidence, sources: Sources | None, name: str) -> list[str]:
     folder = resolve(evidence.session.root, name)
     listing = sources.listing(folder) if sources and "/" in name else []
-    return [f"{folder}/{each}" for each in listing if TEST_FILE.fullmatch(each)]
+    return [path for path in listing if TEST_FILE.fullmatch(posixpath.basename(path))]
 
 
 def _has_test(evidence: Evidence, sources: Sources | None, run: Run, test: str) -> bool | None:
