@@ -73,6 +73,8 @@ class Command(NamedTuple):
     """The other machine or the cluster's pod that it runs on. None for a local container."""
     as_root: bool = False
     """It runs through `sudo` or its kin."""
+    input_file: str | None = None
+    """The file that `<` feeds it."""
 
 
 def pipe_end(commands: Sequence[Command], index: int) -> int:

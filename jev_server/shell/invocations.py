@@ -165,6 +165,7 @@ class Caller(ABC):
                 shell.outer_text is not None,
                 shell.host,
                 flow.as_root,
+                flow.stdin.file,
             )
         )
         return self._output(program, argv, shown, cwd, flow) if is_read else SILENT

@@ -116,7 +116,8 @@ class SimpleReader(Caller):
     def _input(self, path: str, shell: Shell, flow: Flow) -> Output:
         number = path.removeprefix(MARK)
         if number == path or not number.isdecimal() or len(number) > 6 or int(number) >= len(self.heredocs):
-            return Output(self.written.get(resolve(shell.cwd, path)) or None)
+            file = resolve(shell.cwd, path)
+            return Output(self.written.get(file) or None, file=file)
         body, literal = self.heredocs[int(number)]
         return Output(body if literal else self.expander(shell, flow, lost=True).heredoc(body))
 

@@ -17,6 +17,8 @@ class Output(NamedTuple):
     text: str | None = None
     paths: Sequence[str] | None = None
     """Globs for the paths that it lists."""
+    file: str | None = None
+    """The file that it is read from."""
 
     @property
     def items(self) -> Sequence[str]:

@@ -44,12 +44,16 @@ def find(scene: Scene) -> Iterator[Concern]:
 
 def _text(scene: Scene, act: Act) -> str:
     command, options = scene.command, TEXTS[act.kind]
+    if command.program == "glab":  # To gh, this letter means a draft.
+        options |= {"-d"}
     if not command.program:
         return command.stdin or ""
     given = read_git(command.argv)[1] if command.program == "git" else sort_words(command.argv[1:], options | FILES)
     texts = given.values(*sorted(options, key=lambda name: name not in ("-t", "--title")))
     names = given.values(*sorted(FILES))
-    if UNKNOWN in texts:  # As in `--body "$(cat body.md)"`.
+    if "-" in names and command.stdin is None and command.input_file:
+        names.append(command.input_file)
+    elif UNKNOWN in texts or ("-" in names and command.stdin is None):  # As in `--body "$(cat body.md)"`, or a pipe.
         names += [name for part in scene.call if part.command.program == "cat" for name in part.command.argv[1:2]]
     read = (command.stdin if name == "-" else scene.site.text_of(resolve(command.cwd, name)) for name in names)
     text = "\n\n".join(filter(None, (*texts, *read)))
