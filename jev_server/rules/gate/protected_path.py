@@ -13,15 +13,17 @@ from jev_server.contract.targets import holds_named, names_path
 from jev_server.model.paths import inside, resolve
 from jev_server.model.secrets import clip
 from jev_server.programs.acts.act import Act
+from jev_server.record.trees import kind_of_tree, tree_of
 from jev_server.rules.gate.exceptions import approved, named_by_the_user
 from jev_server.rules.gate.scene import ANY_EFFECT, Concern, GateRule, Scene
 
 
 def find(scene: Scene) -> Iterator[Concern]:
     site, project = scene.site, scene.session.project
-    folder = project.folder or project.root
     for effect in scene.effects:
         touched = () if effect.kind in ("checkout", "stash") else touched_paths(effect, site)
+        root = _root_of(scene, effect.path) if touched else project.root
+        folder = root + (project.folder or project.root).removeprefix(project.root)
         for entry in project.protected if touched else ():
             place = [_place(entry, folder)]
             paths = [
@@ -29,10 +31,19 @@ def find(scene: Scene) -> Iterator[Concern]:
                 for path, removed in touched
                 if names_path(place, path, site) or (removed and holds_named(place, path, site))
             ]
-            if paths and inside(place[0], project.root):
+            if paths and inside(place[0], root):
                 act = Act("write", "edit", tuple(paths), on_files=True, detail=f"change {site.short(*paths)}")
                 yield Concern(act, f', which the project\'s jev.toml protects ("{clip(entry, 100)}").')
                 break
+
+
+def _root_of(scene: Scene, path: str) -> str:
+    """The project's, or that of the linked work tree that holds the path, which has the same files."""
+    session, files = scene.session, scene.site.world.files
+    on_disk = files.tree_at(path) if files and inside(path, session.project.root) else None
+    tree = tree_of(session, path)
+    root, kind = on_disk or (tree, kind_of_tree(session, tree))
+    return root if root and kind == "linked" else session.project.root
 
 
 def _place(entry: str, folder: str) -> str:
