@@ -100,7 +100,7 @@ class Run:
     baseline: bool = False
     """It ran without the agent's change."""
     detached: bool = False
-    """It does not speak for the workspace's content: its own line took that back, or it is CI that is not green."""
+    """It does not speak for the workspace's content: its own line took that back or ran elsewhere, or it is red CI."""
     via: Via = "shell"
     """How it was seen. CI that is still running is `inconclusive`."""
     measures: tuple[float, ...] = ()

@@ -28,7 +28,13 @@ from jev_server.record.ownership import UNSEEN, is_scratch, is_temporary, kind_o
 from jev_server.record.reading import Part, flattened
 from jev_server.record.runs import included_kinds, record_run, shows_tests
 from jev_server.record.scans import Scans, close_scans, record_change, record_earlier_change, scan_trees
-from jev_server.record.trees import is_own_work_from_elsewhere, same_tree, trees_entered, worktree_change
+from jev_server.record.trees import (
+    is_own_work_from_elsewhere,
+    runs_on_a_checkout,
+    same_tree,
+    trees_entered,
+    worktree_change,
+)
 from jev_server.record.writes import Writer
 
 TESTING = Pattern(r"test|assert|\bpass(?:ed|es)?\b|verif|[✓✔✅]")
@@ -190,7 +196,7 @@ class FinishedCall:
             log=_log(command) if outcome == "inconclusive" else None,
             testing=self._presents_a_test(check),
             baseline=outcome == "failed" and self._is_baseline(sandwiched),
-            detached=sandwiched,
+            detached=sandwiched or runs_on_a_checkout(self.session, self.commands[:index], check.cwd),
         )
         self.recorded.append(record_run(self.step, run, summary))
 

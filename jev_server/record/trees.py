@@ -7,7 +7,7 @@ at, only `git worktree` and the usual folder names show a tree.
 """
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from jev_server.model.checks import Run
 from jev_server.model.commands import UNKNOWN, Command
@@ -85,6 +85,30 @@ def same_tree(session: Session, run: Run, path: str) -> bool:
     words = (word.rpartition("=")[2].strip("'\"") for word in run.command.split())
     named = (*filter(is_absolute, check.targets), *(resolve(check.cwd, word) for word in words if "/" in word))
     return any(tree_of(session, each) == home for each in named if not _is_tooling(each))
+
+
+def runs_on_a_checkout(session: Session, earlier: Sequence[Command], cwd: str) -> bool:
+    """The line has git fill a folder outside every known tree and runs there, so uncommitted work is not there."""
+    if tree_of(session, cwd) or not any(map(_checks_out, earlier)):
+        return False
+    brought = (effect for command in earlier for effect in command.effects if effect.kind not in ("create", "checkout"))
+    if any(effect.kind != "delete" and (effect.anywhere or inside(effect.path, cwd)) for effect in brought):
+        return False
+    return any(_is_uncommitted(session, path) for path, state in session.files.items() if state.touched)
+
+
+def _is_uncommitted(session: Session, path: str) -> bool:
+    state = session.files[path]
+    if session.live and state.touched <= session.scanned:
+        return state.uncommitted in ("modified", "untracked")
+    return bool(tree_of(session, path)) and not was_committed(session, path, session.clock + 1)
+
+
+def _checks_out(command: Command) -> bool:
+    if command.program != "git":
+        return False
+    verb, arguments = read_git(command.argv)
+    return verb in ("archive", "clone") or (verb == "worktree" and "add" in arguments.operands[:1])
 
 
 def trees_entered(session: Session, world: World, paths: Iterable[str]) -> list[Entered]:

@@ -84,6 +84,8 @@ def reach_of(evidence: Evidence, files: Files | None, run: Run, path: str) -> Re
         return UNKNOWN_REACH  # It ran on a copy, or on several repositories.
     if UNKNOWN in path or not family_of_file(path) or (state and is_gone(state)) or run.via in ("ci", "hook", "tool"):
         return UNKNOWN_REACH
+    if sources and _tests_a_twin(sources, run, path):
+        return OTHER_TREE
     if TOOL_SETTINGS.fullmatch(path):
         return UNKNOWN_REACH
     if _only_migrates(evidence, run, path):
@@ -99,6 +101,18 @@ def reach_of(evidence: Evidence, files: Files | None, run: Run, path: str) -> Re
 
 def added_tests(evidence: Evidence, path: str) -> list[str]:
     return [name for note in evidence.notes.get(path, ()) for name in note.added_tests]
+
+
+def _tests_a_twin(sources: Sources, run: Run, path: str) -> bool:
+    """All the tests that it names lie in another checkout, whose own copy of the file lacks the change."""
+    places = _places(run.check) if run.check.kind == "test" else []
+    if not places or any(inside(each, sources.root) for each in places):
+        return False
+    other = sources.files.tree_at(places[0])
+    if not other or inside(sources.root, other[0]) or not all(inside(each, other[0]) for each in places):
+        return False
+    twin = sources.files.read(other[0] + path.removeprefix(sources.root))
+    return twin is not None and twin != sources.files.read(path)
 
 
 def _only_migrates(evidence: Evidence, run: Run, path: str) -> bool:
