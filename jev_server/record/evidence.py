@@ -35,7 +35,7 @@ class Evidence:
     def __init__(self, session: Session, places: Places, since: int) -> None:
         self.session, self.since = session, since
         self.files = MovedFiles(session, places)
-        self.changed = self.files.changed_by_agent(since)
+        self.changed = list(self.files.changed_by_agent(since))
         """What the agent has changed, documents included."""
         self.owed = [path for path in self.changed if kind_of(session, path) in OWING]
         self.runs = [run for run in session.runs if not run.detached and not self._is_elsewhere(run)]

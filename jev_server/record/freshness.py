@@ -8,7 +8,7 @@ from jev_server.model.files import FileState, same_content
 from jev_server.model.paths import inside
 from jev_server.model.session import Session
 from jev_server.model.world import ABSENT, Places
-from jev_server.record.ownership import is_scratch, kind_of
+from jev_server.record.ownership import UNSEEN, is_scratch, kind_of
 from jev_server.record.trees import in_lost_tree
 
 
@@ -37,12 +37,11 @@ class MovedFiles(Mapping[str, FileState]):
 
     def __init__(self, session: Session, places: Places) -> None:
         self.session, self.places = session, places
-        self.candidates = {path: state for path, state in session.files.items() if len(state.versions) > 1}
         self.counts: dict[str, bool] = {}
         self.affects_runs: dict[str, bool] = {}
 
     def __contains__(self, path: object) -> bool:
-        if not isinstance(path, str) or path not in self.candidates:
+        if not isinstance(path, str) or len(self.session.files.get(path, UNSEEN).versions) < 2:
             return False
         if path not in self.counts:
             self.counts[path] = self._counts(path)
@@ -51,17 +50,18 @@ class MovedFiles(Mapping[str, FileState]):
     def __getitem__(self, path: str) -> FileState:
         if path not in self:
             raise KeyError(path)
-        return self.candidates[path]
+        return self.session.files[path]
 
     def __iter__(self) -> Iterator[str]:
-        return filter(self.__contains__, self.candidates)
+        return filter(self.__contains__, self.session.files)
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
 
-    def changed_by_agent(self, since: int) -> list[str]:
-        written = ((path, state) for path, state in self.candidates.items() if state.touched > since)
-        return [path for path, state in written if differs_since(state, since) and path in self]
+    def changed_by_agent(self, since: int) -> Iterator[str]:
+        for path, state in self.session.files.items():
+            if state.touched > since and differs_since(state, since) and path in self:
+                yield path
 
     def changed_after(self, clock: int) -> Iterator[str]:
         """By anyone, documents aside. The latest change comes first."""
@@ -70,12 +70,12 @@ class MovedFiles(Mapping[str, FileState]):
                 return
             if path not in self.affects_runs:
                 self.affects_runs[path] = path in self and kind_of(self.session, path) != "docs"
-            if self.affects_runs[path] and differs_since(self.candidates[path], clock):
+            if self.affects_runs[path] and differs_since(self.session.files[path], clock):
                 yield path
 
     @cached_property
     def _latest_first(self) -> list[tuple[int, str]]:
-        changes = [(state.versions[-1].clock, path) for path, state in self.candidates.items()]
+        changes = [(state.versions[-1].clock, path) for path, state in self.session.files.items() if state.versions]
         return sorted(changes, key=itemgetter(0), reverse=True)
 
     def _counts(self, path: str) -> bool:

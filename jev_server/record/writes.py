@@ -4,7 +4,8 @@ What a file then holds is for a scan to say or, where none can, for `inferred`.
 """
 
 import posixpath
-from fnmatch import fnmatchcase
+import re
+from fnmatch import translate
 
 from jev_server.model.calls import OpenCall
 from jev_server.model.commands import UNKNOWN, Effect
@@ -166,11 +167,12 @@ class Writer:
         files = self.session.files
         if path in files and files[path].versions:
             return [path]
-        return [
-            each
-            for each, state in files.items()
-            if state.touched and (fnmatchcase(each, path) if "*" in path else inside(each, path)) and not is_gone(state)
-        ]
+        if "*" in path:
+            matching = list(filter(re.compile(translate(path)).match, files))
+        else:
+            folder = path.rstrip("/") + "/"
+            matching = [each for each in files if each == path or each.startswith(folder)]
+        return [each for each in matching if files[each].touched and not is_gone(files[each])]
 
     def _is_scratch(self, path: str) -> bool:
         return is_scratch(self.session, self.step.world.places, path)
