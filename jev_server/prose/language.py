@@ -16,7 +16,6 @@ The longest match at the earliest place wins. There is no grammar behind this, s
 """
 
 from functools import cache, cached_property, partial
-from pathlib import Path
 from typing import Any
 
 from attrs import define
@@ -25,7 +24,6 @@ from jev_server.model.text import Pattern
 from jev_server.prose.matching import Labels, Resolve, Row, only_marks
 from jev_server.prose.tokens import Span
 
-LANGUAGES = Path(__file__).with_name("languages")
 SAMPLE_CHARS = 1500
 HAN = Pattern(r"[\u4e00-\u9fff]", 0)
 LETTERS = Pattern(r"[^\W\d]+", 0)
@@ -134,8 +132,9 @@ def is_readable(text: str) -> bool:
 def tables(topic: str) -> dict[str, dict[str, dict[str, Any]]]:
     """The rows of a topic by name, for each language that has a file for it."""
     import tomllib
+    from importlib.resources import files
 
-    found = {folder.name: folder / f"{topic}.toml" for folder in LANGUAGES.iterdir()}
+    found = {folder.name: folder / f"{topic}.toml" for folder in (files(__package__) / "languages").iterdir()}
     return {name: tomllib.loads(file.read_text("utf-8")) for name, file in sorted(found.items()) if file.is_file()}
 
 

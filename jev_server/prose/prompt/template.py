@@ -4,7 +4,6 @@ from functools import cache
 
 from jev_server.model.text import Pattern
 from jev_server.model.words import Template
-from jev_server.prose.language import LANGUAGES
 from jev_server.prose.markdown import Block
 from jev_server.prose.prompt.vocabulary import row_names, words_of
 
@@ -16,7 +15,9 @@ LABEL = Pattern(
 
 
 def blank_template(language: str) -> str:
-    return (LANGUAGES / language / "template.txt").read_text("utf-8")
+    from importlib.resources import files
+
+    return (files("jev_server.prose") / "languages" / language / "template.txt").read_text("utf-8")
 
 
 def label_of(line: str) -> tuple[str, str]:
