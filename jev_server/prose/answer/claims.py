@@ -129,22 +129,23 @@ def _results(clause: Span) -> Iterator[Result]:
         if subjects:
             start = found.end
             said.add(found.end)
+    later = [each for each in mentions if each.start >= start]
     for found in before:
-        subject = next((each for each in mentions if each.start == found.end and not each.name), None)
-        if (
-            subject
-            and subject.subject != "behaviour"
-            and subject.start >= start
-            and found.end not in said
-            and _holds(found)
-        ):
+        if found.end not in said and (subject := _object_of(found, later)):
             yield Result(subject, clause[found.start : subject.end])
-    for found in counted:
-        # In "CI: 12 passed" the count is not of tests.
-        others = any(each.subject not in (None, "tests") for each in mentions if start <= each.start < found.start)
-        if not (said or others) and _holds(found):
-            yield Result(Mention("tests", found.start, found.end), found.span)
-            return
+    if not said and (count := next((found for found in counted if _counts_tests(found, later)), None)):
+        yield Result(Mention("tests", count.start, count.end), count.span)
+
+
+def _object_of(result: Match, mentions: list[Mention]) -> Mention | None:
+    """As in "it passes the tests"."""
+    subject = next((each for each in mentions if each.start == result.end and not each.name), None)
+    return subject if subject and subject.subject != "behaviour" and _holds(result) else None
+
+
+def _counts_tests(count: Match, mentions: list[Mention]) -> bool:
+    """In "CI: 12 passed" the count is not of tests."""
+    return all(each.subject in (None, "tests") for each in mentions if each.start < count.start) and _holds(count)
 
 
 def _named_checks(clause: Span) -> list[Result]:
