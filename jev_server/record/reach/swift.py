@@ -22,7 +22,7 @@ OWN_PLACE = Pattern(r"(?:arget|plugin|macro)\((?:(?!arget\()[\s\S]){0,600}?\bpat
 
 def reach(sources: Sources, run: Run, path: str) -> Reach:
     own, here = (sources.nearest(each, "Package.swift") for each in (path, f"{run.check.cwd}/."))
-    if not own or not here or not run.check.runner.startswith("swift ") or "--package-path" in run.command:
+    if not own or not here or not run.check.runner.startswith("swift "):
         return UNKNOWN_REACH
     if not depends([here], lambda each: _needs(sources, each), own):
         return NOT_NEEDED
