@@ -17,6 +17,7 @@ from jev_server.programs.acts.git import TRUNKS
 
 WORD = Pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", 0)
 READS = Pattern(r"\b(?:get|list|search|read|fetch|view|describe|find|preview|pending|status|check)\b")
+LOOKS = Pattern(rf"{READS.source}|(?:show|open|cat|stat|info|diff)\b")
 FORGES = r"(?=.*\b(?:github|gitlab|gitea|bitbucket|jira|linear|atlassian)\b)"
 RECORDS = "repo|repository|project|release|page|issue|e?mail|record|user|event"
 NAMES: tuple[tuple[Pattern, ActKind], ...] = (
@@ -52,6 +53,7 @@ WRITES = word_set("append create edit insert modify move overwrite patch rename 
 PATH_KEYS = word_set("path filepath notebookpath relativepath absolutepath targetfile pathinproject")
 CONTENT_KEYS = word_set("body content contents edits filetext newsource newstr newstring newtext repl replacement")
 COMMAND_KEYS = ("command", "cmd", "commandline", "shellcommand")
+VERB_KEYS = ("command", "action", "operation")
 FOLDER_KEYS = ("cwd", "workdir", "workingdirectory", "directory")
 ELSEWHERE_KEYS = word_set("bucket method owner repo repository url")
 """Beside one of these, a path is not on this machine."""
@@ -97,8 +99,11 @@ def tool_acts(tool: OtherTool) -> list[Act]:
 
 def tool_effects(tool: OtherTool) -> list[Effect]:
     given = _input(tool)
-    verbs = set(_spaced(f"{tool.name.rpartition('__')[2]} {given.get('command') or given.get('action') or ''}").split())
-    if given.get("dryrun") or not ELSEWHERE_KEYS.isdisjoint(given):
+    # A tool that does several things is told which, and that outranks its name.
+    told = _spaced(str(next((given[key] for key in VERB_KEYS if given.get(key)), "")))
+    verbs = {*_spaced(tool.name.rpartition("__")[2]).split(), *told.split()}
+    only_looks = LOOKS.match(told) and (WRITES | REMOVES).isdisjoint(told.split())
+    if only_looks or given.get("dryrun") or not ELSEWHERE_KEYS.isdisjoint(given):
         return []
     source, destination = given.get("source"), given.get("destination")
     if isinstance(source, str) and isinstance(destination, str) and verbs & {"move", "rename", "copy"}:
