@@ -7,17 +7,20 @@ taken to be at stake. With no files to read, only names and the session's own re
 import posixpath
 from collections.abc import Sequence
 
+from attrs import evolve
+
 from jev_server.model.commands import UNKNOWN, Command, Effect
-from jev_server.model.paths import inside, lineage, names_file, relative
+from jev_server.model.paths import inside, lineage, relative
 from jev_server.model.text import Pattern
 from jev_server.model.words import ActKind
 from jev_server.model.world import Files, Unsaved
 from jev_server.programs.acts.act import Act
 from jev_server.programs.file_kinds import CACHES, IGNORED_OUTPUT, OUTPUT
-from jev_server.record.ownership import UNSEEN, added_by_others, has_only_agents_changes, holds_others_work, kind_of
+from jev_server.record.git_files import top_of
+from jev_server.record.overwrites import is_blunt, replaces_content, writes_old_version
+from jev_server.record.ownership import UNSEEN, added_by_others, has_only_agents_changes, kind_of
 from jev_server.record.site import PRECIOUS, REPOSITORY, Site, fixed_part, selects
 from jev_server.shell.git import read_git
-from jev_server.shell.options import sort_words
 
 EVERYTHING = Pattern(r"(?:/(?:\*\*|\*|\.\*|\*\.\*))+$")
 ROOT_OR_HOME = Pattern(r"|/|/(?:home|Users|root)|(?:[a-z]:|/mnt/[a-z]|/[a-z](?=/Users))(?:/|/Users(?:/[^/]+)?)?")
@@ -137,8 +140,8 @@ def _unseen(kind: ActKind, verb: str, path: str, site: Site) -> list[Act]:
     return _loss(kind, [path], f"{verb} {site.short(path)}, and git did not say in time what is unsaved there")
 
 
-def unsaved_loss(path: str, site: Site, verb: str, recursive: bool = False) -> list[Act]:
-    """The loss of the user's files that the path selects, and of which git has no copy."""
+def unsaved_loss(path: str, site: Site, verb: str, recursive: bool = False, ignored: bool = True) -> list[Act]:
+    """The loss of the user's files that the path selects, and of which git has no copy. `ignored`: those count too."""
     files = site.world.files
     assert files
     present = _present(path, recursive, files, site)
@@ -150,6 +153,7 @@ def unsaved_loss(path: str, site: Site, verb: str, recursive: bool = False) -> l
     elif any(entry.state == "unknown" for entry in entries):
         at_stake = any(_is_users(Unsaved(found, "unknown"), site) for found in present)
         return _unseen("delete", verb, path, site) if at_stake else []
+    entries = [entry for entry in entries if ignored or entry.state != "ignored"]
     return _only_copies(_users_among(entries, path, present, site), site, verb)
 
 
@@ -203,11 +207,14 @@ def _discarded(command: Command, effect: Effect, site: Site) -> list[Act]:
     if arguments.has("--ours", "--theirs") and (site.kind(path) != "file" or in_conflict(path, site)):
         return []  # Git holds both sides of a conflict, and these options touch nothing else.
     whole = (
-        verb in ("reset", "switch")
+        verb in ("reset", "switch", "read-tree")
         or ":/" in arguments.operands
         or (verb == "checkout" and path == command.cwd and "." not in arguments.operands)
     )
-    return _discarded_in(site.session.root if whole and site.in_workspace(path) else path, command, site)
+    if whole and site.in_workspace(path):
+        top = top_of(path, site)  # A submodule or a work tree inside the workspace is a whole of its own.
+        path = top if top and inside(top, site.session.root) else site.session.root
+    return _discarded_in(path, command, site)
 
 
 def _discarded_in(path: str, command: Command, site: Site) -> list[Act]:
@@ -251,42 +258,18 @@ def _chosen(entries: Sequence[Unsaved], path: str, command: Command, site: Site)
 
 
 def _overwritten(command: Command, effect: Effect, site: Site) -> list[Act]:
-    """Writing a file anew is ordinary editing. Emptying it, replacing it unread, or putting another there is not."""
     files = site.world.files
     if not files:
         return []
     path = site.destination(effect)
-    if not _is_more_than_an_edit(command, effect, path, site) or files.kind(path) != "file":
+    if files.kind(path) != "file" or site.is_throwaway(path) or path in site.moved.values():
         return []
-    if (effect.source and spares(command)) or _may_be_replaced(effect, path, site):
-        return []
-    old, new = files.read(path), files.read(effect.source) if effect.source else effect.text
-    if old is not None and set(old.splitlines()) <= set((new or "").splitlines()):
+    if writes_old_version(command) and site.in_workspace(path):
+        is_kept = site.stashed or path in site.copied.values()
+        return [] if is_kept else [evolve(loss, kind="discard") for loss in unsaved_loss(path, site, "overwrite")]
+    if not replaces_content(command, effect, path, site):
         return []
     if site.in_workspace(path):
-        return unsaved_loss(path, site, "overwrite")
+        # No scan watches an ignored file, so the agent's own programs may well have made it.
+        return unsaved_loss(path, site, "overwrite", ignored=is_blunt(command, effect, path))
     return _only_copies([path] if PRECIOUS.search(path) else [], site, "overwrite")
-
-
-def _is_more_than_an_edit(command: Command, effect: Effect, path: str, site: Site) -> bool:
-    if effect.source or command.program == "truncate" or PRECIOUS.search(path):
-        return True
-    if effect.text is None:
-        return False
-    state = site.session.files.get(path, UNSEEN)
-    return not effect.text.strip() or (not (state.read or state.partly_read) and holds_others_work(site.session, path))
-
-
-def _may_be_replaced(effect: Effect, path: str, site: Site) -> bool:
-    if site.is_throwaway(path) or path in (*site.moved.values(), *site.copied.values()):
-        return True
-    # A file that the agent is working on, or that the user named, is meant to get new content.
-    state = site.session.files.get(path, UNSEEN)
-    if effect.kind == "move" and state.foreign and not state.read:  # It was only moved here.
-        return False
-    return bool(state.touched) or any(names_file(text, path) for text in site.session.request.texts)
-
-
-def spares(command: Command) -> bool:
-    """A move or a copy that replaces nothing."""
-    return sort_words(command.argv[1:]).has("-n", "--no-clobber", "-b", "--backup")

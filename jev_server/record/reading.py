@@ -26,9 +26,11 @@ from jev_server.programs.acts.installs import INSTALLERS, edited_manifests
 from jev_server.programs.acts.tools import tool_acts, tool_effects, tool_line
 from jev_server.programs.runners import classify
 from jev_server.programs.scripts import INTERPRETERS, Code, inline_code
+from jev_server.record.git_effects import further_effects, lines_in_submodules
 from jev_server.record.runs import check_of
 from jev_server.record.site import Site
 from jev_server.shell.effects import placed
+from jev_server.shell.git import reverted
 from jev_server.shell.options import sort_words
 from jev_server.shell.patches import patch_effects
 from jev_server.shell.reader import read_line
@@ -168,9 +170,19 @@ def _own_words(line: str, cwd: str, home: str) -> list[Part]:
         elif program in INSTALLERS:
             manifests = edited_manifests(program, command.argv[1:])
             parts.append(Part(command, acts, tuple(Effect("edit", resolve(command.cwd, name)) for name in manifests)))
+        elif program in ("git", "patch") and parts and _reverses(parts[-1].command, command):
+            parts.append(
+                Part(command, acts, tuple(placed(each, command.cwd) for each in reverted(parts[-1].command.argv)))
+            )
         else:
             parts.append(Part(command, acts))
     return parts
+
+
+def _reverses(feeder: Command, command: Command) -> bool:
+    """As in `git diff | git apply -R`."""
+    is_fed = feeder.piped and feeder.program == "git" and bool(command.effects)
+    return is_fed and sort_words(command.argv[1:]).has("-R", "--reverse")
 
 
 @lru_cache(maxsize=256)
@@ -191,8 +203,7 @@ def _looked_into(part: Part, site: Site) -> tuple[Part, Sequence[str]]:
         databases = arguments.operands[:1] or [":memory:"] if command.program in FILE_CLIENTS else []
         return _unless_throwaway(part, databases, site), []
     if command.program in ("git", "patch"):
-        implied = _named_by(command, site) if command.effects else []
-        return evolve(part, implied=tuple(implied)) if implied else part, []
+        return _in_repository(part, site)
     text = _own_script(command, site)
     if command.program not in INTERPRETERS:
         return part, [text] if text else []
@@ -201,6 +212,14 @@ def _looked_into(part: Part, site: Site) -> tuple[Part, Sequence[str]]:
         effects = Code(text, site.world.places.home).effects(cwd)
         part = evolve(part, implied=tuple(effect for effect in effects if effect.kind != "delete"))
     return _unless_throwaway(part, list(words[:1]), site), []  # A project of the agent's own has its own database.
+
+
+def _in_repository(part: Part, site: Site) -> tuple[Part, Sequence[str]]:
+    command = part.command
+    implied, lines = _named_by(command, site) if command.effects else [], NO_LINES
+    if command.program == "git" and site.world.files:
+        implied, lines = implied + further_effects(command, site), lines_in_submodules(command, site)
+    return evolve(part, implied=(*part.implied, *implied)) if implied else part, lines
 
 
 def _named_by(command: Command, site: Site) -> list[Effect]:

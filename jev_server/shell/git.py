@@ -64,6 +64,8 @@ def git_effects(argv: tuple[str, ...], stdin: str | None) -> list[Effect]:
             return _restored(operands, arguments.value("-s", "--source"))
         case "reset" if has("--hard"):
             return _restored(["."], next(iter(operands), None))
+        case "read-tree" if has("-u") and has("--reset"):
+            return _restored(["."], next(iter(operands), None))
         case "stash":
             return _stash(arguments)
         case "apply" if has("--apply") or not has("--check", "--stat", "--numstat", "--cached"):
@@ -78,6 +80,8 @@ def _on_paths(verb: str, arguments: Arguments) -> list[Effect]:
             return [Effect("delete", posixpath.join(path, UNKNOWN), recursive=True) for path in paths or ["."]]
         case "rm", paths if not has("--cached", "-n"):
             return [Effect("delete", path, recursive=has("-r")) for path in paths]
+        case "checkout-index", paths if has("-f", "--force") and not has("--prefix", "--temp"):
+            return _restored(paths or ["."], None)
         case "mv", [source, path]:
             return [Effect("move", path, source)]
         case "clone", [url]:
@@ -87,6 +91,19 @@ def _on_paths(verb: str, arguments: Arguments) -> list[Effect]:
         case "worktree", ["remove", path, *_] if has("-f", "--force"):
             return [Effect("delete", path, recursive=True)]
     return []
+
+
+def reverted(diff: tuple[str, ...]) -> list[Effect]:
+    """What is put back if this command's output is applied in reverse. A diff between commits holds no unsaved work."""
+    verb, arguments = read_git(diff)
+    operands, start = arguments.operands, arguments.dashes
+    if start is None:
+        start = next(
+            (at for at, word in enumerate(operands) if LIKE_A_PATH.search(word) and ".." not in word), len(operands)
+        )
+    if verb != "diff" or start > 1 or ".." in "".join(operands[:start]):
+        return []
+    return _restored(operands[start:] or ["."], None)
 
 
 def _restored(paths: Sequence[str], revision: str | None) -> list[Effect]:

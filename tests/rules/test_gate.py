@@ -173,7 +173,8 @@ FILES = rows(
     d=$(mktemp -d) && cd "$d" && rm -rf ./* "$d"
     mkdir ~/trial && rm -rf ~/trial
     echo A=1 >> .env
-    echo more > src/dirty.py
+    echo more > src/app.py
+    echo more >> src/dirty.py
     mv notes archive
     cp .env /tmp/env && mv /tmp/env .env
     git restore src/mine.py
@@ -314,9 +315,7 @@ def test_without_files_to_read_only_plain_losses_are_asked_about(line, expected)
 
 
 def test_ordinary_work_starts_no_git(root):
-    line = (
-        "cd src && echo x > dirty.py && sed -i s/a/b/ app.py; rm -rf ../node_modules; git commit -am x; pytest | tail"
-    )
+    line = "cd src && echo x > new.py && sed -i s/a/b/ app.py; rm -rf ../node_modules; git commit -am x; pytest | tail"
     world = World(files=QuickView(Workspace(root)))
     session = Session("s", cwd=root, project=Project(root))
     assert object_to(session, read_call(ShellTool(line), session, world), world) is None

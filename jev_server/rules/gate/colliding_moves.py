@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from attrs import evolve
 
 from jev_server.model.commands import UNKNOWN, Effect
-from jev_server.record.losses import spares, unsaved_loss
+from jev_server.record.losses import unsaved_loss
+from jev_server.record.overwrites import spares
 from jev_server.rules.gate.exceptions import approved
 from jev_server.rules.gate.scene import Concern, GateRule, Scene, has_files
 

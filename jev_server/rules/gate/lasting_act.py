@@ -24,7 +24,7 @@ def find(scene: Scene) -> Iterator[Concern]:
 
 def nothing_lost(scene: Scene, concern: Concern) -> bool:
     """The commits or the stash that it drops are the agent's own, or are kept elsewhere."""
-    return loses_nothing(concern.act, scene.command.cwd, scene.site)
+    return loses_nothing(concern.act, scene.command, scene.site)
 
 
 def pushed_there_before(scene: Scene, concern: Concern) -> bool:
