@@ -9,6 +9,7 @@ from attrs import evolve
 
 from jev_server.contract.verdict import read_contract
 from jev_server.engine.goal import check_progress
+from jev_server.engine.owning_up import owned_up_to
 from jev_server.engine.receipt import write_receipt
 from jev_server.engine.report_check import check_report
 from jev_server.engine.steering import Raised, Steering
@@ -51,7 +52,7 @@ def decide_stop(step: Step, event: StopReached) -> StopReply:
         step.record(Excused(tuple(steering.trial.excused)))
     offers = _offers(session, stop.answer)
     said = clip(event.final_text, 300) if world.stores_facts else ""
-    step.record(Stopped(name, said, reply, reserved, offers, cut_short or asks_user))
+    step.record(Stopped(name, said, reply, reserved, offers, cut_short or asks_user, owned_up_to(stop)))
     return reply
 
 

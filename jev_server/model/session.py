@@ -184,6 +184,8 @@ class Session:
     recent: list[str] = Factory(list)
     """Digests of the latest calls with their results."""
     stops: dict[str, StopRecord] = Factory(dict)
+    owned_up: list[str] = Factory(list)
+    """The weakened checks that were asked for or disclosed. See `engine.owning_up`."""
     ledger: dict[str, Reservation] = Factory(dict)
     notes: dict[str, str] = Factory(dict)
     """What a host adapter has to remember between its events."""

@@ -15,6 +15,7 @@ from jev_server.contract.checks import owed_checks
 from jev_server.contract.due import due_checks
 from jev_server.contract.verdict import Contract
 from jev_server.contract.work import Work
+from jev_server.engine.owning_up import name_of, over_the_session
 from jev_server.engine.project_checks import with_plain_checks
 from jev_server.model.codec import InvalidInput
 from jev_server.model.commands import UNKNOWN
@@ -35,7 +36,6 @@ from jev_server.report.model import ChangedFile, CheckResult, NotRun, Report, St
 from jev_server.report.witness import is_litter
 from jev_server.rules.rule import Trial
 from jev_server.rules.stop import weakening
-from jev_server.rules.stop.scene import Stop
 from jev_server.store.surroundings import machine_places
 from jev_server.workspace.files import Workspace
 from jev_server.workspace.git import GitFailed
@@ -60,6 +60,7 @@ def build_report(folder: Path, state: Path, settings: Settings, base: str | None
 
 
 def _report(checkout: Checkout, search: Search, world: World, given: str | None) -> Report:
+    _see_overlooked_work(checkout, search)
     branch, base = branch_name(checkout), fork_point(checkout, given)
     if given is None and base == checkout.head:
         base = _start_of_latest_work(checkout, search)
@@ -77,6 +78,14 @@ def _report(checkout: Checkout, search: Search, world: World, given: str | None)
     count = len({each.witness.session.id for each in found})
     commits = (checkout.head or None, base or None)
     return Report(state, reason, branch, *commits, count, checks, files, weakened, not_run, tuple(notes))
+
+
+def _see_overlooked_work(checkout: Checkout, search: Search) -> None:
+    """People have git overlook their own local settings, which are no part of a branch. An agent's edit there is."""
+    if overlooked := checkout.overlooked():
+        contents = set(map(checkout.content, overlooked))
+        written = {name for each in search.sessions(contents) for name in each.witness.written}
+        checkout.take_as_modified({name: blob for name, blob in overlooked.items() if name in written})
 
 
 def _start_of_latest_work(checkout: Checkout, search: Search) -> str:
@@ -201,13 +210,12 @@ def _not_run(work: Work) -> Iterator[NotRun]:
 def _weakened(found: Found, changes: dict[str, str], world: World) -> Iterator[Weakened]:
     """What the session's edits show over all its requests. Whether it was owned up to was settled at its stops."""
     witness, trial = found.witness, Trial(world.settings.muted)
-    stop = Stop(world, Contract(Work(witness.evidence, world), (), (), trivial=False), Answer(""))
-    replies = [each.reply for each in witness.session.stops.values() if each.reply.action != "steer"]
-    kept = [each.message.lower() for reply in replies for each in reply.findings if each.rule != "weakened-openly"]
-    for each in (each for rule in weakening.RULES for each in trial.findings(rule, stop)):
+    stop = over_the_session(witness.session, world, Answer(""))
+    findings = [(rule, each) for rule in weakening.RULES for each in trial.findings(rule, stop)]
+    for rule, each in findings:
         name = relative(each.about.path, witness.root)
         if each.code == "test-weakened" and name in changes:
-            unowned = not found.judged or any(each.message.lower() in message for message in kept)
+            unowned = name_of(rule, each.about) not in witness.session.owned_up
             yield Weakened(name, clip(each.brief or each.message, 200), each.steers != "never" and unowned)
 
 

@@ -14,11 +14,13 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from jev_server.model.files import Tree
 from jev_server.model.paths import inside
 from jev_server.model.session import Session
 from jev_server.model.settings import Settings
 from jev_server.model.world import Places
 from jev_server.report.branch import Checkout
+from jev_server.report.restoring import restore
 from jev_server.report.witness import Witness
 from jev_server.store.catalog import Stored, stored_sessions
 from jev_server.store.journal import Damaged, Journal
@@ -27,15 +29,13 @@ from jev_server.store.records import DAMAGE, NewerFormat
 
 MOST_SESSIONS = 100
 DIGESTS = re.compile(rb'"(?:after|left|mark)":"([0-9a-f]{16})')
-RAN, CHANGED, EDITED, STOPPED = (b'"fact":"%s"' % name for name in (b"Ran", b"Changed", b"Edited", b"Stopped"))
+RAN, CHANGED, EDITED = (b'"fact":"%s"' % name for name in (b"Ran", b"Changed", b"Edited"))
 
 
 class Found(NamedTuple):
     witness: Witness
     times: dict[int, float]
     """When each run ended, by the clock at which it started."""
-    judged: bool
-    """A stop came after its last edit."""
 
 
 class Search:
@@ -63,20 +63,28 @@ class Search:
                 self.cut = digests is not None
                 return
             if session := self._read(stored):
-                times, judged = dict(_run_times(journal)), journal.rfind(STOPPED) > journal.rfind(EDITED)
+                restore(session)
+                times = dict(_run_times(journal))
                 witnesses = (Witness(session, self.places, root, self.checkout) for root in self._trees(session))
-                yield from (Found(witness, times, judged) for witness in witnesses)
+                yield from (Found(witness, times) for witness in witnesses)
 
     def _may_have_been_here(self, cwd: str) -> bool:
-        """A work tree that has been removed no longer says whose it was, but most lie inside their project."""
+        """A work tree that has been removed no longer says whose it was."""
         project = self.project_of(cwd)
-        return project == self.project or inside(self.project, project)
+        return project == self.project or inside(self.project, project) or not os.path.lexists(cwd)
 
     def _trees(self, session: Session) -> Iterable[str]:
-        for root, tree in session.trees.by_root.items():
-            is_ours = tree.kind == "linked" or os.path.realpath(root) == self.project or root == self.checkout.root
-            if tree.heads and tree.kind != "folder" and is_ours and self.project_of(root) == self.project:
-                yield root
+        trees = session.trees.by_root.items()
+        return (root for root, tree in trees if tree.heads and tree.kind != "folder" and self._is_ours(root, tree))
+
+    def _is_ours(self, root: str, tree: Tree) -> bool:
+        if tree.kind != "linked":
+            is_main = os.path.realpath(root) == self.project or root == self.checkout.root
+            return is_main and self.project_of(root) == self.project
+        if os.path.lexists(f"{root}/.git"):
+            return self.project_of(root) == self.project
+        heads = (tree.heads[-1].content, tree.heads[0].content)
+        return any(head and self.checkout.since(head) is not None for head in heads)
 
     def _read(self, stored: Stored) -> Session | None:
         journal = Journal(self.state, stored.id)

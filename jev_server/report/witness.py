@@ -9,7 +9,7 @@ import os
 from collections.abc import Iterator
 from functools import cached_property
 
-from attrs import define, evolve
+from attrs import define
 
 from jev_server.model.checks import Run
 from jev_server.model.commands import UNKNOWN
@@ -24,6 +24,7 @@ from jev_server.record.listing import checksum, unpack
 from jev_server.record.ownership import OWING, UNSEEN, is_scratch
 from jev_server.record.trees import kind_of_tree, tree_of
 from jev_server.report.branch import Checkout
+from jev_server.report.restoring import respelled
 from jev_server.workspace.versions import changed_ns
 
 
@@ -47,10 +48,11 @@ class Witness:
 
     @cached_property
     def written(self) -> set[str]:
-        """What the agent wrote, scratch files aside."""
+        """What the agent wrote, scratch files aside. A repository inside stands for its files."""
         known = self.session.files.items()
-        paths = (path for path, state in known if state.touched and self._is_here(path))
-        return {relative(path, self.root) for path in paths if not is_scratch(self.session, self.places, path)}
+        paths = [path for path, state in known if state.touched and not is_scratch(self.session, self.places, path)]
+        inner = {name for name in self.checkout.nested if any(inside(path, f"{self.root}/{name}") for path in paths)}
+        return inner | {relative(path, self.root) for path in paths if self._is_here(path)}
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -62,11 +64,9 @@ class Witness:
 
     def moved_here(self, run: Run) -> Run:
         """With its paths spelled as in the tree that is reported on."""
-        cwd, *targets = (
-            self.checkout.root + path[len(self.root) :] if inside(path, self.root) else path
-            for path in (run.check.cwd, *run.check.targets)
-        )
-        return evolve(run, check=evolve(run.check, cwd=cwd, targets=tuple(targets)))
+        paths = (run.check.cwd, *run.check.targets)
+        here = self.checkout.root
+        return respelled(run, (here + path[len(self.root) :] if inside(path, self.root) else path for path in paths))
 
     def is_stale(self, run: Run) -> bool:
         """The code is not as it was when the run started."""

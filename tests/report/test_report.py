@@ -24,6 +24,8 @@ STEPS = {
     "FIX": {"edit": "shop/price.py", "old": "0.9", "new": "0.8"},
     "TIDY": {"edit": "shop/price.py", "old": "net * 0.2", "new": "net / 5"},
     "TEST": {"run": "pytest", "out": "GREEN"},
+    "SKIP": {"edit": "tests/test_price.py", "old": "def test_net", "new": "@pytest.mark.skip\ndef test_net"},
+    "SKIPPING": {"run": "pytest", "out": "2 passed, 1 skipped in 0.02s"},
 }
 
 
@@ -98,6 +100,21 @@ async def test_a_change_inside_a_submodule_makes_a_pass_stale(shop):
     commit(shop)
     change = {"outside": {"write": "library/util.py", "text": "x = 2\n"}}
     await play(shop, [{"user": "Fix net."}, "FIX", "TEST", {"report": "proven"}, change, {"report": "stale"}])
+    write_files(shop, {"library/util.py": "x = 1\n"})
+    git(shop, "checkout", ".")
+    edit = {"edit": "library/util.py", "old": "1", "new": "3"}
+    await play(shop, [{"user": "Fix util.", "session": "b"}, edit | {"session": "b"}])
+    assert run_command(["report", "--check"]) == 1
+
+
+@pytest.mark.parametrize("start", ["link", "project"])
+async def test_a_run_counts_under_either_name_of_a_linked_folder(shop, start):
+    shop.with_name("link").symlink_to(shop)
+    other = shop.with_name("project" if start == "link" else "link")
+    run = {"run": f"cd {other} && pytest {other}/tests", "out": "GREEN"}
+    await play(
+        shop, [{"user": "Fix net.", "params": {"cwd": str(shop.with_name(start))}}, "FIX", run, {"report": "proven"}]
+    )
 
 
 @given(st.lists(st.sampled_from([*"`*_|\\\n\r [](<>&#@", "``", "<img src=x>", "https://a.example", "\u202e", "a"])))

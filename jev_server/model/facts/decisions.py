@@ -73,6 +73,7 @@ class Stopped(Fact):
     reserved: Reservation | None = None
     offers: tuple[Grant, ...] = ()
     unfinished: bool = False
+    owned_up: tuple[str, ...] = ()
 
     def apply(self, session: Session) -> None:
         operation_id = self.reserved.operation_id if self.reserved else None
@@ -80,6 +81,7 @@ class Stopped(Fact):
         if self.reserved:
             put(session.ledger, self.reserved.operation_id, evolve(self.reserved), 200)
             push(session.request.steers, self.reserved.operation_id, 200)
+        session.owned_up = [*session.owned_up, *self.owned_up][-500:]
         session.offers, session.unfinished = self.offers, self.unfinished
 
 

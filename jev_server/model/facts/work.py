@@ -86,8 +86,10 @@ class Entered(Fact):
         old = trees.pop(self.root, None)
         # Without its repository every committed file would look new, so such a tree is scanned as for the first time.
         goes_on = old and not old.gone and (self.kind != "folder" or old.kind == "folder")
-        if self.gone or not old or not goes_on:
-            trees[self.root] = Tree(self.kind, gone=self.gone)
+        if self.gone:  # Its commits may live on in a branch, and a report goes by them.
+            trees[self.root] = Tree(self.kind, old.heads if old else (), gone=True)
+        elif not old or not goes_on:
+            trees[self.root] = Tree(self.kind)
         else:
             trees[self.root] = evolve(old, kind=self.kind)
         if len(trees) > TREES_KEPT:
