@@ -61,13 +61,6 @@ class Checkout:
                 self._since[commit] = {name: blob[:DIGEST_CHARS] if blob else ABSENT for name, blob in blobs.items()}
         return self._since[commit]
 
-    def overlooked(self) -> dict[str, str]:
-        """The files that differ from their blob although git has been told to assume that they do not."""
-        rows = self.git.lines(self.root, "ls-files", "-v", "-z")
-        names = [row[2:] for row in rows if (row[0] == "S" or row[0].islower()) and os.path.lexists(self.path(row[2:]))]
-        held = {name: self._blobs[name] for name in names if name in self._blobs}
-        return {name: blob for name, blob in held.items() if not blob.startswith(self.content(name))}
-
     def take_as_modified(self, blobs: dict[str, str]) -> None:
         self.modified = {**self.modified, **blobs}
         self._since.clear()

@@ -82,7 +82,7 @@ def _report(checkout: Checkout, search: Search, world: World, given: str | None)
 
 def _see_overlooked_work(checkout: Checkout, search: Search) -> None:
     """People have git overlook their own local settings, which are no part of a branch. An agent's edit there is."""
-    if overlooked := checkout.overlooked():
+    if overlooked := checkout.workspace.overlooked(checkout.root):
         contents = set(map(checkout.content, overlooked))
         written = {name for each in search.sessions(contents) for name in each.witness.written}
         checkout.take_as_modified({name: blob for name, blob in overlooked.items() if name in written})

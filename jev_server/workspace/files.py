@@ -12,7 +12,7 @@ from typing import Literal, NoReturn, TypeVar
 from jev_server.model.files import TreeKind
 from jev_server.model.paths import lineage, relative, resolve
 from jev_server.model.project import Project
-from jev_server.model.world import Scan, ScanRequest, SlowRead, Unsaved
+from jev_server.model.world import ABSENT, Scan, ScanRequest, SlowRead, Unsaved
 from jev_server.workspace.filters import Filtered
 from jev_server.workspace.git import Git, GitFailed, GitHung
 from jev_server.workspace.project import read_project
@@ -79,6 +79,12 @@ class Workspace:
             return None
         found = self._attempt(root, lambda: self._unsaved(root, path))
         return [Unsaved(path, "unknown")] if found is None else [each for each in found if os.path.lexists(each.path)]
+
+    def overlooked(self, root: str, *names: str) -> dict[str, str]:
+        """The files that differ from their blob, which git has been told not to notice. A sparse one is absent."""
+        marked = self.program.overlooked(root, *names)
+        contents = ((name, self.versions.of_file(f"{root}/{name}")[0]) for name in marked)
+        return {name: marked[name] for name, raw in contents if raw != ABSENT and not marked[name].startswith(raw)}
 
     def git(self, cwd: str, *arguments: str) -> str | None:
         output = self._attempt(cwd, lambda: self.program.run(cwd, *arguments))
@@ -158,6 +164,7 @@ class Workspace:
         return [
             *(Unsaved(f"{root}/{each.path}", "ignored" if each.state == "!" else "modified") for each in changed),
             *(Unsaved(f"{root}/{name}", "untracked") for name in status.untracked),
+            *(Unsaved(f"{root}/{name}", "modified") for name in self.overlooked(root, relative(path, root))),
         ]
 
     def _attempt(self, folder: str, read: Callable[[], T]) -> T | None:

@@ -127,6 +127,12 @@ class Git:
         rows = (line.partition("\t") for line in self.lines(repository, "ls-tree", "-r", "-z", commit, "--", *names))
         return {name: facts.split()[2] for facts, _, name in rows}
 
+    def overlooked(self, repository: str, *names: str) -> dict[str, str]:
+        """The index's blob of each file marked `skip-worktree` or `assume-unchanged`, at or under these names."""
+        rows = self.lines(repository, "ls-files", "-v", "-s", "-z", "--", *names)
+        marked = (row.partition("\t") for row in rows if row[0] == "S" or row[0].islower())
+        return {name: facts.split()[2] for facts, _, name in marked}
+
     def blobs(self, repository: str, names: Collection[str]) -> dict[str, bytes]:
         output = self.run(repository, "cat-file", "--batch", stdin="\n".join(names).encode()) if names else b""
         found, start = {}, 0

@@ -178,6 +178,15 @@ def test_odd_file_names_are_read_as_they_are(shop, committed):
         assert [each.path for each in workspace.unsaved(f"{shop}/{name}")] == [f"{shop}/{name}"] * (not committed)
 
 
+@pytest.mark.parametrize("mark", ["--skip-worktree", "--assume-unchanged"])
+def test_a_change_that_git_overlooks_is_unsaved_all_the_same(shop, mark):
+    git(shop, "update-index", mark, "shop/price.py", "shop/basket.py", "README.md")
+    write_files(shop, {"shop/price.py": "mine = 1\n"})
+    (shop / "README.md").unlink()
+    for path in (shop, shop / "shop/price.py"):
+        assert Workspace(str(shop)).unsaved(str(path)) == [(f"{shop}/shop/price.py", "modified")]
+
+
 def test_a_huge_file_is_watched_without_being_read(shop):
     workspace, versions = Workspace(str(shop)), set()
     for size in (max(MAX_HASHED_BYTES, MAX_READ_BYTES) + 1, 1 << 36):
