@@ -18,7 +18,7 @@ from jev_server.model.words import ActKind, Grant
 from jev_server.programs.acts.act import Act
 from jev_server.programs.acts.commands import command_acts
 from jev_server.programs.acts.git import TAG
-from jev_server.record.git_acts import NO_BRANCH, is_work_branch, was_rebased
+from jev_server.record.git_acts import NO_BRANCH, checked_out, is_work_branch, was_rebased
 from jev_server.record.losses import in_conflict
 from jev_server.record.site import REPOSITORY, Site, fixed_part, selects
 from jev_server.shell.git import read_git
@@ -168,7 +168,10 @@ def _grants_path(grant: Grant, act: Act, path: str, site: Site) -> bool:
 
 def _grants_push(grants: Sequence[Grant], act: Act, branch: str, cwd: str, site: Site) -> bool:
     kinds, at_work = {grant.act for grant in grants}, is_work_branch(branch, act.remote, cwd, site)
-    fitting = {grant.act for grant in grants if _fits_branch(grant, branch, act.remote)}
+    is_own = at_work or branch == NO_BRANCH or checked_out(cwd, site) in (branch, NO_BRANCH)
+    fitting = {
+        grant.act for grant in grants if _fits_branch(grant, branch, act.remote) and (is_own or not grant.own_branch)
+    }
     if act.kind == "delete-remote":
         by_name = any(branch in grant.targets for grant in grants if grant.act in LOSING)
         return by_name or (at_work and "delete-remote" in fitting)

@@ -80,6 +80,8 @@ class Grant:
     """The words give it for the whole session, and not for one request."""
     option: str = ""
     """For an offer that is one of several: its number or letter. Only a reply that picks it takes it up."""
+    own_branch: bool = False
+    """For a push: the words speak of "the branch", which is the one that is being worked on."""
 
 
 @frozen

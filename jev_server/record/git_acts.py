@@ -61,8 +61,11 @@ def remote_of(command: Command) -> RemoteSet | None:
 
 
 def branch_of(cwd: str, site: Site) -> str:
-    if site.branch:
-        return site.branch
+    return site.branch or checked_out(cwd, site)
+
+
+def checked_out(cwd: str, site: Site) -> str:
+    """Before the call, which may switch to another."""
     branch = git_file(cwd, "HEAD", site).partition("refs/heads/")[2]
     # A repository that keeps its refs in a table leaves a dummy in the file.
     return branch if branch not in ("", ".invalid") else site.session.consent.branches.get(cwd, NO_BRANCH)

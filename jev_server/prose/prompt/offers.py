@@ -39,9 +39,8 @@ def accepted(reply: str, offers: tuple[Grant, ...]) -> Iterator[Request]:
     option = picked["option"].text.lower() if picked else "" if _is_yes(span) else None
     for offer in offers:
         if offer.option == option:
-            yield from (
-                command_requests(offer.command) if offer.command else with_needs(Request(offer.act, offer.targets))
-            )
+            request = Request(offer.act, offer.targets, own_branch=offer.own_branch)
+            yield from command_requests(offer.command) if offer.command else with_needs(request)
 
 
 def _is_yes(reply: Span) -> bool:

@@ -54,9 +54,10 @@ class Request:
     lasting: bool = False
     is_order: bool = False
     """The act itself was named, and the agent is plainly told to do it."""
+    own_branch: bool = False
 
     def grant(self) -> Grant:
-        return Grant(self.act, self.targets, self.command, self.lasting)
+        return Grant(self.act, self.targets, self.command, self.lasting, own_branch=self.own_branch)
 
 
 def requests_of(clause: Clause) -> Iterator[Request]:
@@ -97,9 +98,9 @@ def _on_acts(words: Span, permits: bool) -> Iterator[Request]:
             yield Request(act)
     for found in named:
         is_of_files = found.act == "discard" and not found.targets and row("own-changes").find(words)
-        request = Request(
-            found.act, mentioned_paths(words) if is_of_files else found.targets, permits=permits, is_order=True
-        )
+        targets = mentioned_paths(words) if is_of_files else found.targets
+        own_branch = found.act in ("push", "force-push") and not targets and "branch" in words.keys
+        request = Request(found.act, targets, permits=permits, is_order=True, own_branch=own_branch)
         yield from with_needs(request) if found.is_new else [request]
     if row("ship-it").at(words):
         yield from map(Request, reversed(SHIPPING))
