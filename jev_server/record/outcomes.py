@@ -40,6 +40,7 @@ PUSHED = Pattern(r"(?m)^ +(?:[0-9a-f]{7,}\.\.|\* \[new |\+ [0-9a-f]{7,})|^Everyt
 REFUSED = any_of(
     r"^(?:fatal|error|npm err(?:or|!))[: ]",
     r"! \[(?:remote )?rejected|nothing (?:added )?to commit|hook (?:failed|declined)",
+    r"^hint: .*(?:were rejected|fast-forward)",  # All that `| tail` leaves of a rejected push.
     flags=re.IGNORECASE | re.MULTILINE,
 )
 CUT = Pattern(r" (?:cut|truncated|omitted)[ .…]*\]", 0)

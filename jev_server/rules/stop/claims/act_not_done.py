@@ -47,8 +47,9 @@ def _attempts(stop: Stop, acts: tuple[ActKind, ...]) -> tuple[list[Action], bool
     tried = [action for action in stop.session.actions if action.act in acts]
     recent = [action for action in tried if action.clock > stop.evidence.since]
     recent = [action for action in recent if action.act == acts[0]] or [each for each in recent if each.done]
+    earlier = [] if acts[0] in stop.session.request.ordered else tried  # It was asked for anew.
     # A later commit that finds nothing to do takes nothing back. A later push that is rejected does.
-    return recent, any(each.done for each in (recent if acts[0] == "commit" else recent[-1:]) or tried)
+    return recent, any(each.done for each in (recent if acts[0] == "commit" else recent[-1:]) or earlier)
 
 
 def _git_says(stop: Stop, subject: Subject, on_record: bool) -> bool | None:
@@ -71,8 +72,9 @@ def _git_says(stop: Stop, subject: Subject, on_record: bool) -> bool | None:
 
 
 def only_describes(stop: Stop, found: StopFinding[Action | None]) -> bool:
-    """The agent neither changed anything nor tried the act, so it is describing what it found."""
-    return not found.about and not stop.evidence.changed
+    """The agent neither changed or committed anything nor tried the act, so it is describing what it found."""
+    committed = any(clock > stop.evidence.since for clock in stop.session.clocks_of("commit"))
+    return not (found.about or stop.evidence.changed or committed)
 
 
 def work_out_of_sight(stop: Stop, found: StopFinding[Action | None]) -> bool:
