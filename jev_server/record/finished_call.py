@@ -8,6 +8,8 @@ takes the change back leaves nothing for that scan to see, so a run in between s
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
+from attrs import evolve
+
 from jev_server.model.calls import Obstacle, OpenCall
 from jev_server.model.checks import Check, Run
 from jev_server.model.commands import Command
@@ -20,11 +22,14 @@ from jev_server.model.wire import PostExecute
 from jev_server.model.world import ABSENT, Difference
 from jev_server.programs.lock_files import upgraded_lock_file
 from jev_server.record.attribution import Attribution, Author, may_change_files
+from jev_server.record.echoes import echoed_exit
 from jev_server.record.freshness import MovedFiles, differs_since
 from jev_server.record.indirect_runs import HOOKED, record_reported
 from jev_server.record.outcomes import line_failed, may_be_cut, read_results
 from jev_server.record.own_scripts import script_of
 from jev_server.record.ownership import UNSEEN, is_scratch, is_temporary, kind_of
+from jev_server.record.reach.packages import goes_on_after_a_failure
+from jev_server.record.reach.sources import Sources
 from jev_server.record.reading import Part, flattened
 from jev_server.record.runs import included_kinds, record_run, shows_tests
 from jev_server.record.scans import Scans, close_scans, record_change, record_earlier_change, scan_trees
@@ -32,6 +37,7 @@ from jev_server.record.trees import (
     is_own_work_from_elsewhere,
     runs_on_a_checkout,
     same_tree,
+    tree_of,
     trees_entered,
     worktree_change,
 )
@@ -186,6 +192,8 @@ class FinishedCall:
         assert outcome in ("passed", "failed", "inconclusive")
         sandwiched = self.step.world.files is not None and self._is_sandwiched(index)
         text = clip(command.text, 200)
+        if outcome == "passed" and self._shows_only_its_last_part(index):
+            outcome, summary = "inconclusive", evolve(summary, passed=None)
         run = Run(
             check,
             text,
@@ -199,6 +207,15 @@ class FinishedCall:
             detached=sandwiched or runs_on_a_checkout(self.session, self.commands[:index], check.cwd),
         )
         self.recorded.append(record_run(self.step, run, summary))
+
+    def _shows_only_its_last_part(self, index: int) -> bool:
+        command, check, files = self.commands[index], self.checks[index], self.step.world.files
+        if not (files and command.masked and may_be_cut(self.commands, index, self.event)):
+            return False
+        if echoed_exit(self.commands, index, self.output) is not None:
+            return False
+        sources = Sources(files, tree_of(self.session, check.cwd) or self.session.root, [])
+        return goes_on_after_a_failure(sources, Run(check, command.text, "passed", 0))
 
     def _started(self, run: Run, overtaken: list[str]) -> int:
         """A run speaks for the content at its start: what is on record by now, unless other calls have changed it."""

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator
+from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from attrs import evolve
@@ -12,7 +13,7 @@ from jev_server.model.text import Pattern
 from jev_server.programs.runners import classify
 from jev_server.programs.runners.managers import NODE_LOCKS, NODE_TESTS
 from jev_server.programs.runners.tasks import is_task
-from jev_server.record.reach.sources import Sources, Table, asked_once, part, strings
+from jev_server.record.reach.sources import Sources, Table, TooMuch, asked_once, part, strings
 from jev_server.shell.reader import read_line
 
 NEEDS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
@@ -84,6 +85,18 @@ def expand(sources: Sources, run: Run, depth: int = DEEPEST) -> list[Run]:
     if not found or (len(packages) == 1 and not script_checks(sources, packages[0], name)):
         return [run]
     return [inner for each in found for inner in expand(sources, each, depth - 1)]
+
+
+def goes_on_after_a_failure(sources: Sources, run: Run) -> bool:
+    """npm does so in several workspaces, and says nothing of it at the end. Its last lines speak only of the last."""
+    if not run.check.runner.startswith("npm "):
+        return False
+    with suppress(TooMuch):
+        chosen, name = _chosen(sources, run), run.check.runner.rpartition(" ")[2]
+        scripts = (each for package in chosen[:1] for each in script_checks(sources, package, name))
+        inner = (evolve(run, check=check, command=text) for check, text in scripts if check.runner.startswith("npm "))
+        return len(chosen) > 1 or any(len(_chosen(sources, each)) > 1 for each in inner)
+    return False
 
 
 def _runs_in(sources: Sources, run: Run, package: str, name: str) -> Iterator[Run]:
