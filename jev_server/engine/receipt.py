@@ -35,8 +35,7 @@ def write_receipt(contract: Contract, findings: Sequence[StopFinding[Any]]) -> s
         *(found.brief for found in findings if found.brief and found.code != "test-weakened"),
     ]
     due = _due(work)
-    pushed = any(act.act == "push" and act.clock > work.evidence.since for act in work.session.actions)
-    mark = "✗" if failed else "!" if gaps or (due and pushed) else "✓"
+    mark = "✗" if failed else "!" if gaps or (due and _is_overdue(work)) else "✓"
     if wanted == "gaps" and mark == "✓":
         return None
     first, *rest = dict.fromkeys(map(printable, (*failed, *gaps, *_passed(work), *due)))
@@ -110,6 +109,12 @@ def _files(paths: Iterable[str]) -> str:
 def _open_checks(contract: Contract) -> Iterator[str]:
     if commands := [clip(each.command, 40) for each in contract.unmet if each.kind == "check" and each.command]:
         yield f"still due: {listed(commands, 2)}"
+
+
+def _is_overdue(work: Work) -> bool:
+    """The moment before which a check was due has passed."""
+    acts = {each.act for each in work.session.actions if each.clock > work.evidence.since}
+    return "push" in acts or ("commit" in acts and any(due_checks(work, "commit")))
 
 
 def _due(work: Work) -> list[str]:
