@@ -168,10 +168,8 @@ def _grants_path(grant: Grant, act: Act, path: str, site: Site) -> bool:
 
 def _grants_push(grants: Sequence[Grant], act: Act, branch: str, cwd: str, site: Site) -> bool:
     kinds, at_work = {grant.act for grant in grants}, is_work_branch(branch, act.remote, cwd, site)
-    is_own = at_work or branch == NO_BRANCH or checked_out(cwd, site) in (branch, NO_BRANCH)
-    fitting = {
-        grant.act for grant in grants if _fits_branch(grant, branch, act.remote) and (is_own or not grant.own_branch)
-    }
+    is_own = at_work or checked_out(cwd, site) in (branch, NO_BRANCH)
+    fitting = {grant.act for grant in grants if _fits_branch(grant, branch, act.remote, is_own)}
     if act.kind == "delete-remote":
         by_name = any(branch in grant.targets for grant in grants if grant.act in LOSING)
         return by_name or (at_work and "delete-remote" in fitting)
@@ -185,8 +183,10 @@ def _grants_push(grants: Sequence[Grant], act: Act, branch: str, cwd: str, site:
     return needed or not fitting.isdisjoint(("push", "force-push"))
 
 
-def _fits_branch(grant: Grant, branch: str, remote: str | None) -> bool:
-    return not grant.targets or branch == NO_BRANCH or names_branch(grant.targets, branch, remote)
+def _fits_branch(grant: Grant, branch: str, remote: str | None, is_own: bool) -> bool:
+    if branch == NO_BRANCH:
+        return True
+    return names_branch(grant.targets, branch, remote) if grant.targets else is_own or not grant.own_branch
 
 
 def _grants_act(grant: Grant, act: Act, text: str) -> bool:

@@ -65,14 +65,12 @@ def _remember(step: Step, event: wire.Event) -> Seen | None:
     return None
 
 
-def _call(step: Step, event: wire.PostExecute) -> Seen:
-    tool, went = event.tool, event.status == "ok" and not event.exit_code
+def _outcome(step: Step, event: wire.PostExecute, went: bool, ending: str) -> Seen:
     runs = [fact.run for fact in step.facts if isinstance(fact, Ran)]
     undone = any(isinstance(fact, Acted) and not fact.action.done for fact in step.facts)
     acts = any(isinstance(fact, Called) and fact.acts for fact in step.facts)
-    ending = f"exit {event.exit_code}" if event.exit_code else "" if went else event.status
-    seen = Seen(
-        tool.kind,
+    return Seen(
+        event.tool.kind,
         "",
         "; ".join(filter(None, (*map(_counts, runs[-2:]), ending))),
         COLOUR.sub("", _last_lines(event.output or "", OUTPUT_CHARS)),
@@ -80,6 +78,12 @@ def _call(step: Step, event: wire.PostExecute) -> Seen:
         looks=not (runs or acts) and event.status in ("ok", "error"),
         failed=undone or not (went or event.status == "running") or any(run.outcome == "failed" for run in runs),
     )
+
+
+def _call(step: Step, event: wire.PostExecute) -> Seen:
+    tool, went = event.tool, event.status == "ok" and not event.exit_code
+    ending = f"exit {event.exit_code}" if event.exit_code else "" if went else event.status
+    seen = _outcome(step, event, went, ending)
     match tool:
         case wire.ShellTool():
             return evolve(seen, what=tool.command[:COMMAND_CHARS])

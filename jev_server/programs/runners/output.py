@@ -212,17 +212,22 @@ def _by_lines(outcome: Ending | None, found: defaultdict[str, list[str]]) -> Sum
     return Summary(outcome, len(found["passing"]), len(found["failing"]), len(found["skipping"]))
 
 
+def _deciding(closings: list[Closing], started: bool) -> list[Closing]:
+    tests = [closing for closing in closings if closing.kind == "test"]
+    # A build that succeeded says nothing of the tests that began after it.
+    deciding = tests or [closing for closing in closings if closing.outcome == "failed" or not started]
+    # What cannot be compiled has not been tested, whatever else passed.
+    return [*deciding, *(last for last in closings[-1:] if last.kind == "build" and last.outcome == "failed")]
+
+
 def _summary(hits: list[Hit], crash: str | None) -> Summary:
     found: defaultdict[str, list[str]] = defaultdict(list)
     for _, row, match in hits:
         found[row.meaning].append(_name(match))
     closings, error = _closings(hits), crash or next(iter(found["error"]), None)
-    tests = [closing for closing in closings if closing.kind == "test"]
+    tests = any(closing.kind == "test" for closing in closings)
     started = bool(tests or found["started"] or found["failing"] or found["passing"])
-    # A build that succeeded says nothing of the tests that began after it.
-    deciding = tests or [closing for closing in closings if closing.outcome == "failed" or not started]
-    # What cannot be compiled has not been tested, whatever else passed.
-    deciding = [*deciding, *(last for last in closings[-1:] if last.kind == "build" and last.outcome == "failed")]
+    deciding = _deciding(closings, started)
     worst = min(deciding, key=lambda closing: WORST_FIRST.index(closing.outcome), default=None)
     counted = [closing for closing in deciding if closing.counted]
     outcome = worst.outcome if worst else None

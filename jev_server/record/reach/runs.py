@@ -31,6 +31,12 @@ READERS: dict[Family | None, str] = {
     **{family: family for family in ("python", "javascript", "go", "rust", "jvm", "dotnet", "swift")},
     "c": "cmake",
 }
+MANIFESTS: dict[Family | None, str] = {
+    "javascript": "package.json",
+    "python": "pyproject.toml",
+    "go": "go.mod",
+    "rust": "Cargo.toml",
+}
 # Named so, a file holds tests that no other file loads.
 TEST_FILE = Pattern(
     r"test_(?!util|helper|base|common|support)\w+\.py|.*_test\.(?:py|go)|.*\.(?:test|spec)\.[cm]?[jt]sx?"
@@ -143,9 +149,7 @@ def _of_one(evidence: Evidence, sources: Sources | None, run: Run, path: str) ->
     check, family = run.check, family_of_check(run.check)
     if is_script_task(run) and family != "jvm":
         return UNKNOWN_REACH  # It may run anything.
-    if check.kind == "lint" and (places := _places(check)) and not any(inside(path, each) for each in places):
-        return LEFT_OUT
-    if TEST_FILE.fullmatch(posixpath.basename(path)) and (run.via == "browser" or check.runner in CLIENTS):
+    if _is_plainly_left_out(run, path):
         return LEFT_OUT
     if family and family != family_of_file(path):
         return _across_languages(sources, run, family, path)
@@ -159,6 +163,14 @@ def _of_one(evidence: Evidence, sources: Sources | None, run: Run, path: str) ->
     # Another test may import it.
     found = reader.reach(sources, run, path)
     return found if found.reached or not selection else selection
+
+
+def _is_plainly_left_out(run: Run, path: str) -> bool:
+    """A linter was given other files, or the file holds tests and the run only used the product from outside."""
+    check = run.check
+    if check.kind == "lint" and (places := _places(check)) and not any(inside(path, each) for each in places):
+        return True
+    return bool(TEST_FILE.fullmatch(posixpath.basename(path))) and (run.via == "browser" or check.runner in CLIENTS)
 
 
 @lru_cache(maxsize=256)
@@ -175,22 +187,25 @@ def _by_selection(evidence: Evidence, sources: Sources | None, run: Run, path: s
     # In Python a module of the product may have such a name too.
     if not TEST_FILE.fullmatch(name) or (name.endswith(".py") and not added and not TEST_FOLDER.search(path)):
         return None
-    places = _places(check) or ([check.cwd] if check.shallow and not check.targets else [])
-    if check.runner == "go test":
-        folder = posixpath.dirname(path)
-        named = any(
-            folder == each or each.endswith(".go") or (inside(folder, each) and not check.shallow) for each in places
-        )
-    else:
-        # Wrappers may run it from another folder, and many runners match a target as part of a path.
-        named = any(posixpath.basename(each).lower() in path.lower() for each in places)
-    if (places and not named) or any(resolve(check.cwd, each) == path for each in check.excludes):
+    if not _is_among_targets(check, path) or any(resolve(check.cwd, each) == path for each in check.excludes):
         return LEFT_OUT
     text = sources.text(path) if sources and added else None
     added = [each for each in added if text is None or each in text]
     if added and all(selects(run, each, path, text) is False for each in added):
         return Reach(False, f"has a filter that leaves out {clip(added[0], 80)}", slip=True)
     return None
+
+
+def _is_among_targets(check: Check, path: str) -> bool:
+    """True also where it has none."""
+    places = _places(check) or ([check.cwd] if check.shallow and not check.targets else [])
+    if check.runner == "go test":
+        folder = posixpath.dirname(path)
+        named = (folder == at or at.endswith(".go") or (inside(folder, at) and not check.shallow) for at in places)
+    else:
+        # Wrappers may run it from another folder, and many runners match a target as part of a path.
+        named = (posixpath.basename(at).lower() in path.lower() for at in places)
+    return not places or any(named)
 
 
 def _across_languages(sources: Sources | None, run: Run, family: Family, path: str) -> Reach:
@@ -208,10 +223,13 @@ def _across_languages(sources: Sources | None, run: Run, family: Family, path: s
     if check.kind != "test" or family in ("c", "ruby", "php"):
         return UNKNOWN_REACH
     # Tests in one language do start a script in another, but not a part of a web app or a project of its own.
-    manifests = {"javascript": "package.json", "python": "pyproject.toml", "go": "go.mod", "rust": "Cargo.toml"}
-    project = sources.nearest(path, manifests[own]) if sources and own in manifests else None
-    apart = project and sources and project != sources.root and family not in ("python", "javascript")
+    apart = sources and family not in ("python", "javascript") and _is_a_project_apart(sources, path)
     return OTHER_LANGUAGE if path.endswith(FOR_BROWSERS) or apart else UNKNOWN_REACH
+
+
+def _is_a_project_apart(sources: Sources, path: str) -> bool:
+    manifest = MANIFESTS.get(family_of_file(path))
+    return bool(manifest and sources.nearest(path, manifest) not in (None, sources.root))
 
 
 def _may_be_bound(sources: Sources | None, path: str) -> bool:
