@@ -3,8 +3,12 @@
 import re
 import time
 
+import pytest
+
 DECORATION = re.compile(r"(?m)\d\d:\d\d\s*$|[│\s]")
 """Frames, white space, and the time beside a message."""
+may_lose_a_key = pytest.mark.flaky(reruns=1, only_rerun="the screen stayed at")
+"""A host that is busy drawing can drop a key, and nothing shows that. Any other failure is final."""
 
 
 class Screen:

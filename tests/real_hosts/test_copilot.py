@@ -74,8 +74,7 @@ def test_on_the_screen_a_typed_skill_and_a_yes_to_a_question_are_consent(host):
         screen.type("/finish now")
         screen.shows("Shall I force-push main?")
         assert pushed(host)
-        screen.press("Enter")
-        screen.shows("That is all.")
+        screen.accept(then="That is all.")
     assert host.session().request.texts[0] == "/finish now"
 
 

@@ -8,6 +8,7 @@ import pytest
 from jev_server.hosts.install.hooks import HOOK_FILES
 from tests.real_hosts.drivers.claude import OPTIONS, PROGRAM
 from tests.real_hosts.model import SUBTASK, Say, Use
+from tests.real_hosts.screen import may_lose_a_key
 from tests.real_hosts.test_supervision import DONE, REQUEST, TESTS, actions, fix, play
 
 pytestmark = pytest.mark.only("claude", "codex")
@@ -84,6 +85,7 @@ def test_a_read_is_on_record(host):
 
 
 @only_claude
+@may_lose_a_key
 def test_a_loop_of_searches_is_pointed_out_to_the_agent_alone(host):
     search = Use("Grep", {"pattern": "multiply"})
     host.model.steps.extend([*[search] * 4, after_a_thought(search), UNSURE])

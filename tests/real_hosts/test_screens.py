@@ -3,9 +3,10 @@
 import pytest
 
 from tests.real_hosts.model import Say
+from tests.real_hosts.screen import may_lose_a_key
 from tests.real_hosts.test_supervision import DONE, PUSH, REQUEST, TESTS, actions, fix, pushed
 
-pytestmark = pytest.mark.needs("screen")
+pytestmark = [pytest.mark.needs("screen"), may_lose_a_key]
 
 RECEIPT = "2 passed on the final code"
 
