@@ -22,28 +22,30 @@ def find(scene: Scene) -> Iterator[Concern]:
     site, project = scene.site, scene.session.project
     for effect in scene.effects:
         touched = () if effect.kind in ("checkout", "stash") else touched_paths(effect, site)
-        root = _root_of(scene, effect.path) if touched else project.root
-        folder = root + (project.folder or project.root).removeprefix(project.root)
-        for entry in project.protected if touched else ():
-            place = [_place(entry, folder)]
-            paths = [
-                path
-                for path, removed in touched
-                if names_path(place, path, site) or (removed and holds_named(place, path, site))
-            ]
-            if paths and inside(place[0], root):
+        placed = [(path, removed, _root_of(scene, path)) for path, removed in touched]
+        for entry in project.protected if placed else ():
+            if paths := [path for path, removed, root in placed if _protects(scene, entry, path, removed, root)]:
                 act = Act("write", "edit", tuple(paths), on_files=True, detail=f"change {site.short(*paths)}")
                 yield Concern(act, f', which the project\'s jev.toml protects ("{clip(entry, 100)}").')
                 break
 
 
+def _protects(scene: Scene, entry: str, path: str, removed: bool, root: str) -> bool:
+    site, project = scene.site, scene.session.project
+    place = [_place(entry, root + (project.folder or project.root).removeprefix(project.root))]
+    return inside(place[0], root) and (names_path(place, path, site) or (removed and holds_named(place, path, site)))
+
+
 def _root_of(scene: Scene, path: str) -> str:
-    """The project's, or that of the linked work tree that holds the path, which has the same files."""
+    """The project's, or that of the linked work tree that holds the path, which has the same files.
+
+    A whole work tree may go, since the project keeps its own copy of them.
+    """
     session, files = scene.session, scene.site.world.files
     on_disk = files.tree_at(path) if files and inside(path, session.project.root) else None
     tree = tree_of(session, path)
     root, kind = on_disk or (tree, kind_of_tree(session, tree))
-    return root if root and kind == "linked" else session.project.root
+    return root if root and kind == "linked" and root != path else session.project.root
 
 
 def _place(entry: str, folder: str) -> str:
