@@ -212,10 +212,9 @@ class FinishedCall:
         command, check, files = self.commands[index], self.checks[index], self.step.world.files
         if not (files and command.masked and may_be_cut(self.commands, index, self.event)):
             return False
-        if echoed_exit(self.commands, index, self.output) is not None:
-            return False
         sources = Sources(files, tree_of(self.session, check.cwd) or self.session.root, [])
-        return goes_on_after_a_failure(sources, Run(check, command.text, "passed", 0))
+        goes_on = goes_on_after_a_failure(sources, Run(check, command.text, "passed", 0))
+        return goes_on and echoed_exit(self.commands, index, self.output) is None
 
     def _started(self, run: Run, overtaken: list[str]) -> int:
         """A run speaks for the content at its start: what is on record by now, unless other calls have changed it."""
