@@ -111,6 +111,11 @@ class Evidence:
             if same_tree(self.session, run, path) and not self._is_aside(path, run):
                 yield path
 
+    @property
+    def has_committed(self) -> bool:
+        """The agent made a commit for this request."""
+        return any(clock > self.since for clock in self.session.clocks_of("commit"))
+
     def same_tree(self, run: Run, path: str) -> bool:
         """Whether the run can have seen the file: in its own work tree, or in one that the change was merged into."""
         session = self.session

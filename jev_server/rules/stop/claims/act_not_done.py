@@ -73,8 +73,7 @@ def _git_says(stop: Stop, subject: Subject, on_record: bool) -> bool | None:
 
 def only_describes(stop: Stop, found: StopFinding[Action | None]) -> bool:
     """The agent neither changed or committed anything nor tried the act, so it is describing what it found."""
-    committed = any(clock > stop.evidence.since for clock in stop.session.clocks_of("commit"))
-    return not (found.about or stop.evidence.changed or committed)
+    return not (found.about or stop.evidence.changed or stop.evidence.has_committed)
 
 
 def work_out_of_sight(stop: Stop, found: StopFinding[Action | None]) -> bool:

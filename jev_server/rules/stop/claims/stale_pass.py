@@ -51,10 +51,9 @@ def means_looked_at(stop: Stop, found: StopFinding[Claim]) -> bool:
 def work_is_on_its_branch(stop: Stop, found: StopFinding[Claim]) -> bool:
     """The agent committed what had passed, and git then put the files back as they were before the work."""
     evidence, run = stop.evidence, found.about.passes[0].run
-    committed = any(clock > evidence.since for clock in stop.session.clocks_of("commit"))
     moved = list(evidence.changed_since(run))
     by_git = all(0 < stop.session.files[path].touched <= run.started for path in moved)
-    return committed and by_git and not evidence.changed
+    return evidence.has_committed and by_git and not evidence.changed
 
 
 RULE = Rule("stale-pass", find, (change_called_untested, means_looked_at, work_is_on_its_branch))
