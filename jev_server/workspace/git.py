@@ -74,12 +74,6 @@ class Filters(NamedTuple):
     """It holds for as long as these are the same."""
 
 
-class Process(Popen[bytes]):
-    def wait(self, timeout: float | None = None) -> int:
-        """Git closes its output by ending. A wait with a time limit polls, and would sleep a millisecond past that."""
-        return super().wait()
-
-
 class Git:
     """Git as one session's own environment finds and configures it."""
 
@@ -149,7 +143,7 @@ class Git:
         overrides = [word for key, value in (SAFE_SETTINGS | settings).items() for word in ("-c", f"{key}={value}")]
         command, given = ["git", "-C", folder, "--no-pager", *overrides, *arguments], PIPE if stdin else DEVNULL
         try:
-            with Process(command, stdin=given, stdout=PIPE, stderr=DEVNULL, env=self._variables()) as git:
+            with Popen(command, stdin=given, stdout=PIPE, stderr=DEVNULL, env=self._variables()) as git:
                 try:
                     output = git.communicate(stdin, TIMEOUT_S)[0]
                 finally:
