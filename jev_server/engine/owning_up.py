@@ -6,22 +6,11 @@ new request settles nothing. It looks at the whole session, since an answer may 
 
 from collections.abc import Iterator
 
-from jev_server.contract.verdict import Contract
-from jev_server.contract.work import Work
-from jev_server.model.session import Session
-from jev_server.model.statements import Answer
 from jev_server.model.text import digest
-from jev_server.model.world import World
-from jev_server.record.evidence import Evidence
 from jev_server.record.weakening import Weakening
 from jev_server.rules.stop import weakening
-from jev_server.rules.stop.scene import Stop, StopRule
+from jev_server.rules.stop.scene import Stop, StopRule, over_the_session
 from jev_server.rules.stop.weakening.openly import disclosed
-
-
-def over_the_session(session: Session, world: World, answer: Answer) -> Stop:
-    """A stop at which all of the session's requests are one."""
-    return Stop(world, Contract(Work(Evidence(session, world.places, 0), world), (), (), trivial=False), answer)
 
 
 def name_of(rule: StopRule, about: Weakening) -> str:

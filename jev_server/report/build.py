@@ -15,7 +15,7 @@ from jev_server.contract.checks import owed_checks
 from jev_server.contract.due import due_checks
 from jev_server.contract.verdict import Contract
 from jev_server.contract.work import Work
-from jev_server.engine.owning_up import name_of, over_the_session
+from jev_server.engine.owning_up import name_of
 from jev_server.engine.project_checks import with_plain_checks
 from jev_server.model.codec import InvalidInput
 from jev_server.model.commands import UNKNOWN
@@ -36,6 +36,7 @@ from jev_server.report.model import ChangedFile, CheckResult, NotRun, Report, St
 from jev_server.report.witness import is_litter
 from jev_server.rules.rule import Trial
 from jev_server.rules.stop import weakening
+from jev_server.rules.stop.scene import over_the_session
 from jev_server.store.surroundings import machine_places
 from jev_server.workspace.files import Workspace
 from jev_server.workspace.git import GitFailed

@@ -14,7 +14,6 @@ from jev_server.model.text import Pattern, word_set
 from jev_server.programs.acts.act import Act
 from jev_server.prose.markdown import read_blocks, sentences
 from jev_server.prose.tokens import Span
-from jev_server.record.evidence import Evidence
 from jev_server.record.scans import peek
 from jev_server.record.trees import tree_of
 from jev_server.rules.gate.scene import Concern, GateRule, Scene
@@ -76,15 +75,12 @@ def _may_claim_a_pass(text: str) -> bool:
 
 def _fault(scene: Scene, text: str) -> str | None:
     # The rules for a stop ask the gate what a plain check is, and so cannot be imported above.
-    from jev_server.contract.verdict import Contract
-    from jev_server.contract.work import Work
     from jev_server.prose.answer.reader import read_answer
     from jev_server.rules.stop import claims
-    from jev_server.rules.stop.scene import Stop
+    from jev_server.rules.stop.scene import over_the_session
 
-    session, world, answer = scene.session, scene.site.world, read_answer(text)
-    work = Work(Evidence(peek(session, world), world.places, 0), world)
-    stop, trial = Stop(world, Contract(work, (), (), trivial=False), answer), Trial(world.settings.muted)
+    world = scene.site.world
+    stop, trial = over_the_session(peek(scene.session, world), world, read_answer(text)), Trial(world.settings.muted)
     findings = (found for rule in claims.RULES if rule.id in CLAIM_RULES for found in trial.findings(rule, stop))
     sure = (found for found in findings if found.steers == "always" and found.about.statement.subject in CHECKS)
     return next((found.message.removeprefix("the answer ") for found in sure), None)

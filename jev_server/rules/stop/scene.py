@@ -36,6 +36,11 @@ class Stop:
         return self.contract.evidence.session
 
 
+def over_the_session(session: Session, world: World, answer: Answer) -> Stop:
+    """A stop at which all of the session's requests are one."""
+    return Stop(world, Contract(Work(Evidence(session, world.places, 0), world), (), (), trivial=False), answer)
+
+
 @frozen
 class StopFinding(Generic[About]):
     code: FindingCode
